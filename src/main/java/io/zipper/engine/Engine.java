@@ -1,0 +1,26 @@
+package io.zipper.engine;
+
+import io.zipper.table.BusinessDate;
+import io.zipper.warehouse.Reading;
+import io.zipper.table.Table;
+/** Works out what a {@link Write} does to a table's log and states. */
+public final class Engine {
+  private Engine() {}
+
+  public static Plan plan(Reading warehouse, Write write) {
+    Scope scope = new Scope(warehouse, write.table());
+    boolean appends =
+        write.batch() != null && write.dates().isOneDate() && warehouse.table().batches().endsBefore(write.dates().from());
+    return appends ? new Append(scope, write).plan() : new Rewrite(scope, write).plan();
+  }
+
+  /** The number of keys in a date's snapshot. */
+  public static long keysOn(Reading warehouse, BusinessDate date) {
+    Table table = warehouse.table();
+    if (table.batches().horizon().filter(date::isBefore).isEmpty()) {
+      return table.size().keys();
+    }
+    Scope scope = new Scope(warehouse, table);
+    return scope.session().count(scope.statesOn(date));
+  }
+}

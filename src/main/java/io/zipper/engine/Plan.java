@@ -1,0 +1,13 @@
+package io.zipper.engine;
+
+import io.zipper.warehouse.Change;
+import io.zipper.table.Counts;
+/**
+ * What a write would do. Nothing has changed until the warehouse publishes it.
+ *
+ * @param counts the batch against the state before its date
+ * @param changedKeys keys whose row in the date's snapshot would come, go or differ
+ * @param lostKeys those that would go without a row that deletes them
+ * @param effects a query for those keys, with {@code effect}: inserted, updated or deleted
+ */
+public record Plan(Change change, Counts counts, long changedKeys, long lostKeys, String effects) {}

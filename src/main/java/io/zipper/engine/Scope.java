@@ -1,0 +1,143 @@
+package io.zipper.engine;
+
+import io.zipper.table.BusinessDate;
+import io.zipper.table.ColumnType;
+import io.zipper.table.DateRange;
+import io.zipper.sql.Dialect;
+import io.zipper.sql.Field;
+import java.util.HashMap;
+import io.zipper.warehouse.Layout;
+import java.util.List;
+import java.util.Map;
+import io.zipper.warehouse.Origin;
+import io.zipper.warehouse.Part;
+import io.zipper.warehouse.Reading;
+import io.zipper.sql.Session;
+import io.zipper.table.Table;
+import static java.util.stream.Collectors.joining;
+import static io.zipper.sql.Sql.fill;
+import static io.zipper.sql.Sql.commas;
+/** The relations and spellings that every step of one piece of work on a table shares. */
+final class Scope {
+  private final Reading warehouse;
+  private final Layout layout;
+
+  /** Stored rows are shown in the layout of the given table, which may have newer columns. */
+  Scope(Reading warehouse, Table table) {
+    this.warehouse = warehouse;
+    this.layout = new Layout(table);
+  }
+
+  Layout layout() {
+    return layout;
+  }
+
+  /** The table as it is stored, before this work. */
+  Table stored() {
+    return warehouse.table();
+  }
+
+  Session session() {
+    return warehouse.session();
+  }
+
+  Dialect sql() {
+    return session().dialect();
+  }
+
+  String date(BusinessDate date) {
+    return sql().date(date, layout.grain());
+  }
+
+  String keys() {
+    return Field.list(layout.keys());
+  }
+
+  String sameKey(String left, String right) {
+    return Field.match(left, right, layout.keys());
+  }
+
+  String sameKeyAndDate(String left, String right) {
+    return Field.match(left, right, Field.concat(layout.keys(), layout.dt()));
+  }
+
+  /** The condition that an outer join found no row on that side. */
+  String absent(String alias) {
+    return layout.keys().get(0).in(alias) + " IS NULL";
+  }
+
+  String rows(Part part, DateRange filed) {
+    return warehouse.rows(layout, part, filed);
+  }
+
+  /** The log's entries that count. */
+  String entries(DateRange dates) {
+    return "(SELECT * FROM " + rows(Part.LOG, dates) + " l WHERE live)";
+  }
+
+  /** The states that end on this date or later. Past the log's last date, no closed one is read. */
+  String statesThrough(BusinessDate date) {
+    String open = rows(Part.OPEN, DateRange.ALL);
+    return stored().batches().endsBefore(date)
+        ? open
+        : "(SELECT * FROM " + open + " o UNION ALL SELECT * FROM " + rows(Part.CLOSED, DateRange.onwards(date)) + " c)";
+  }
+
+  /** Each key's state just before this date. */
+  String statesBefore(BusinessDate date) {
+    return "(SELECT * FROM " + statesThrough(date) + " s WHERE since < " + date(date) + ")";
+  }
+
+  /** The state on this date of each key that exists then. */
+  String statesOn(BusinessDate date) {
+    return "(SELECT * FROM " + statesBefore(layout.table().timeline().next(date)) + " s WHERE NOT gone)";
+  }
+
+  /** The rows of a relation whose key is in another. */
+  String ofKeys(String relation, String keys) {
+    return "SELECT r.* FROM " + relation + " r " + sql().semiJoin() + " " + keys + " k ON " + sameKey("r", "k");
+  }
+
+  /** A select list of the fields. Each is taken from the alias, unless an expression is given for it. */
+  static String select(List<Field> fields, String alias, Map<Field, ?> expressions) {
+    return commas(
+        fields, field -> expressions.containsKey(field) ? expressions.get(field) + " AS " + field : field.in(alias));
+  }
+
+  /** A select list that makes log entries of a batch's rows. */
+  String asEntries(String alias, Origin origin, Map<Field, ?> expressions) {
+    Map<Field, Object> all = new HashMap<>(expressions);
+    all.put(Layout.ORIGIN, origin);
+    all.put(Layout.ARRIVAL, bigint(stored().revision() + 1));
+    return select(layout.fields(Part.LOG), alias, all);
+  }
+
+  /** What an entry has besides its content, when Zipper makes it and no row did. */
+  Map<Field, Object> madeEntry(BusinessDate date) {
+    return new HashMap<>(
+        Map.of(layout.dt(), date(date), Layout.LIVE, "TRUE", Layout.ORDINAL, bigint(0), Layout.MARK, sql().nullOf(ColumnType.STRING)));
+  }
+
+  String bigint(long value) {
+    return sql().cast(Long.toString(value), ColumnType.BIGINT);
+  }
+
+  /**
+   * A query for the rows that only one of two relations has, with {@code direction} -1 for the first
+   * and 1 for the second. Neither may hold a row twice. Carried fields are kept but not compared.
+   */
+  static String difference(String before, String after, List<Field> compared, List<Field> carried) {
+    return fill(
+        """
+        SELECT {compared}{kept}, min(direction) AS direction
+        FROM (SELECT {fields}, -1 AS direction FROM {before} b
+              UNION ALL
+              SELECT {fields}, 1 AS direction FROM {after} a) both_sides
+        GROUP BY {compared} HAVING count(*) = 1""",
+        "compared", Field.list(compared),
+        "kept", carried.stream().map(field -> ", min(" + field + ") AS " + field).collect(joining()),
+        "fields", Field.list(Field.concat(compared, carried)),
+        "before", before,
+        "after", after);
+  }
+}

@@ -1,0 +1,36 @@
+package io.zipper.engine;
+
+import io.zipper.table.BusinessDate;
+import io.zipper.table.DateRange;
+import org.jspecify.annotations.Nullable;
+import io.zipper.warehouse.Origin;
+import io.zipper.table.Table;
+import static java.util.Objects.requireNonNull;
+/**
+ * The engine's one operation: set the log's entries for some dates. A load, a backfill, a
+ * correction and a revert differ only in these values.
+ *
+ * @param table the table as it will be, with its new columns and batches
+ * @param dates only an overlay may span more than one
+ * @param batch none for a revert
+ */
+public record Write(Table table, Mode mode, DateRange dates, Origin origin, @Nullable StagedBatch batch) {
+
+  /** What becomes of the entries that the dates already have. */
+  public enum Mode {
+    /** The batch's rows compete with them, key by key. */
+    OVERLAY,
+    /** They go, and the batch's rows are logged as they are. */
+    REPLACE,
+    /** They go, and the batch is the whole table: its difference from the state before is logged. */
+    FULL
+  }
+
+  public static Write revert(Table table, BusinessDate date) {
+    return new Write(table, Mode.REPLACE, DateRange.of(date), Origin.INCREMENTAL, null);
+  }
+
+  StagedBatch staged() {
+    return requireNonNull(batch, "a revert has no batch");
+  }
+}

@@ -1,0 +1,40 @@
+package io.zipper.load;
+
+import java.util.Arrays;
+import io.zipper.problem.Code;
+import java.util.stream.Collectors;
+import java.util.EnumSet;
+import org.jspecify.annotations.Nullable;
+import io.swagger.v3.oas.annotations.Parameter;
+import io.zipper.problem.Problem;
+import java.util.Set;
+import java.util.stream.Stream;
+import static java.util.stream.Collectors.joining;
+/** The query parameters that a load and a revert share. */
+public record LoadOptions(
+    @Parameter(description = "Report the counts and some keys that would change, and change nothing.") @Nullable Boolean dryRun,
+    @Parameter(description = "Lift a guard: `mass-delete`, `source-not-ready`, `source-has-moved-on` or `no-full-load`.")
+        @Nullable String force) {
+
+  public static final LoadOptions NONE = new LoadOptions(null, null);
+
+  private static final Set<Code> GUARDS =
+      EnumSet.of(Code.MASS_DELETE, Code.DATE_ALREADY_LOADED, Code.SOURCE_NOT_READY, Code.SOURCE_HAS_MOVED_ON, Code.NO_FULL_LOAD);
+
+  boolean isDryRun() {
+    return Boolean.TRUE.equals(dryRun);
+  }
+
+  /** The guards that are lifted. Several may be given, with commas between them. */
+  Set<Code> lifted() {
+    return Stream.ofNullable(force)
+        .flatMap(codes -> Arrays.stream(codes.split(",", -1)))
+        .map(slug -> GUARDS.stream()
+                .filter(guard -> guard.slug().equals(slug.strip()))
+                .findFirst()
+                .orElseThrow(() -> Code.BAD_REQUEST.because(
+                        "force takes the code of the guard to lift, and not %s. The guards are: %s."
+                            .formatted(Problem.quote(slug), GUARDS.stream().map(Code::slug).collect(joining(", "))))))
+        .collect(Collectors.toSet());
+  }
+}

@@ -1,0 +1,87 @@
+package io.zipper.monitoring;
+
+import org.springframework.context.annotation.Bean;
+import java.time.Clock;
+import java.util.concurrent.ConcurrentHashMap;
+import org.springframework.context.annotation.Configuration;
+import java.time.Instant;
+import org.springframework.jdbc.core.simple.JdbcClient;
+import java.util.Map;
+import io.zipper.problem.Problem;
+import io.zipper.source.jdbc.Sources;
+import java.util.function.Supplier;
+import io.zipper.table.Table;
+import java.util.concurrent.TimeUnit;
+import java.util.TreeMap;
+import io.zipper.warehouse.Warehouse;
+import org.springframework.boot.health.contributor.Health;
+import org.springframework.boot.health.contributor.HealthIndicator;
+import org.springframework.scheduling.annotation.Scheduled;
+
+/**
+ * The service is down only if its warehouse or ledger is. A dead source or a stale table is a detail,
+ * since taking the service out of rotation would mend neither.
+ */
+@Configuration(proxyBeanMethods = false)
+class HealthChecks {
+  private final Sources sources;
+  private final Map<String, String> reachability = new ConcurrentHashMap<>();
+
+  HealthChecks(Sources sources) {
+    this.sources = sources;
+  }
+
+  @Bean
+  HealthIndicator warehouseHealthIndicator(Warehouse warehouse) {
+    return () -> probe(warehouse::check);
+  }
+
+  @Bean
+  HealthIndicator ledgerHealthIndicator(JdbcClient ledger) {
+    return () -> probe(() -> ledger.sql("SELECT count(*) FROM service_instance").query(Long.class).single() + " instances known");
+  }
+
+  @Bean
+  HealthIndicator sourcesHealthIndicator() {
+    return () -> Health.up().withDetails(new TreeMap<>(reachability)).build();
+  }
+
+  @Bean
+  HealthIndicator tablesHealthIndicator(TableMetrics metrics, Clock clock) {
+    return () -> {
+      Map<String, Object> details = new TreeMap<>();
+      for (TableMetrics.Freshness state : metrics.freshness()) {
+        Table table = state.table();
+        details.put(
+            table.name().value(),
+            Map.of(
+                "lastDate", table.batches().newest().map(table::show).orElse("none"),
+                "lastSuccess", state.lastSuccess().map(Instant::toString).orElse("never"),
+                "fresh", table.isFresh(clock.instant())));
+      }
+      return Health.up().withDetails(details).build();
+    };
+  }
+
+  /** In the background, so that a source that hangs cannot make health hang. */
+  @Scheduled(fixedDelay = 1, timeUnit = TimeUnit.MINUTES)
+  void probeSources() {
+    for (String name : sources.names()) {
+      try {
+        sources.check(name);
+        reachability.put(name, "reachable");
+      } catch (Problem e) {
+        reachability.put(name, e.code().slug());
+      }
+    }
+  }
+
+  private static Health probe(Supplier<String> check) {
+    try {
+      return Health.up().withDetail("about", check.get()).build();
+    } catch (RuntimeException e) {
+      // The message is left out, since a driver may repeat its URL there.
+      return Health.down().withDetail("error", e.getClass().getSimpleName() + "; the log of a failed call has the cause").build();
+    }
+  }
+}

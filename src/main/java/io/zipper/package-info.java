@@ -1,0 +1,5 @@
+/** The application and its wiring. */
+@NullMarked
+package io.zipper;
+
+import org.jspecify.annotations.NullMarked;

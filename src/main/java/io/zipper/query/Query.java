@@ -1,0 +1,49 @@
+package io.zipper.query;
+
+import io.zipper.table.ColumnType;
+import io.zipper.sql.Field;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import io.zipper.problem.Problem;
+import io.zipper.warehouse.Reading;
+import io.zipper.sql.Session;
+/**
+ * An answer that has not been computed yet.
+ *
+ * @param session the engine that can read the relation
+ * @param fields those of the relation that the cells use
+ * @param order fields that are never NULL, and together tell each row from the others
+ * @param cells the columns of a flat format
+ * @param json a row as JSON
+ * @param whenEmpty the refusal if there are no rows at all
+ */
+public record Query(
+    Session session, String relation, List<Field> fields, List<Field> order, List<Cell> cells, String json, @Nullable Problem whenEmpty) {
+
+  Query(Session session, String relation, List<Field> fields, List<Field> order, List<Cell> cells) {
+    this(session, relation, fields, order, cells, Cell.object(cells), null);
+  }
+
+  /** The answer about a table that has had no load. */
+  static Query nothing(Reading reading) {
+    Field none = new Field("none", ColumnType.INT);
+    List<Cell> cells = reading.table().definition().key().stream().map(key -> Cell.of(key, none)).toList();
+    return new Query(reading.bench(), "(SELECT 0 AS none WHERE FALSE)", List.of(none), List.of(none), cells);
+  }
+
+  Query orElse(Problem refusal) {
+    return new Query(session, relation, fields, order, cells, json, refusal);
+  }
+
+  /** A relation on the workbench with the rows that meet the condition, in order. */
+  String rows(Reading reading, String condition, String limit) {
+    List<Field> all = Field.concat(fields, order).stream().distinct().toList();
+    String query = "SELECT " + Field.list(all) + " FROM " + relation + " q WHERE " + condition;
+    String sorted = " ORDER BY " + Field.list(order) + limit;
+    if (!session.equals(reading.bench())) {
+      // A cluster sorts only to pick a page. A whole result is sorted here, which takes one pass.
+      query = "FROM " + reading.toBench(limit.isEmpty() ? query : query + sorted, all);
+    }
+    return "(" + query + sorted + ")";
+  }
+}

@@ -1,0 +1,28 @@
+package io.zipper.run;
+
+import java.util.Collections;
+import jakarta.servlet.http.HttpServletRequest;
+import java.util.Locale;
+import io.zipper.web.Problems;
+import org.springframework.http.ResponseEntity;
+import java.net.URI;
+/** How a write answers its caller. */
+public final class Answers {
+  private Answers() {}
+
+  /**
+   * Exactly 200, and only after the commit, since some orchestrators count a 202 as done. A caller
+   * that asked for it gets 202 and a Location at once.
+   */
+  public static ResponseEntity<Object> to(HttpServletRequest request, Ticket ticket) {
+    if (Collections.list(request.getHeaders("Prefer")).stream().anyMatch(preference -> preference.toLowerCase(Locale.ROOT).contains("respond-async"))) {
+      return ResponseEntity.accepted()
+          .location(URI.create(request.getContextPath() + "/runs/" + ticket.run().id()))
+          .header("Preference-Applied", "respond-async")
+          .body(ticket.run());
+    }
+    Run run = ticket.await();
+    Run.Failure error = run.error();
+    return error == null ? ResponseEntity.ok(run) : Problems.response(error.code().because(error.detail()), error.code().status(), run.id());
+  }
+}

@@ -1,0 +1,200 @@
+package io.zipper.run;
+
+import org.springframework.stereotype.Component;
+import java.util.ArrayList;
+import java.util.Arrays;
+import io.zipper.table.BusinessDate;
+import io.zipper.problem.Code;
+import java.util.Collections;
+import io.zipper.table.Counts;
+import io.zipper.table.DateRange;
+import java.time.Instant;
+import org.springframework.jdbc.core.simple.JdbcClient;
+import java.util.List;
+import java.time.LocalDateTime;
+import java.util.Locale;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import java.util.Optional;
+import io.zipper.problem.Problem;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import io.zipper.table.StoredJson;
+import io.zipper.table.TableName;
+import java.time.ZoneOffset;
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+/** The record of every run, in the ledger's database. */
+@Component
+public class Ledger {
+  private static final String OPEN = "status IN ('queued', 'running')";
+  // A message can quote a caller's column names, and a ledger column must take all of it.
+  private static final int LONGEST_DETAIL = 8_000;
+
+  private final JdbcClient jdbc;
+
+  /** Runs, newest first, and the cursor of the next page. */
+  public record Page(List<Run> runs, @Nullable String next) {}
+
+  /** A run that has not ended, and the instance that took it. */
+  record Unfinished(Run run, String owner) {}
+
+  Ledger(JdbcClient jdbc) {
+    this.jdbc = jdbc;
+  }
+
+  void add(Run run, @Nullable DateRange dates, String owner) {
+    jdbc.sql(
+            """
+            INSERT INTO job_run (id, table_name, kind, run_date, run_from, first_date, last_date, dry_run,
+                                 status, requested_by, owner, queued_at, warnings)
+            VALUES (?, ?, ?, ?, ?, ?, ?, ?, 'queued', ?, ?, ?, '[]')""")
+        .params(
+            Arrays.asList(
+                run.id(), run.table().value(), run.kind().toString(), run.date(), run.from(),
+                dates == null ? null : dates.from().stored(), dates == null ? null : dates.to().stored(),
+                run.dryRun(), run.requestedBy(), owner, utc(run.queuedAt())))
+        .update();
+  }
+
+  /** Records where a run is now. One that has ended stays as it is. */
+  void update(Run run) {
+    Counts rows = run.rows();
+    Run.Failure error = run.error();
+    List<@Nullable Object> values = new ArrayList<>();
+    Collections.addAll(values, run.status().toString(), run.phase(), run.rowsSoFar(), utc(run.startedAt()), utc(run.finishedAt()));
+    Collections.addAll(values, rows == null ? new Object[5] : new Object[] {rows.read(), rows.inserted(), rows.updated(), rows.deleted(), rows.unchanged()});
+    Collections.addAll(values, json(run.warnings()), json(run.sample()));
+    Collections.addAll(
+        values,
+        error == null ? null : error.code().slug(),
+        error == null ? null : error.detail().substring(0, Math.min(error.detail().length(), LONGEST_DETAIL)),
+        run.id());
+    jdbc.sql(
+            """
+            UPDATE job_run SET status = ?, phase = ?, rows_so_far = ?, started_at = ?, finished_at = ?,
+              rows_read = ?, rows_inserted = ?, rows_updated = ?, rows_deleted = ?, rows_unchanged = ?,
+              warnings = ?, sample = ?, error_code = ?, error_detail = ?
+            WHERE id = ? AND\s""" + OPEN)
+        .params(values)
+        .update();
+  }
+
+  public Run get(String id) {
+    return jdbc.sql("SELECT * FROM job_run WHERE id = ?").param(id).query(Ledger::run).optional()
+        .orElseThrow(() -> Code.NO_SUCH_RUN.because("There is no run " + Problem.quote(id) + ". GET /runs lists them."));
+  }
+
+  /** A page of runs. Each filter that is absent lets all through. */
+  public Page page(@Nullable TableName table, Run.@Nullable Status status, @Nullable Long before, int limit) {
+    List<Map.Entry<Long, Run>> rows =
+        jdbc.sql(
+                "SELECT * FROM job_run WHERE seq < :before"
+                    + (table == null ? "" : " AND table_name = :table")
+                    + (status == null ? "" : " AND status = :status")
+                    + " ORDER BY seq DESC LIMIT :limit")
+            .param("before", requireNonNullElse(before, Long.MAX_VALUE))
+            .param("table", String.valueOf(table))
+            .param("status", String.valueOf(status))
+            .param("limit", limit + 1)
+            .query((row, number) -> Map.entry(row.getLong("seq"), run(row, number)))
+            .list();
+    return new Page(
+        rows.stream().limit(limit).map(Map.Entry::getValue).toList(),
+        rows.size() > limit ? rows.get(limit - 1).getKey().toString() : null);
+  }
+
+  /** The last run that tried to load the date, or that reverted it. */
+  public Optional<Run> lastAttempt(TableName table, BusinessDate date) {
+    return jdbc.sql(
+            """
+            SELECT * FROM job_run
+            WHERE table_name = :table AND last_date >= :date AND first_date <= :date AND dry_run = FALSE
+              AND (kind IN ('full', 'incremental') OR (kind = 'revert' AND status = 'succeeded'))
+            ORDER BY seq DESC LIMIT 1""")
+        .param("table", table.value())
+        .param("date", date.stored())
+        .query(Ledger::run)
+        .optional();
+  }
+
+  /** When the table's last load or post of events succeeded. */
+  public Optional<Instant> lastSuccess(TableName table) {
+    return jdbc.sql(
+            """
+            SELECT * FROM job_run WHERE table_name = ? AND status = 'succeeded' AND dry_run = FALSE
+              AND kind IN ('full', 'incremental', 'changes', 'import') ORDER BY seq DESC LIMIT 1""")
+        .param(table.value())
+        .query(Ledger::run)
+        .optional()
+        .map(Run::finishedAt);
+  }
+
+  List<Unfinished> unfinished() {
+    return jdbc.sql("SELECT * FROM job_run WHERE " + OPEN)
+        .query((row, number) -> new Unfinished(run(row, number), row.getString("owner")))
+        .list();
+  }
+
+  /** Asks whichever instance has the run to cancel it. */
+  void requestCancel(String id) {
+    jdbc.sql("UPDATE job_run SET cancel_requested = TRUE WHERE id = ?").param(id).update();
+  }
+
+  List<String> cancelRequests() {
+    return jdbc.sql("SELECT id FROM job_run WHERE cancel_requested = TRUE AND " + OPEN).query((row, number) -> row.getString(1)).list();
+  }
+
+  /** Keeps a dropped table's runs from answering the sensor of a new table with its name. */
+  public void detach(TableName table) {
+    jdbc.sql("UPDATE job_run SET first_date = NULL, last_date = NULL, sample = NULL WHERE table_name = ?").param(table.value()).update();
+  }
+
+  /** Removes the texts from every message about the table, and every sample of its keys. */
+  public void scrub(TableName table, List<String> texts) {
+    jdbc.sql("UPDATE job_run SET sample = NULL WHERE table_name = ? AND sample IS NOT NULL").param(table.value()).update();
+    for (String text : texts) {
+      jdbc.sql("UPDATE job_run SET error_detail = REPLACE(error_detail, ?, '(erased)') WHERE table_name = ? AND error_detail IS NOT NULL")
+          .params(Problem.quote(text), table.value())
+          .update();
+    }
+  }
+
+  private static Run run(ResultSet row, int number) throws SQLException {
+    String code = row.getString("error_code");
+    String sample = row.getString("sample");
+    return new Run(
+        row.getString("id"),
+        new TableName(row.getString("table_name")),
+        Run.Kind.valueOf(row.getString("kind").toUpperCase(Locale.ROOT)),
+        row.getString("run_date"),
+        row.getString("run_from"),
+        row.getBoolean("dry_run"),
+        Run.Status.valueOf(row.getString("status").toUpperCase(Locale.ROOT)),
+        row.getString("phase"),
+        row.getObject("rows_so_far", Long.class),
+        row.getObject("rows_read") == null
+            ? null
+            : new Counts(row.getLong("rows_read"), row.getLong("rows_inserted"), row.getLong("rows_updated"), row.getLong("rows_deleted"), row.getLong("rows_unchanged")),
+        sample == null ? null : List.of(StoredJson.MAPPER.readValue(sample, Run.KeyChange[].class)),
+        List.of(StoredJson.MAPPER.readValue(row.getString("warnings"), String[].class)),
+        code == null ? null : new Run.Failure(Code.of(code), row.getString("error_detail")),
+        row.getString("requested_by"),
+        requireNonNull(instant(row, "queued_at")),
+        instant(row, "started_at"),
+        instant(row, "finished_at"));
+  }
+
+  private static @Nullable String json(@Nullable Object value) {
+    return value == null ? null : StoredJson.MAPPER.writeValueAsString(value);
+  }
+
+  private static @Nullable LocalDateTime utc(@Nullable Instant instant) {
+    return instant == null ? null : LocalDateTime.ofInstant(instant, ZoneOffset.UTC);
+  }
+
+  private static @Nullable Instant instant(ResultSet row, String column) throws SQLException {
+    LocalDateTime utc = row.getObject(column, LocalDateTime.class);
+    return utc == null ? null : utc.toInstant(ZoneOffset.UTC);
+  }
+}

@@ -1,0 +1,85 @@
+package io.zipper.run;
+
+import io.zipper.problem.Code;
+import java.util.Collection;
+import org.springframework.stereotype.Component;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.List;
+import io.zipper.problem.Problem;
+import java.util.concurrent.ScheduledExecutorService;
+import io.zipper.settings.Settings;
+import java.util.concurrent.TimeUnit;
+import org.springframework.context.SmartLifecycle;
+
+/** Looks after runs from start-up to shutdown: recovery, the heartbeat, and a clean stop. */
+@Component
+class Supervisor implements SmartLifecycle {
+  private static final int BEATS_PER_TAKEOVER = 10;
+
+  private final Runner runner;
+  private final Ledger ledger;
+  private final Leases leases;
+  private final TableQueues queues;
+  private final Settings.Runs settings;
+  // Two threads, so that a warehouse that hangs in recovery cannot stop the heartbeat.
+  private final ScheduledExecutorService timer = Executors.newScheduledThreadPool(2);
+  private final List<Future<?>> routines = new CopyOnWriteArrayList<>();
+
+  Supervisor(Runner runner, Ledger ledger, Leases leases, TableQueues queues, Settings settings) {
+    this.runner = runner;
+    this.ledger = ledger;
+    this.leases = leases;
+    this.queues = queues;
+    this.settings = settings.runs();
+  }
+
+  /** Runs before the first request, so that none sees a run that a crash left open. */
+  @jakarta.annotation.PostConstruct
+  void recover() {
+    Runner.quietly("settle abandoned runs", () -> runner.settleAbandoned(table -> true));
+  }
+
+  @Override
+  public void start() {
+    long millis = settings.takeoverAfter().toMillis() / BEATS_PER_TAKEOVER;
+    routines.add(timer.scheduleWithFixedDelay(() -> Runner.quietly("beat", this::beat), millis, millis, TimeUnit.MILLISECONDS));
+    routines.add(timer.scheduleWithFixedDelay(this::recover, millis, millis, TimeUnit.MILLISECONDS));
+  }
+
+  /** Also shares progress with, and takes cancellations from, the other instances. */
+  private void beat() {
+    leases.beat();
+    Collection<Ticket> tickets = runner.tickets();
+    List<String> cancelled = tickets.isEmpty() ? List.of() : ledger.cancelRequests();
+    for (Ticket ticket : tickets) {
+      Run run = ticket.run();
+      if (cancelled.contains(run.id())) {
+        runner.stop(ticket, Code.CANCELLED.because("The run was cancelled, and changed nothing."));
+      } else if (run.status() == Run.Status.RUNNING) {
+        ledger.update(run);
+      }
+    }
+  }
+
+  /** Stops before the web server does, so that each waiting caller gets its answer. */
+  @Override
+  public void stop() {
+    runner.refuseNewRuns();
+    Problem stopping = Code.CANCELLED.because("The service stopped, and the run changed nothing. Retry it.");
+    runner.tickets().stream().filter(ticket -> ticket.run().status() == Run.Status.QUEUED).forEach(ticket -> runner.stop(ticket, stopping));
+    if (!queues.drain(settings.shutdownGrace())) {
+      runner.tickets().forEach(ticket -> runner.stop(ticket, stopping));
+      queues.drain(settings.shutdownGrace());
+    }
+    routines.clear();
+    // Not interrupted: H2 closes its file when a thread that is using it is.
+    timer.shutdown();
+  }
+
+  @Override
+  public boolean isRunning() {
+    return !routines.isEmpty();
+  }
+}

@@ -1,0 +1,68 @@
+package io.zipper.run;
+
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.CompletableFuture;
+import org.springframework.stereotype.Component;
+import java.time.Duration;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.concurrent.locks.ReadWriteLock;
+import java.util.concurrent.locks.ReentrantReadWriteLock;
+import io.zipper.settings.Settings;
+import java.util.function.Supplier;
+import io.zipper.table.TableName;
+import java.util.concurrent.TimeUnit;
+/** Runs each table's work in the order it came, one piece at a time. Tables share a bounded pool. */
+@Component
+public class TableQueues {
+  private final ExecutorService pool;
+  private final Map<TableName, CompletableFuture<?>> tails = new HashMap<>();
+  private final ReadWriteLock working = new ReentrantReadWriteLock(true);
+
+  TableQueues(Settings settings) {
+    this.pool = Executors.newFixedThreadPool(settings.runs().concurrent(), new org.springframework.scheduling.concurrent.CustomizableThreadFactory("run-"));
+  }
+
+  synchronized <T> CompletableFuture<T> add(TableName table, Supplier<T> work) {
+    CompletableFuture<T> next =
+        tails.getOrDefault(table, CompletableFuture.completedFuture(null)).handleAsync((result, failure) -> perform(work), pool);
+    tails.put(table, next);
+    return next;
+  }
+
+  private <T> T perform(Supplier<T> work) {
+    working.readLock().lock();
+    try {
+      return work.get();
+    } finally {
+      working.readLock().unlock();
+    }
+  }
+
+  /** Waits until no table is being written, and keeps it so until the returned action is run. */
+  public Runnable pause() {
+    working.writeLock().lock();
+    AtomicBoolean resumed = new AtomicBoolean();
+    return () -> {
+      if (!resumed.getAndSet(true)) {
+        working.writeLock().unlock();
+      }
+    };
+  }
+
+  /** Waits up to that long for all the work that was added, and says whether it ended. */
+  boolean drain(Duration patience) {
+    CompletableFuture<Void> all;
+    synchronized (this) {
+      all = CompletableFuture.allOf(tails.values().toArray(CompletableFuture[]::new));
+    }
+    return all.handle((result, failure) -> true).completeOnTimeout(false, patience.toMillis(), TimeUnit.MILLISECONDS).join();
+  }
+
+  @jakarta.annotation.PreDestroy
+  void stop() {
+    pool.shutdownNow();
+  }
+}

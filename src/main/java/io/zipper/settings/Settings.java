@@ -1,0 +1,58 @@
+package io.zipper.settings;
+
+import io.zipper.sql.Endpoint;
+import org.springframework.boot.context.properties.ConfigurationProperties;
+import org.springframework.util.unit.DataSize;
+import org.springframework.boot.context.properties.bind.DefaultValue;
+import java.time.Duration;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import java.nio.file.Path;
+import io.zipper.workbench.Workbench;
+/**
+ * Everything under {@code zipper.} but the tokens. docs/settings.md describes each.
+ *
+ * @param dataDir holds the embedded warehouse, the embedded ledger and scratch files
+ * @param tablesDir holds YAML definitions that are applied at start-up
+ */
+@ConfigurationProperties("zipper")
+public record Settings(
+    Path dataDir,
+    @Nullable Path tablesDir,
+    @DefaultValue Map<String, Endpoint> connections,
+    @DefaultValue Cluster warehouse,
+    @DefaultValue Workbench.Bounds duckdb,
+    @DefaultValue Runs runs,
+    @DefaultValue Queries queries,
+    @DefaultValue("50GB") DataSize maxUpload) {
+
+  public static final String WAREHOUSE_FILE = "warehouse.duckdb";
+
+  /**
+   * A Hive or Spark warehouse. Without a URL, the embedded one is used.
+   *
+   * @param staging a folder that both the service and the cluster can read
+   * @param keepSuperseded how long partitions outlive their commit, for the readers that began on it
+   */
+  public record Cluster(@Nullable String url, @Nullable String username, @Nullable String password, @Nullable String staging, @DefaultValue("1h") Duration keepSuperseded) {
+    @Override
+    public String toString() {
+      return "Cluster";
+    }
+  }
+
+  /**
+   * Bounds on writes.
+   *
+   * @param takeoverAfter how long a silent instance keeps its tables
+   * @param shutdownGrace how long running loads may go on once the service is asked to stop
+   */
+  public record Runs(
+      @DefaultValue("8") int concurrent,
+      @DefaultValue("200") int maxQueued,
+      @DefaultValue("30s") Duration takeoverAfter,
+      @DefaultValue("20s") Duration shutdownGrace) {}
+
+  /** Bounds on reads. */
+  public record Queries(@DefaultValue("8") int concurrent, @DefaultValue("100") int maxWaiting, @DefaultValue("10m") Duration timeout) {}
+}

@@ -1,0 +1,130 @@
+package io.zipper.source;
+
+import io.zipper.workbench.Bench;
+import java.io.Closeable;
+import io.zipper.problem.Code;
+import io.zipper.table.ColumnType;
+import io.zipper.table.Definition;
+import io.zipper.sql.Field;
+import java.io.IOException;
+import java.util.stream.IntStream;
+import io.zipper.problem.Limits;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import io.zipper.problem.Problem;
+import io.zipper.progress.Progress;
+import io.zipper.stage.RawColumn;
+import io.zipper.stage.RawRows;
+import io.zipper.workbench.Spool;
+/**
+ * Spools the rows of a sheet or delimited file. The header is the first row that names every key
+ * column, so a title above it needs no guessing.
+ */
+public final class Grid implements Closeable {
+  /** How far down a header is looked for. */
+  public static final int HEADER_SEARCH_ROWS = 100;
+
+  private final Bench bench;
+  private final Definition definition;
+  private final Progress progress;
+  private final Spool spool;
+  private @Nullable List<String> header;
+  private List<String> firstRow = List.of();
+  private int rowsAbove;
+
+  /** A grid with the given header, or without one if it is among the rows. */
+  public Grid(Bench bench, Definition definition, @Nullable List<String> header, Progress progress) throws IOException {
+    this.bench = bench;
+    this.definition = definition;
+    this.header = header;
+    this.progress = progress;
+    this.spool = new Spool(bench.newFile("csv"));
+  }
+
+  public static List<Field> textFields(int count) {
+    return IntStream.range(0, count).mapToObj(i -> new Field("f" + i, ColumnType.STRING)).toList();
+  }
+
+  public static List<RawColumn> textColumns(List<String> names) {
+    List<Field> fields = textFields(names.size());
+    return IntStream.range(0, names.size()).mapToObj(i -> RawColumn.text(names.get(i), fields.get(i).name())).toList();
+  }
+
+  public static boolean isHeader(Definition definition, List<String> cells) {
+    Limits.checkColumns(width(cells));
+    return definition.key().stream().allMatch(key -> definition.lists(cells, key));
+  }
+
+  /**
+   * Adds a row, in which an empty cell is NULL.
+   *
+   * @param ragged the format leaves out empty cells at the end of a row
+   */
+  public void add(long line, List<String> cells, boolean ragged) throws IOException {
+    if (cells.stream().allMatch(String::isBlank)) {
+      return;
+    }
+    if (header == null) {
+      lookForHeader(cells);
+    } else if (!cells.equals(header)) {
+      if (width(cells) > header.size() || (!ragged && cells.size() < width(header))) {
+        throw Code.BAD_FILE.because(
+            "Line %d has %d cells, and the table's header has %d. Mend the line, and quote any cell that holds the separator."
+                .formatted(line, cells.size(), header.size()));
+      }
+      for (int i = 0; i < header.size(); i++) {
+        spool.add(i < cells.size() && !cells.get(i).isEmpty() ? cells.get(i) : null);
+      }
+      spool.endRow();
+      progress.rowsRead(spool.rows());
+    }
+  }
+
+  private void lookForHeader(List<String> cells) {
+    if (isHeader(definition, cells)) {
+      header = List.copyOf(cells);
+      if (rowsAbove > 0) {
+        progress.warn("%d lines above the header were skipped.".formatted(rowsAbove));
+      }
+    } else if (rowsAbove++ == 0) {
+      firstRow = List.copyOf(cells);
+    } else if (rowsAbove > HEADER_SEARCH_ROWS) {
+      throw noHeader();
+    }
+  }
+
+  /** The number of cells up to the last that is not empty. */
+  private static int width(List<String> cells) {
+    int width = cells.size();
+    while (width > 0 && cells.get(width - 1).isEmpty()) {
+      width--;
+    }
+    return width;
+  }
+
+  public boolean hasHeader() {
+    return header != null;
+  }
+
+  public RawRows finish() throws IOException {
+    if (header == null) {
+      throw noHeader();
+    }
+    return new RawRows(bench, spool.finish(textFields(header.size())), textColumns(header));
+  }
+
+  private Problem noHeader() {
+    if (rowsAbove == 0) {
+      return Code.BAD_FILE.because("The file is empty. A file without rows still needs its header.");
+    }
+    return Code.MISSING_COLUMN.because(
+        ("No line near the top names the key columns %s; the first is %s. Add a header, list a new name under"
+                + " 'renamed', name the file's charset=, or send header=false to go by the declared columns.")
+            .formatted(definition.key(), Problem.quote(String.join(",", firstRow))));
+  }
+
+  @Override
+  public void close() throws IOException {
+    spool.close();
+  }
+}

@@ -1,0 +1,14 @@
+package io.zipper.source.event;
+
+import tools.jackson.databind.JsonNode;
+import java.util.List;
+import java.util.Optional;
+/** One format of change events. */
+interface Decoder {
+
+  /** The table that a message is about, as {@code database.table}; nothing if it is about none. */
+  Optional<String> table(JsonNode message);
+
+  /** The message's events. It throws {@link Event.Undecodable} where a value would be a guess. */
+  List<Event> events(JsonNode message);
+}

@@ -1,0 +1,73 @@
+package io.zipper.source.event;
+
+import java.util.ArrayList;
+import java.util.Collections;
+import io.zipper.engine.Events;
+import java.util.HashMap;
+import java.util.HexFormat;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import java.util.Objects;
+import java.util.Optional;
+import static java.nio.charset.StandardCharsets.UTF_8;
+/**
+ * Gives each event of a post the mark by which a later post's copy of it is known, and drops the
+ * copies within this post. Where events have no log position, the same change can truly happen twice
+ * in one second, so a look-alike counts as new if it can follow the key's last event.
+ */
+final class Repeats {
+  private static final int POSITIONS_REMEMBERED = 200_000;
+
+  private final Map<String, Seen> recent =
+      new LinkedHashMap<>() {
+        @Override
+        protected boolean removeEldestEntry(Map.Entry<String, Seen> eldest) {
+          return size() > POSITIONS_REMEMBERED;
+        }
+      };
+
+  /** The events of one key at one position: their digests, and how the last left the row. */
+  private record Seen(List<String> digests, boolean exists, Map<String, Integer> valueHashes) {}
+
+  /** The event's mark, or nothing if it is a copy. */
+  Optional<String> mark(String key, String sequence, Event event) {
+    String slot = key + "\0" + sequence;
+    String digest = digest(event);
+    Seen seen = recent.get(slot);
+    List<String> digests = seen == null ? new ArrayList<>(1) : seen.digests();
+    int earlier = Collections.frequency(digests, digest);
+    if (seen != null && earlier > 0 && (!event.position().isEmpty() || !canFollow(seen, event))) {
+      return Optional.empty();
+    }
+    digests.add(digest);
+    Map<String, Integer> valueHashes = new HashMap<>();
+    event.before().keySet().forEach(name -> valueHashes.put(name, hash(event.row().get(name))));
+    recent.put(slot, new Seen(digests, event.kind() != Event.Kind.DELETE, valueHashes));
+    return Optional.of(digest + HexFormat.of().toHexDigits((short) earlier) + event.delivery());
+  }
+
+  private static boolean canFollow(Seen last, Event event) {
+    if (event.kind() != Event.Kind.UPDATE) {
+      return last.exists() == (event.kind() == Event.Kind.DELETE);
+    }
+    return last.exists()
+        && event.before().entrySet().stream()
+            .allMatch(old -> Integer.valueOf(hash(old.getValue())).equals(last.valueHashes().get(old.getKey())));
+  }
+
+  private static int hash(Event.@Nullable Value value) {
+    return value == null ? 0 : Objects.hashCode(value.text());
+  }
+
+  private static String digest(Event event) {
+    StringBuilder content = new StringBuilder(event.kind().name());
+    for (Map<String, Event.Value> image : List.of(event.row(), event.before())) {
+      for (Event.Value value : image.values()) {
+        content.append(value.text() == null ? -1 : value.text().length()).append(':').append(value.text());
+      }
+    }
+    return org.springframework.util.DigestUtils.md5DigestAsHex(content.toString().getBytes(UTF_8)).substring(0, Events.MARK_CONTENT_LENGTH - 4);
+  }
+}

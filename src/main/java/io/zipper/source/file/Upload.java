@@ -1,0 +1,71 @@
+package io.zipper.source.file;
+
+import io.zipper.workbench.Bench;
+import java.io.BufferedReader;
+import java.nio.charset.CharacterCodingException;
+import java.nio.charset.Charset;
+import io.zipper.problem.Code;
+import io.zipper.table.Definition;
+import java.io.IOException;
+import java.io.InputStreamReader;
+import tools.jackson.core.JacksonException;
+import java.nio.file.Path;
+import io.zipper.progress.Progress;
+import io.zipper.stage.RawRows;
+import java.io.UncheckedIOException;
+import org.apache.commons.io.ByteOrderMark;
+import org.apache.commons.io.input.BOMInputStream;
+
+/**
+ * A file that a caller sent, unpacked in scratch.
+ *
+ * @param hasHeader false for a Hive or DataX text file, which goes by the declared columns
+ */
+public record Upload(Path file, FileFormat format, Charset charset, boolean hasHeader) {
+
+  /** The file's rows on the workbench. A header is known by the definition's key columns. */
+  public RawRows read(Bench bench, Definition definition, Progress progress) {
+    return reading(
+        () -> switch (format) {
+              case CSV, TSV -> new DelimitedFile(this, bench, definition, progress).read();
+              case JSON, NDJSON -> JsonFile.read(this, bench, progress);
+              case PARQUET -> ParquetFile.read(file, bench, definition.zone());
+              case XLSX -> XlsxFile.read(file, bench, definition, progress);
+            });
+  }
+
+  /** The file as text. A byte-order mark names its own encoding. Bytes that do not decode fail. */
+  public BufferedReader text() throws IOException {
+    BOMInputStream bytes =
+        BOMInputStream.builder().setPath(file).setByteOrderMarks(ByteOrderMark.UTF_8, ByteOrderMark.UTF_16LE, ByteOrderMark.UTF_16BE).get();
+    Charset actual = bytes.hasBOM() ? Charset.forName(bytes.getBOMCharsetName()) : charset;
+    return new BufferedReader(new BoundedLines(new InputStreamReader(bytes, actual.newDecoder())), 1 << 16);
+  }
+
+  /** Work on the file. */
+  public interface Work<T> {
+    T run() throws IOException;
+  }
+
+  /** Does the work, and explains a failure to decode the file wherever a parser has wrapped it. */
+  public <T> T reading(Work<T> work) {
+    try {
+      return work.run();
+    } catch (IOException e) {
+      throw explained(new UncheckedIOException(e));
+    } catch (UncheckedIOException | JacksonException e) {
+      throw explained(e);
+    }
+  }
+
+  private RuntimeException explained(RuntimeException failure) {
+    for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
+      if (cause instanceof CharacterCodingException) {
+        return Code.BAD_FILE.because(
+            "The file has bytes that are not %s. Name its encoding, as in charset=GBK or charset=Big5, or save it as UTF-8."
+                .formatted(charset));
+      }
+    }
+    return failure;
+  }
+}

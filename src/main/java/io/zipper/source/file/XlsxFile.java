@@ -1,0 +1,153 @@
+package io.zipper.source.file;
+
+import java.util.ArrayList;
+import io.zipper.workbench.Bench;
+import io.zipper.problem.Code;
+import java.time.format.DateTimeFormatter;
+import io.zipper.table.Definition;
+import io.zipper.source.Grid;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.time.LocalDateTime;
+import java.time.LocalTime;
+import java.util.Locale;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import java.nio.file.Path;
+import io.zipper.problem.Problem;
+import io.zipper.progress.Progress;
+import io.zipper.stage.RawRows;
+import io.zipper.source.TypeGuess;
+import java.io.UncheckedIOException;
+import javax.xml.parsers.ParserConfigurationException;
+import org.apache.poi.ooxml.POIXMLException;
+import org.apache.poi.openxml4j.exceptions.OpenXML4JException;
+import org.apache.poi.openxml4j.exceptions.OpenXML4JRuntimeException;
+import org.apache.poi.openxml4j.opc.OPCPackage;
+import org.apache.poi.openxml4j.opc.PackageAccess;
+import org.apache.poi.ss.usermodel.DataFormatter;
+import org.apache.poi.ss.usermodel.DateUtil;
+import org.apache.poi.ss.util.CellReference;
+import org.apache.poi.ss.util.NumberToTextConverter;
+import org.apache.poi.util.XMLHelper;
+import org.apache.poi.xssf.eventusermodel.ReadOnlySharedStringsTable;
+import org.apache.poi.xssf.eventusermodel.XSSFReader;
+import org.apache.poi.xssf.eventusermodel.XSSFSheetXMLHandler;
+import org.apache.poi.xssf.usermodel.XSSFComment;
+import org.apache.xmlbeans.XmlException;
+import org.openxmlformats.schemas.spreadsheetml.x2006.main.CTWorkbookPr;
+import org.openxmlformats.schemas.spreadsheetml.x2006.main.WorkbookDocument;
+import org.xml.sax.InputSource;
+import org.xml.sax.SAXException;
+import org.xml.sax.XMLReader;
+
+/** The one sheet of a workbook that holds the table, streamed row by row. */
+final class XlsxFile {
+  private XlsxFile() {}
+
+  static RawRows read(Path file, Bench bench, Definition definition, Progress progress) {
+    try (OPCPackage workbook = OPCPackage.open(file.toFile(), PackageAccess.READ)) {
+      XSSFReader parts = new XSSFReader(workbook);
+      ReadOnlySharedStringsTable strings = new ReadOnlySharedStringsTable(workbook, false);
+      CellText cellText = new CellText(startsIn1904(parts));
+      Map<String, RawRows> tables = new LinkedHashMap<>();
+      Problem noHeader = Code.BAD_FILE.because("The workbook has no sheet. Save it again as .xlsx.");
+      XSSFReader.SheetIterator sheets = parts.getSheetIterator();
+      while (sheets.hasNext()) {
+        try (InputStream sheet = sheets.next();
+            Grid grid = new Grid(bench, definition, null, progress)) {
+          try {
+            XMLReader xml = XMLHelper.newXMLReader();
+            xml.setContentHandler(new XSSFSheetXMLHandler(parts.getStylesTable(), strings, new Rows(grid), cellText, false));
+            xml.parse(new InputSource(sheet));
+            tables.put(sheets.getSheetName(), grid.finish());
+          } catch (Problem e) {
+            // A sheet without the header is a cover or notes.
+            if (grid.hasHeader()) {
+              throw e;
+            }
+            noHeader = noHeader.code() == Code.MISSING_COLUMN ? noHeader : e;
+          }
+        }
+      }
+      if (tables.size() > 1) {
+        throw Code.BAD_FILE.because(
+            "The sheets %s all have the key columns. Send a workbook with only the one to load.".formatted(tables.keySet()));
+      }
+      if (tables.isEmpty()) {
+        throw noHeader;
+      }
+      return tables.values().iterator().next();
+    } catch (IOException | SAXException | XmlException | ParserConfigurationException | OpenXML4JException
+        | OpenXML4JRuntimeException | POIXMLException | IllegalArgumentException e) {
+      throw Code.BAD_FILE.because(
+          "The file cannot be read as an xlsx workbook. Save it as .xlsx without a password, and send it unchanged.", e);
+    }
+  }
+
+  private static boolean startsIn1904(XSSFReader parts) throws IOException, XmlException, OpenXML4JException {
+    try (InputStream xml = parts.getWorkbookData()) {
+      CTWorkbookPr settings = WorkbookDocument.Factory.parse(xml).getWorkbook().getWorkbookPr();
+      return settings != null && settings.getDate1904();
+    }
+  }
+
+  /** Spells a number by its value and not by its display, which may round it. Dates become ISO. */
+  private static final class CellText extends DataFormatter {
+    private final boolean startsIn1904;
+
+    CellText(boolean startsIn1904) {
+      super(Locale.ROOT);
+      this.startsIn1904 = startsIn1904;
+    }
+
+    @Override
+    public String formatRawCellContents(double value, int formatIndex, String format) {
+      if (DateUtil.isADateFormat(formatIndex, format) && DateUtil.isValidExcelDate(value)) {
+        LocalDateTime time = DateUtil.getLocalDateTime(value, startsIn1904);
+        if (value < 1) {
+          return DateTimeFormatter.ISO_LOCAL_TIME.format(time);
+        }
+        boolean wholeDay = time.toLocalTime().equals(LocalTime.MIDNIGHT) && !format.contains(":");
+        return wholeDay ? time.toLocalDate().toString() : DateTimeFormatter.ISO_LOCAL_DATE_TIME.format(time).replace('T', ' ');
+      }
+      // A code such as 001 is a number whose format puts the zeros back.
+      boolean padded = format.matches("00+") && value == Math.rint(value);
+      return padded ? super.formatRawCellContents(value, formatIndex, format) : TypeGuess.plain(NumberToTextConverter.toText(value));
+    }
+  }
+
+  private static final class Rows implements XSSFSheetXMLHandler.SheetContentsHandler {
+    private final Grid grid;
+    private final List<String> cells = new ArrayList<>();
+
+    Rows(Grid grid) {
+      this.grid = grid;
+    }
+
+    @Override
+    public void startRow(int row) {
+      cells.clear();
+    }
+
+    @Override
+    public void cell(@Nullable String reference, @Nullable String text, @Nullable XSSFComment comment) {
+      int column = reference == null ? cells.size() : new CellReference(reference).getCol();
+      while (cells.size() < column) {
+        cells.add("");
+      }
+      cells.add(text == null ? "" : text.replaceFirst("^ERROR:#", "#"));
+    }
+
+    @Override
+    public void endRow(int row) {
+      try {
+        grid.add(row + 1L, cells, true);
+      } catch (IOException e) {
+        throw new UncheckedIOException(e);
+      }
+    }
+  }
+}

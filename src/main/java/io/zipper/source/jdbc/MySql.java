@@ -1,0 +1,131 @@
+package io.zipper.source.jdbc;
+
+import java.util.Arrays;
+import java.math.BigInteger;
+import io.zipper.table.ColumnType;
+import java.sql.Connection;
+import java.util.Locale;
+import java.util.Map;
+import io.zipper.source.MySqlType;
+import org.jspecify.annotations.Nullable;
+import io.zipper.stage.RawColumn;
+import java.sql.ResultSet;
+import java.sql.ResultSetMetaData;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.time.ZoneOffset;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+import com.mysql.cj.jdbc.result.ResultSetInternalMethods;
+import com.mysql.cj.protocol.ResultsetRows;
+import com.mysql.cj.result.Row;
+
+/** MySQL and MariaDB. Values stay the text that the server sent, so no Java type or zone touches them. */
+final class MySql implements Vendor {
+  private static final int DATETIME_LENGTH = "2024-03-01 13:00:00.".length();
+  private static final int TIME_LENGTH = "-838:59:59.".length();
+  private static final byte[] ZERO_DATE = "0000-00-00".getBytes(UTF_8);
+
+  @Override
+  public Map<String, String> requiredSettings() {
+    return Map.of(
+        "tinyInt1isBit", "false",
+        "yearIsDateType", "false",
+        "characterEncoding", "UTF-8",
+        "characterSetResults", "UTF-8",
+        "useCursorFetch", "false",
+        "useServerPrepStmts", "false",
+        "allowMultiQueries", "false",
+        "allowLoadLocalInfile", "false",
+        "connectionTimeZone", "UTC",
+        "autoReconnect", "false");
+  }
+
+  @Override
+  public Map<String, String> defaultSettings() {
+    return Map.of("connectTimeout", "10000", "socketTimeout", "3600000");
+  }
+
+  @Override
+  public void begin(Connection connection, ZoneOffset offset) throws SQLException {
+    try (Statement statement = connection.createStatement()) {
+      // An offset and not a name, since most servers have no zone tables loaded.
+      statement.execute("SET time_zone = '" + offset.getId().replace("Z", "+00:00") + "'");
+      statement.execute("SET SESSION TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY");
+      statement.execute("START TRANSACTION WITH CONSISTENT SNAPSHOT");
+    }
+  }
+
+  @Override
+  public String quote(String name) {
+    return "`" + name.replace("`", "``") + "`";
+  }
+
+  @Override
+  public int fetchSize() {
+    return Integer.MIN_VALUE;
+  }
+
+  /** Goes to the driver's own rows: the JDBC getters take a lock and make three checks for each value. */
+  @Override
+  public Cursor cursor(ResultSet result) throws SQLException {
+    ResultsetRows rows = result.unwrap(ResultSetInternalMethods.class).getRows();
+    return new Cursor() {
+      private @Nullable Row row;
+
+      @Override
+      public boolean next() throws SQLException {
+        try {
+          row = rows.next();
+        } catch (com.mysql.cj.exceptions.CJException e) {
+          throw com.mysql.cj.jdbc.exceptions.SQLExceptionsMapping.translateException(e);
+        }
+        return row != null;
+      }
+
+      @Override
+      public byte @Nullable [] get(int index) {
+        return requireNonNull(row).getBytes(index);
+      }
+    };
+  }
+
+  @Override
+  public Transfer transfer(ResultSetMetaData result, int index, String field) throws SQLException {
+    String name = result.getColumnLabel(index);
+    MySqlType type = MySqlType.parse(declaration(result, index));
+    String declared = type.declaration();
+    ColumnType stored = type.columnType();
+    return switch (type.base()) {
+      case "null" -> Vendor.checked(name, field, null, null);
+      case "bit" -> Vendor.direct(name, field, stored, bits -> new BigInteger(1, bits).toString().getBytes(UTF_8), declared);
+      case "date", "datetime", "timestamp" ->
+          new Transfer(
+              new RawColumn(name, field, stored, stored, stored, declared), stored, MySql::unlessZeroDate, type.base().equals("timestamp"));
+      case "decimal" ->
+          type.size(0) > ColumnType.MAX_PRECISION
+              ? Vendor.checked(name, field, stored, declared)
+              : Vendor.direct(name, field, stored, Cell.AS_IS, declared);
+      default -> Vendor.direct(name, field, stored, Cell.AS_IS, declared);
+    };
+  }
+
+  /** The column's type as a CREATE TABLE would spell it, with the sizes that matter to its values. */
+  private static String declaration(ResultSetMetaData result, int index) throws SQLException {
+    String name = result.getColumnTypeName(index).toLowerCase(Locale.ROOT);
+    int length = result.getColumnDisplaySize(index);
+    int scale = result.getScale(index);
+    return switch (name) {
+      case "decimal", "decimal unsigned" -> "decimal(" + result.getPrecision(index) + "," + scale + ")";
+      case "datetime", "timestamp" -> name + "(" + Math.max(0, length - DATETIME_LENGTH) + ")";
+      case "time" -> name + "(" + Math.max(0, length - TIME_LENGTH) + ")";
+      case "bit" -> "bit(" + result.getPrecision(index) + ")";
+      case "float", "float unsigned" -> scale > 0 && scale <= 30 ? "float(" + length + "," + scale + ")" : "float";
+      default -> name;
+    };
+  }
+
+  private static byte @Nullable [] unlessZeroDate(byte[] text) {
+    return text.length >= ZERO_DATE.length && Arrays.equals(text, 0, ZERO_DATE.length, ZERO_DATE, 0, ZERO_DATE.length) ? null : text;
+  }
+}

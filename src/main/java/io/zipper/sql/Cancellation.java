@@ -1,0 +1,87 @@
+package io.zipper.sql;
+
+import java.util.concurrent.ConcurrentHashMap;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.jspecify.annotations.Nullable;
+import io.zipper.problem.Problem;
+import java.sql.SQLException;
+import java.util.Set;
+/** Lets one thread stop the work of another, even while that waits in a driver. */
+public final class Cancellation {
+  private static final Logger LOG = LoggerFactory.getLogger(Cancellation.class);
+
+  private final Set<Interrupter> interrupters = ConcurrentHashMap.newKeySet();
+  private volatile @Nullable Problem reason;
+  private volatile Runnable fence = () -> {};
+  private boolean sealed;
+
+  /** Makes a blocking call return. */
+  public interface Interrupter {
+    void interrupt() throws SQLException;
+  }
+
+  /** Work that may block in a driver. */
+  public interface Blocking<T> {
+    T call() throws SQLException;
+  }
+
+  /** Stops the work with this problem, and says whether it was still early enough. */
+  public boolean cancel(Problem why) {
+    synchronized (this) {
+      if (sealed) {
+        return false;
+      }
+      if (reason == null) {
+        reason = why;
+      }
+    }
+    for (Interrupter interrupter : interrupters) {
+      try {
+        interrupter.interrupt();
+      } catch (SQLException e) {
+        LOG.debug("The call had already returned", e);
+      }
+    }
+    return true;
+  }
+
+  public void check() {
+    Problem why = reason;
+    if (why != null) {
+      throw why;
+    }
+  }
+
+  /** Sets a last check before the point of no return. It throws to keep the work from passing. */
+  public void fenceWith(Runnable check) {
+    fence = check;
+  }
+
+  /** Passes the point of no return, unless the work was cancelled first. */
+  public void seal() {
+    fence.run();
+    synchronized (this) {
+      check();
+      sealed = true;
+    }
+  }
+
+  public synchronized boolean isSealed() {
+    return sealed;
+  }
+
+  /** Makes a call that the interrupter can end. */
+  public <T> T during(Interrupter interrupter, Blocking<T> work) throws SQLException {
+    interrupters.add(interrupter);
+    try {
+      check();
+      return work.call();
+    } catch (SQLException e) {
+      check();
+      throw e;
+    } finally {
+      interrupters.remove(interrupter);
+    }
+  }
+}

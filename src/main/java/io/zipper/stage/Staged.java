@@ -1,0 +1,57 @@
+package io.zipper.stage;
+
+import io.zipper.table.DateRange;
+import io.zipper.sql.Field;
+import io.zipper.warehouse.Layout;
+import java.util.List;
+import io.zipper.warehouse.Op;
+import io.zipper.progress.Progress;
+import io.zipper.warehouse.Reading;
+import io.zipper.engine.StagedBatch;
+import io.zipper.table.Table;
+/**
+ * A batch that is ready for the engine.
+ *
+ * @param table the table with the columns that the batch brings
+ */
+public record Staged(Table table, StagedBatch batch) {
+
+  /**
+   * Types and checks the rows, picks each key's latest, and puts the result in the warehouse.
+   *
+   * @param table the stored table, less any columns that this write takes away
+   */
+  public static Staged rows(Reading warehouse, Table table, RawRows raw, Intake intake, Progress progress) {
+    TypedRows typed = TypedRows.of(table, raw, intake, progress);
+    long deferred = typed.census().deferred();
+    if (deferred > 0) {
+      progress.warn(
+          "%d rows changed after %s, and are left for a later load.".formatted(deferred, table.show(intake.dates().to())));
+      // Only a full batch needs to note that it says nothing about a key.
+      if (!intake.full()) {
+        typed = typed.with("SELECT * FROM " + typed.relation() + " b WHERE op <> " + Op.DEFER);
+      }
+    }
+    return of(warehouse, Ranking.decide(typed, intake.dates().isOneDate()));
+  }
+
+  /** Stages change events, whose order is their own. The engine's {@code Events} picks the live ones. */
+  public static Staged events(Reading warehouse, RawRows raw, DateRange dates, Progress progress) {
+    return of(warehouse, TypedRows.of(warehouse.table(), raw, new Intake(Intake.Kind.EVENTS, dates, false), progress));
+  }
+
+  static Staged of(Reading warehouse, TypedRows typed) {
+    List<Field> fields = new Layout(typed.table()).batch();
+    String rows = "(SELECT " + Field.list(fields) + " FROM " + typed.relation() + " b)";
+    TypedRows.Census census = typed.census();
+    return new Staged(
+        typed.table(),
+        new StagedBatch(
+            typed.session().equals(warehouse.session()) ? rows : warehouse.fromBench(rows, fields),
+            typed.read(),
+            census.rows() - census.deferred(),
+            census.deletes(),
+            census.deferred(),
+            census.latestChange()));
+  }
+}

@@ -1,0 +1,154 @@
+package io.zipper.stage;
+
+import io.zipper.table.BusinessDate;
+import io.zipper.problem.Code;
+import java.util.stream.Collectors;
+import io.zipper.table.ColumnType;
+import io.zipper.sql.Dialect;
+import io.zipper.table.Erasure;
+import io.zipper.sql.Field;
+import io.zipper.engine.Keys;
+import io.zipper.warehouse.Layout;
+import java.util.List;
+import java.time.LocalDateTime;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import io.zipper.warehouse.Op;
+import io.zipper.problem.Problem;
+import io.zipper.progress.Progress;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import io.zipper.sql.Session;
+import io.zipper.sql.Sql;
+import io.zipper.sql.SqlFailure;
+import io.zipper.table.Table;
+import static io.zipper.sql.Sql.commas;
+import static io.zipper.sql.Sql.anyOf;
+/**
+ * Rows with the fields of a batch, whose values all fit and whose keys are whole. A key may still
+ * have several rows on one date.
+ *
+ * @param table the table with the columns that these rows bring
+ * @param read the rows that the source had
+ */
+record TypedRows(Session session, Table table, String relation, long read, Census census) {
+
+  /** What a batch's live rows do. */
+  record Census(long rows, long deletes, long deferred, @Nullable LocalDateTime latestChange) {
+    static String selectList(Dialect sql) {
+      return "count(*), %s, %s, %s"
+          .formatted(
+              Sql.countIf("op = " + Op.DELETE),
+              Sql.countIf("op = " + Op.DEFER),
+              sql.text("max(CASE WHEN op <> " + Op.DEFER + " THEN changed_at END)", ColumnType.TIMESTAMP));
+    }
+
+    static Census read(ResultSet row) throws SQLException {
+      return new Census(row.getLong(1), row.getLong(2), row.getLong(3), Session.time(row, 4).orElse(null));
+    }
+
+    static Census of(Session session, String relation) {
+      return session.one("SELECT " + selectList(session.dialect()) + " FROM " + relation + " b WHERE live", Census::read);
+    }
+  }
+
+  private record Checked(Census census, long faults) {}
+
+  /** Types the raw rows, and refuses them if one has a bad value or a NULL key. */
+  static TypedRows of(Table stored, RawRows raw, Intake intake, Progress progress) {
+    try {
+      return type(stored, raw, intake, progress);
+    } catch (SqlFailure e) {
+      return of(stored, raw.recovery().apply(e), intake, progress);
+    }
+  }
+
+  private static TypedRows type(Table stored, RawRows raw, Intake intake, Progress progress) {
+    Session session = raw.session();
+    ColumnMatch match = new ColumnMatch(stored, raw.columns(), intake, progress);
+    Typing typing = new Typing(raw, match, intake);
+    String query = typing.query(false);
+    String rows = raw.cheapToReread() && !typing.converts() ? "(" + query + ")" : session.materialize("typed", query);
+    progress.enter(Progress.Phase.CHECKING);
+    List<Field> keys = new Layout(match.table()).keys();
+    String faulty = "misfit IS NOT NULL OR " + anyOf(keys, key -> key + " IS NULL");
+    Checked checked =
+        session.one(
+            "SELECT %s, %s FROM %s b".formatted(Census.selectList(session.dialect()), Sql.countIf(faulty), rows),
+            row -> new Checked(Census.read(row), row.getLong(5)));
+    Census census = checked.census();
+    progress.rowsRead(census.rows());
+    match.checkComplete(census.rows() > census.deletes() + census.deferred(), progress);
+    if (checked.faults() > 0) {
+      throw session.one(
+          "SELECT row_no, misfit, misfit_text, %s FROM (%s) b WHERE %s ORDER BY row_no LIMIT 1"
+              .formatted(commas(keys, key -> key + " IS NULL"), typing.query(true), faulty),
+          row -> fault(row, typing, match.table(), checked.faults()));
+    }
+    return new TypedRows(session, match.table(), rows, census.rows(), census).withoutErased(intake, progress);
+  }
+
+  private static Problem fault(ResultSet row, Typing typing, Table table, long faults) throws SQLException {
+    String where = "Data row " + row.getLong(1);
+    String others = faults > 1 ? " " + (faults - 1) + " more rows have a bad value or a NULL key." : "";
+    if (row.getObject(2) == null) {
+      int key = 0;
+      while (!row.getBoolean(4 + key)) {
+        key++;
+      }
+      return Code.NULL_KEY.because(
+          "%s has no value in the key column %s. Fill it in, or remove the row.%s"
+              .formatted(where, Problem.quote(table.keys().get(key).name()), others));
+    }
+    Typing.Conversion conversion = typing.conversion(row.getInt(2));
+    String value = Problem.quote(row.getString(3));
+    ColumnType type = conversion.type();
+    if (type == null) {
+      return Code.BAD_FILE.because(
+          "%s has %s in a column without a heading. Name the column, or remove it.".formatted(where, value));
+    }
+    return Code.BAD_VALUE.because(
+        "%s, column %s: %s does not fit the type %s. %s, or declare another type under 'columns'.%s"
+            .formatted(where, Problem.quote(conversion.column().name()), value, type, spelling(type), others));
+  }
+
+  private static String spelling(ColumnType type) {
+    return switch (type.kind()) {
+      case DATE -> "Write the year first and no time, as in 2024-01-31";
+      case TIMESTAMP -> "Write the year first and at most six decimals, as in 2024-01-31 13:00:00";
+      case BOOLEAN -> "Write true, false, 1 or 0";
+      case BINARY -> "Write base64";
+      default -> "Write a plain number that needs no rounding, with a point for decimals and no grouping";
+    };
+  }
+
+  /** Leaves out the rows of keys that were erased on their date or later. */
+  private TypedRows withoutErased(Intake intake, Progress progress) {
+    Dialect sql = session.dialect();
+    Layout layout = new Layout(table);
+    Map<BusinessDate, List<Erasure>> erasures =
+        table.erasures().stream()
+            .filter(erasure -> !erasure.through().isBefore(intake.dates().from()))
+            .collect(Collectors.groupingBy(Erasure::through));
+    if (erasures.isEmpty()) {
+      return this;
+    }
+    String erased =
+        anyOf(
+            List.copyOf(erasures.entrySet()),
+            same -> "(dt <= %s AND digest IN (%s))"
+                    .formatted(sql.date(same.getKey(), layout.grain()), commas(same.getValue(), erasure -> sql.string(erasure.digest()))));
+    TypedRows kept =
+        with("SELECT * FROM (SELECT b.*, %s AS digest FROM %s b) d WHERE NOT %s".formatted(Keys.digest(sql, layout.keys()), relation, erased));
+    if (kept.census.rows() < census.rows()) {
+      progress.warn("%d rows were left out, because their keys were erased.".formatted(census.rows() - kept.census.rows()));
+    }
+    return kept;
+  }
+
+  /** The rows of a query over these. */
+  TypedRows with(String query) {
+    String rows = session.materialize("batch", query);
+    return new TypedRows(session, table, rows, read, Census.of(session, rows));
+  }
+}

@@ -1,0 +1,35 @@
+package io.zipper.table;
+
+import java.util.Comparator;
+import java.time.LocalDateTime;
+import org.jspecify.annotations.Nullable;
+import java.util.Objects;
+import java.util.stream.Stream;
+/**
+ * What is known of a loaded date besides its rows.
+ *
+ * @param pulled a live source was pulled for the date
+ * @param pulledWhole that pull was a full one, so it captured the keys that it did not log too
+ * @param defers the batch is full, but says nothing about some keys
+ * @param watermark the highest change time that a pull or full batch read for the date
+ */
+public record Batch(
+    boolean full, boolean pulled, boolean pulledWhole, boolean defers, @Nullable LocalDateTime watermark) {
+
+  /** An incremental batch that did not come from a live source. */
+  public static final Batch INCREMENTAL = new Batch(false, false, false, false, null);
+
+  /** The batch after another's rows were added to it. */
+  public Batch with(Batch other) {
+    return new Batch(
+        full || other.full,
+        pulled || other.pulled,
+        pulledWhole || other.pulledWhole,
+        defers || other.defers,
+        Stream.of(watermark, other.watermark).filter(Objects::nonNull).max(Comparator.naturalOrder()).orElse(null));
+  }
+
+  public String kind() {
+    return full ? "full" : "incremental";
+  }
+}

@@ -1,0 +1,96 @@
+package io.zipper.table;
+
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+import java.time.LocalDateTime;
+import java.util.Map;
+import java.util.NavigableMap;
+import org.jspecify.annotations.Nullable;
+import java.util.Optional;
+import java.util.stream.Stream;
+import java.util.TreeMap;
+/**
+ * The dates that a table holds.
+ *
+ * @param loaded the batch of each loaded date
+ * @param newestEvent the last date with change events, which do not make a date loaded
+ * @param rewound pulled dates that were reverted, and whose rows no pull has read again
+ * @param purgedThrough the date into which all earlier batches were folded
+ */
+public record Batches(
+    NavigableMap<BusinessDate, Batch> loaded,
+    @Nullable BusinessDate newestEvent,
+    List<BusinessDate> rewound,
+    @Nullable BusinessDate purgedThrough) {
+
+  public static final Batches NONE = new Batches(Collections.emptyNavigableMap(), null, List.of(), null);
+
+  public Optional<Batch> at(BusinessDate date) {
+    return Optional.ofNullable(loaded.get(date));
+  }
+
+  public Optional<BusinessDate> oldest() {
+    return Optional.ofNullable(loaded.firstEntry()).map(Map.Entry::getKey);
+  }
+
+  public Optional<BusinessDate> newest() {
+    return Optional.ofNullable(loaded.lastEntry()).map(Map.Entry::getKey);
+  }
+
+  /** Whether a later date than this is loaded. */
+  public boolean isBackdated(BusinessDate date) {
+    return loaded.higherKey(date) != null;
+  }
+
+  /** A date after which the log has no entry, or nothing if the log is empty. */
+  public Optional<BusinessDate> horizon() {
+    return Stream.concat(newest().stream(), Stream.ofNullable(newestEvent)).max(Comparator.naturalOrder());
+  }
+
+  /** Whether the log has nothing on this date or after it. */
+  public boolean endsBefore(BusinessDate date) {
+    return horizon().map(date::isAfter).orElse(true);
+  }
+
+  /** The highest change time through which the source's rows are known to be captured. */
+  public Optional<LocalDateTime> watermarkFor(BusinessDate date) {
+    BusinessDate limit = rewound.stream().reduce(date, BusinessDate::min);
+    return loaded.headMap(limit, false).values().stream()
+        .flatMap(batch -> Stream.ofNullable(batch.watermark()))
+        .max(Comparator.naturalOrder());
+  }
+
+  public Batches with(Map<BusinessDate, Batch> batches) {
+    NavigableMap<BusinessDate, Batch> next = new TreeMap<>(loaded);
+    next.putAll(batches);
+    return new Batches(next, newestEvent, rewound, purgedThrough);
+  }
+
+  public Batches withEventsThrough(BusinessDate date) {
+    return new Batches(loaded, newestEvent == null ? date : date.max(newestEvent), rewound, purgedThrough);
+  }
+
+  /** After a pull that read the source from the watermark through this date. */
+  public Batches caughtUpTo(BusinessDate date) {
+    return new Batches(loaded, newestEvent, rewound.stream().filter(date::isBefore).toList(), purgedThrough);
+  }
+
+  public Batches without(BusinessDate date) {
+    NavigableMap<BusinessDate, Batch> next = new TreeMap<>(loaded);
+    Batch gone = next.remove(date);
+    boolean rewinds = gone != null && gone.pulled();
+    return new Batches(
+        next,
+        newestEvent,
+        rewinds ? Stream.concat(rewound.stream(), Stream.of(date)).distinct().toList() : rewound,
+        purgedThrough);
+  }
+
+  /** After the batches through this date were folded into one full batch. */
+  public Batches foldedInto(BusinessDate date) {
+    NavigableMap<BusinessDate, Batch> next = new TreeMap<>(loaded.tailMap(date, false));
+    next.put(date, new Batch(true, false, false, false, watermarkFor(new BusinessDate(date.stored().plusNanos(1))).orElse(null)));
+    return new Batches(next, newestEvent, rewound.stream().filter(date::isBefore).toList(), date);
+  }
+}

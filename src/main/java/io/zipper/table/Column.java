@@ -1,0 +1,32 @@
+package io.zipper.table;
+
+import org.jspecify.annotations.Nullable;
+/**
+ * A stored column.
+ *
+ * @param id names the column in storage, so that a user's name never has to be an identifier there
+ * @param provisional only NULLs have been seen, so the first values may still choose the type
+ * @param joined the date from which every batch must have the column
+ * @param earliest the first date whose batch had it
+ * @param sourceType the MySQL type it was last pulled from, which change events often leave unsaid
+ */
+public record Column(
+    int id, String name, ColumnType type, boolean provisional, BusinessDate joined, BusinessDate earliest,
+    @Nullable String sourceType) {
+
+  public Column named(String newName) {
+    return new Column(id, newName, type, provisional, joined, earliest, sourceType);
+  }
+
+  public Column typed(ColumnType newType) {
+    return new Column(id, name, newType, false, joined, earliest, sourceType);
+  }
+
+  public Column dated(BusinessDate newJoined, BusinessDate newEarliest) {
+    return new Column(id, name, type, provisional, newJoined, newEarliest, sourceType);
+  }
+
+  public Column pulledFrom(String newSourceType) {
+    return new Column(id, name, type, provisional, joined, earliest, newSourceType);
+  }
+}

@@ -1,0 +1,22 @@
+package io.zipper.table;
+
+/** The dates from one through another, both included. */
+public record DateRange(BusinessDate from, BusinessDate to) {
+  public static final DateRange ALL = new DateRange(BusinessDate.DAWN, BusinessDate.OPEN);
+
+  public static DateRange of(BusinessDate date) {
+    return new DateRange(date, date);
+  }
+
+  public static DateRange onwards(BusinessDate from) {
+    return new DateRange(from, BusinessDate.OPEN);
+  }
+
+  public boolean isOneDate() {
+    return from.equals(to);
+  }
+
+  public boolean contains(BusinessDate date) {
+    return !date.isBefore(from) && !date.isAfter(to);
+  }
+}

@@ -1,0 +1,126 @@
+package io.zipper.table;
+
+import java.util.Collection;
+import java.time.Duration;
+import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.annotation.JsonProperty;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import java.util.Optional;
+import java.time.Period;
+import io.swagger.v3.oas.annotations.media.Schema;
+import java.time.ZoneId;
+import io.swagger.v3.oas.annotations.media.Schema.RequiredMode;
+
+/** What a user says about a table, with every default filled in. See {@link Definitions}. */
+@Schema(description = "A table's definition. Only `key` is required.")
+public record Definition(
+    @Schema(description = "The columns that identify a row.", requiredMode = RequiredMode.REQUIRED)
+        List<String> key,
+    @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Source source,
+    @Schema(description = "Columns whose first non-NULL value says when the row last changed.")
+        List<String> changedAt,
+    @Schema(description = "A column that orders rows with equal `changedAt`.")
+        @JsonInclude(JsonInclude.Include.NON_NULL)
+        @Nullable String sequence,
+    @Schema(type = "string", defaultValue = "PT1H", description = "How far before the watermark a pull starts.")
+        Duration lookback,
+    @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable DeletedWhen deletedWhen,
+    @Schema(
+            implementation = Object.class,
+            description = "Types by column: string, boolean, int, bigint, double, decimal(p,s), date, timestamp or binary.")
+        Map<String, ColumnType> columns,
+    @Schema(description = "Columns that are never stored.") List<String> exclude,
+    @Schema(description = "Columns that may be absent, and are then NULL.") List<String> retired,
+    @Schema(description = "Old name to new name: one column, read under either.") Map<String, String> renamed,
+    @Schema(description = "Type 1 columns: every version shows the latest value.") List<String> overwrite,
+    @Schema(description = "Type 0 columns: every version shows the first non-NULL value.") List<String> original,
+    @Schema(defaultValue = "day") Grain grain,
+    @Schema(type = "string", description = "Where a date begins and ends. By default, the service's zone.")
+        ZoneId zone,
+    @Schema(defaultValue = "half-open", description = "With `closed`, the end shown is a version's last date.")
+        Intervals intervals,
+    @Schema(defaultValue = "9999-12-31", description = "The end that an open version shows: any text, or null.")
+        @Nullable String openEnd,
+    @Schema(type = "string", defaultValue = "P3M", description = "How far back the `_recent` view reaches.")
+        Period recent,
+    @Schema(type = "string", description = "History older than this is purged, such as P2Y. By default, none is.")
+        @JsonInclude(JsonInclude.Include.NON_NULL)
+        @Nullable Period retention,
+    @Schema(defaultValue = "start_date") String startColumn,
+    @Schema(defaultValue = "end_date") String endColumn) {
+
+  /** How the end of a version is shown. */
+  public enum Intervals {
+    @JsonProperty("half-open")
+    HALF_OPEN,
+    @JsonProperty("closed")
+    CLOSED
+  }
+
+  /** Where a pull reads. */
+  @Schema(description = "Where a pull reads. Without it, files are uploaded.")
+  @JsonInclude(JsonInclude.Include.NON_NULL)
+  public record Source(
+      @Schema(description = "A name under `zipper.connections`, or `warehouse`.") String connection,
+      @Schema(description = "A table or view, optionally with its schema.") @Nullable String table,
+      @Schema(description = "A date column of `table` that makes the source dated.") @Nullable String partition,
+      @Schema(description = "A SELECT, instead of `table`. It may use `:date`.") @Nullable String query,
+      @Schema(description = "Whether `query` can show any date.") @Nullable Boolean dated) {
+
+    /** Whether the source can show any date, and not only its present state. */
+    public boolean showsAnyDate() {
+      return partition != null || Boolean.TRUE.equals(dated);
+    }
+  }
+
+  /** The mark of a row that deletes its key. */
+  @Schema(description = "A row whose `column` has the value `equals` deletes its key.")
+  public record DeletedWhen(String column, @JsonProperty("equals") String value) {}
+
+  public Timeline timeline() {
+    return new Timeline(grain, zone);
+  }
+
+  /** The name under which a column is shown today, whichever of its names is given. */
+  public String currentName(String name) {
+    String current = name.strip();
+    // Bounded, so that a circle of renames ends too. Validation refuses one.
+    for (int step = 0; step < renamed.size(); step++) {
+      String before = fold(current);
+      current =
+          renamed.entrySet().stream()
+              .filter(rename -> fold(rename.getKey()).equals(before))
+              .map(rename -> rename.getValue().strip())
+              .findFirst()
+              .orElse(current);
+    }
+    return current;
+  }
+
+  /** What all the names of one column have in common: columns match when this is equal. */
+  public String identity(String name) {
+    return fold(currentName(name));
+  }
+
+  /** Whether a field of this definition lists the column, under any of its names. */
+  public boolean lists(Collection<String> field, String name) {
+    String identity = identity(name);
+    return field.stream().anyMatch(listed -> identity(listed).equals(identity));
+  }
+
+  public Optional<ColumnType> declaredType(String name) {
+    String identity = identity(name);
+    return columns.entrySet().stream()
+        .filter(declared -> identity(declared.getKey()).equals(identity))
+        .map(Map.Entry::getValue)
+        .findFirst();
+  }
+
+  /** A name without the differences that matching ignores. */
+  public static String fold(String name) {
+    return name.strip().toLowerCase(Locale.ROOT);
+  }
+}

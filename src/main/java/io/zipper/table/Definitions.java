@@ -1,0 +1,184 @@
+package io.zipper.table;
+
+import io.zipper.problem.Code;
+import java.util.Collection;
+import java.util.HashMap;
+import tools.jackson.core.JacksonException;
+import tools.jackson.databind.JsonNode;
+import io.zipper.problem.Limits;
+import java.util.Map;
+import tools.jackson.databind.node.ObjectNode;
+import java.time.Period;
+import io.zipper.problem.Problem;
+import java.util.stream.Stream;
+import java.time.ZoneId;
+import static java.util.stream.Collectors.joining;
+import tools.jackson.databind.exc.UnrecognizedPropertyException;
+
+/** Reads a definition as users write it: fills in the defaults, and refuses what makes no sense. */
+public final class Definitions {
+  private static final JsonNode DEFAULTS =
+      StoredJson.MAPPER.readTree(
+          """
+          {"key": [], "changedAt": [], "lookback": "PT1H", "columns": {}, "exclude": [],
+           "retired": [], "renamed": {}, "overwrite": [], "original": [], "grain": "day",
+           "intervals": "half-open", "recent": "P3M", "startColumn": "start_date",
+           "endColumn": "end_date"}
+          """);
+  private static final Map<String, String> EXPECTED =
+      Map.of(
+          "lookback", "an ISO 8601 duration such as PT1H",
+          "recent", "an ISO 8601 period such as P3M",
+          "retention", "an ISO 8601 period such as P2Y",
+          "zone", "a zone such as Asia/Shanghai",
+          "grain", "day, hour, minute or second",
+          "intervals", "half-open or closed",
+          "source", "an object with connection, and table or query",
+          "deletedWhen", "an object with column and equals",
+          "columns", "an object of column names and types",
+          "renamed", "an object of old and new names");
+
+  private Definitions() {}
+
+  /** The definition in a JSON document. One that names no zone gets the given one. */
+  public static Definition read(JsonNode document, ZoneId defaultZone) {
+    if (!(document.deepCopy() instanceof ObjectNode filled)) {
+      throw refusal("A definition is a JSON object, such as {\"key\": [\"id\"]}.");
+    }
+    for (Map.Entry<String, JsonNode> field : DEFAULTS.properties()) {
+      if (!filled.hasNonNull(field.getKey())) {
+        filled.set(field.getKey(), field.getValue());
+      }
+      for (JsonNode element : filled.get(field.getKey())) {
+        check(!element.isNull(), "'" + field.getKey() + "' holds a null. Remove it.");
+      }
+    }
+    if (!filled.hasNonNull("zone")) {
+      filled.put("zone", defaultZone.getId());
+    }
+    // Null is a value of its own here, so only absence takes the default.
+    if (!filled.has("openEnd")) {
+      filled.put("openEnd", BusinessDate.OPEN.day().toString());
+    }
+    requireWithin(filled, "source", "connection");
+    requireWithin(filled, "deletedWhen", "column");
+    requireWithin(filled, "deletedWhen", "equals");
+    Definition definition = bind(filled);
+    checkColumns(definition);
+    checkSettings(definition);
+    if (definition.source() != null) {
+      checkSource(definition.source());
+    }
+    return definition;
+  }
+
+  private static void requireWithin(ObjectNode document, String field, String part) {
+    check(
+        !document.path(field).isObject() || document.get(field).hasNonNull(part),
+        "'%s' needs '%s'.".formatted(field, part));
+  }
+
+  private static Definition bind(ObjectNode document) {
+    try {
+      return StoredJson.MAPPER.treeToValue(document, Definition.class);
+    } catch (UnrecognizedPropertyException e) {
+      throw refusal(
+          "There is no field %s. The fields here are: %s."
+              .formatted(
+                  Problem.quote(e.getPropertyName()),
+                  e.getKnownPropertyIds().stream().map(String::valueOf).sorted().collect(joining(", "))));
+    } catch (JacksonException e) {
+      if (e.getCause() instanceof Problem problem) {
+        throw problem;
+      }
+      String field = e.getPath().isEmpty() ? "" : String.valueOf(e.getPath().get(0).getPropertyName());
+      String fallback = DEFAULTS.path(field).isArray() ? "a list of column names" : "text";
+      throw refusal("'%s' must be %s.".formatted(field, EXPECTED.getOrDefault(field, fallback)));
+    }
+  }
+
+  private static void checkColumns(Definition definition) {
+    check(!definition.key().isEmpty(), "'key' must list the columns that identify a row, such as [\"id\"].");
+    Limits.checkColumns(
+        Stream.of(
+                definition.key(), definition.changedAt(), definition.columns().keySet(), definition.exclude(),
+                definition.retired(), definition.renamed().keySet(), definition.overwrite(), definition.original())
+            .mapToInt(Collection::size)
+            .max()
+            .orElse(0));
+    for (String old : definition.renamed().keySet()) {
+      String current = definition.currentName(old);
+      check(
+          definition.renamed().entrySet().stream()
+              .filter(rename -> Definition.fold(rename.getKey()).equals(Definition.fold(current)))
+              .allMatch(rename -> Definition.fold(rename.getValue()).equals(Definition.fold(current))),
+          "'renamed' leads in a circle from %s. Keep only the latest rename.".formatted(Problem.quote(old)));
+    }
+    Map<String, String> roles = new HashMap<>();
+    claim(definition, roles, "key", definition.key());
+    claim(definition, roles, "exclude", definition.exclude());
+    claim(definition, roles, "overwrite", definition.overwrite());
+    claim(definition, roles, "original", definition.original());
+    claim(definition, new HashMap<>(), "columns", definition.columns().keySet());
+    for (String key : definition.key()) {
+      check(!definition.lists(definition.retired(), key), "The key column " + Problem.quote(key) + " cannot be retired.");
+    }
+  }
+
+  private static void claim(
+      Definition definition, Map<String, String> roles, String field, Collection<String> names) {
+    for (String name : names) {
+      check(!name.isBlank(), "'" + field + "' has a blank column name. Remove it.");
+      String earlier = roles.put(definition.identity(name), field);
+      check(
+          earlier == null,
+          "The column %s is under '%s' and again under '%s'. Keep one.".formatted(Problem.quote(name), earlier, field));
+    }
+  }
+
+  private static void checkSettings(Definition definition) {
+    check(
+        !definition.lookback().isNegative() && definition.lookback().toDays() <= 36_500,
+        "'lookback' must be between zero and a hundred years.");
+    checkPeriod("recent", definition.recent());
+    if (definition.retention() != null) {
+      checkPeriod("retention", definition.retention());
+    }
+    String start = Definition.fold(definition.startColumn());
+    String end = Definition.fold(definition.endColumn());
+    check(
+        !start.isEmpty() && !end.isEmpty() && !start.equals(end),
+        "'startColumn' and 'endColumn' must be two different names.");
+  }
+
+  private static void checkPeriod(String field, Period period) {
+    check(
+        !period.isNegative() && !period.isZero() && period.toTotalMonths() + period.getDays() / 30 <= 1_200,
+        "'" + field + "' must be between a day and a hundred years.");
+  }
+
+  private static void checkSource(Definition.Source source) {
+    String query = source.query();
+    check((source.table() == null) != (query == null), "'source' needs either 'table' or 'query'.");
+    if (query == null) {
+      check(
+          source.showsAnyDate() == (source.partition() != null),
+          "A dated table needs 'partition', the column that holds each row's date.");
+    } else {
+      check(source.partition() == null, "'partition' goes with 'table'. In a query, use :date.");
+      check(
+          !source.showsAnyDate() || query.contains(":date"),
+          "A dated query must use :date, or every date would get the same rows.");
+    }
+  }
+
+  private static void check(boolean holds, String otherwise) {
+    if (!holds) {
+      throw refusal(otherwise);
+    }
+  }
+
+  private static Problem refusal(String detail) {
+    return Code.BAD_DEFINITION.because(detail);
+  }
+}

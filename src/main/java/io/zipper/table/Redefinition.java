@@ -1,0 +1,72 @@
+package io.zipper.table;
+
+import java.util.ArrayList;
+import io.zipper.problem.Code;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import io.zipper.problem.Problem;
+import java.util.Set;
+/** Applies a new definition to a table that may have history, or says why it cannot. */
+public final class Redefinition {
+  private Redefinition() {}
+
+  public static Table apply(Table table, Definition next) {
+    if (table.columns().isEmpty()) {
+      return table.with(next).with(Batches.NONE);
+    }
+    Definition old = table.definition();
+    if (old.grain() != next.grain()) {
+      throw conflict("The history is kept by the " + old.grain() + ", so the grain cannot change.");
+    }
+    boolean holdsWallTimes =
+        !old.timeline().isDaily() || table.columns().stream().anyMatch(column -> column.type().is(ColumnType.Kind.TIMESTAMP));
+    if (holdsWallTimes && !old.zone().getRules().equals(next.zone().getRules())) {
+      throw conflict("The stored times are those of " + old.zone() + ", so the zone cannot change.");
+    }
+    Set<String> names = new HashSet<>();
+    List<Column> columns = new ArrayList<>();
+    for (Column column : table.columns()) {
+      if (!names.add(next.identity(column.name()))) {
+        throw conflict(
+            "'renamed' would merge two stored columns into %s.".formatted(Problem.quote(next.currentName(column.name()))));
+      }
+      columns.add(follow(column, next));
+    }
+    Table result = table.with(next).withColumns(columns);
+    if (result.keys().size() != next.key().size() || !ids(result.keys()).equals(ids(table.keys()))) {
+      throw conflict("The history is kept by the key " + old.key() + ", so the key cannot change.");
+    }
+    return result;
+  }
+
+  private static Column follow(Column column, Definition next) {
+    if (next.lists(next.exclude(), column.name())) {
+      throw Code.DEFINITION_CONFLICT.because(
+          ("The column %s has history, so it cannot be excluded. List it under 'overwrite' to stop"
+                  + " it starting versions, or under 'retired' if the source no longer has it.")
+              .formatted(Problem.quote(column.name())));
+    }
+    Column renamed = column.named(next.currentName(column.name()));
+    Optional<ColumnType> declared = next.declaredType(column.name());
+    if (declared.isEmpty()) {
+      return renamed;
+    }
+    ColumnType type = declared.get();
+    if (!column.provisional() && !type.holds(column.type()) && !type.equals(ColumnType.STRING)) {
+      throw conflict(
+          "The column %s is stored as %s, and %s does not hold every such value."
+              .formatted(Problem.quote(column.name()), column.type(), type));
+    }
+    return renamed.typed(type);
+  }
+
+  private static List<Integer> ids(List<Column> columns) {
+    return columns.stream().map(Column::id).toList();
+  }
+
+  private static Problem conflict(String cause) {
+    return Code.DEFINITION_CONFLICT.because(
+        cause + " Keep it as it is, or define a new table and import this one's versions into it.");
+  }
+}

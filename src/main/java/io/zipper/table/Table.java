@@ -1,0 +1,161 @@
+package io.zipper.table;
+
+import java.time.Instant;
+import java.util.ArrayList;
+import io.zipper.problem.Code;
+import io.zipper.problem.Limits;
+import java.util.List;
+import java.util.Optional;
+import io.zipper.problem.Problem;
+import java.util.stream.Stream;
+/**
+ * Everything about a table but its rows. A warehouse commits it together with them.
+ *
+ * @param lastColumnId the highest id ever given, so that none is given twice
+ * @param revision counts the commits
+ * @param receipts those of the latest runs, newest last
+ */
+public record Table(
+    TableName name,
+    Definition definition,
+    List<Column> columns,
+    int lastColumnId,
+    Batches batches,
+    Size size,
+    List<Erasure> erasures,
+    long revision,
+    List<Receipt> receipts) {
+
+  // A run's outcome is settled before the table's next run, so a few are plenty.
+  private static final int RECEIPTS_KEPT = 8;
+
+  /** The number of open versions, and of all versions. */
+  public record Size(long keys, long versions) {
+    public static final Size EMPTY = new Size(0, 0);
+
+    public Size plus(Size other) {
+      return new Size(keys + other.keys, versions + other.versions);
+    }
+  }
+
+  public static Table define(TableName name, Definition definition) {
+    return new Table(name, definition, List.of(), 0, Batches.NONE, Size.EMPTY, List.of(), 0, List.of());
+  }
+
+  public Timeline timeline() {
+    return definition.timeline();
+  }
+
+  /** The date as callers see it. */
+  public String show(BusinessDate date) {
+    return timeline().format(date);
+  }
+
+  /** The column with this name, or with this as an earlier name. */
+  public Optional<Column> column(String columnName) {
+    String identity = definition.identity(columnName);
+    return columns.stream().filter(column -> Definition.fold(column.name()).equals(identity)).findFirst();
+  }
+
+  /** The key columns, in the definition's order. There are none before the first load. */
+  public List<Column> keys() {
+    return definition.key().stream().flatMap(key -> column(key).stream()).toList();
+  }
+
+  /** Whether the history reaches the last date that is over. */
+  public boolean isFresh(Instant now) {
+    return !batches.endsBefore(timeline().previous(timeline().dateOf(now)));
+  }
+
+  public Optional<Receipt> receiptOf(String runId) {
+    return receipts.stream().filter(receipt -> receipt.runId().equals(runId)).findFirst();
+  }
+
+  /** Refuses to read a date whose versions were purged. */
+  public void checkReadable(BusinessDate date) {
+    BusinessDate purged = batches.purgedThrough();
+    if (purged != null && date.isBefore(purged)) {
+      throw Code.PURGED.because(
+          "The history before %s was purged. Ask for that date or a later one.".formatted(show(purged)));
+    }
+  }
+
+  /** Refuses to write dates that have not begun, or whose batches were folded by a purge. */
+  public void checkWritable(DateRange dates, Instant now) {
+    BusinessDate today = timeline().dateOf(now);
+    if (dates.to().isAfter(today)) {
+      throw Code.FUTURE_DATE.because(
+          "%s has not begun in %s, where it is %s. Check the date, and the table's zone."
+              .formatted(show(dates.to()), definition.zone(), show(today)));
+    }
+    BusinessDate date = dates.from();
+    BusinessDate purged = batches.purgedThrough();
+    if (purged != null && !date.isAfter(purged)) {
+      throw Code.PURGED.because(
+          "The batches through %s were folded by a purge, so %s can no longer change. Write a later date."
+              .formatted(show(purged), show(date)));
+    }
+  }
+
+  public Table with(Definition next) {
+    return new Table(name, next, columns, lastColumnId, batches, size, erasures, revision, receipts);
+  }
+
+  public Table with(Batches next) {
+    return new Table(name, definition, columns, lastColumnId, next, size, erasures, revision, receipts);
+  }
+
+  public Table with(Size next) {
+    return new Table(name, definition, columns, lastColumnId, batches, next, erasures, revision, receipts);
+  }
+
+  public Table with(Erasure erasure) {
+    List<Erasure> next =
+        Stream.concat(erasures.stream().filter(old -> !old.digest().equals(erasure.digest())), Stream.of(erasure)).toList();
+    return new Table(name, definition, columns, lastColumnId, batches, size, next, revision, receipts);
+  }
+
+  public Table with(Receipt receipt) {
+    List<Receipt> next =
+        Stream.concat(receipts.stream(), Stream.of(receipt)).skip(Math.max(0, receipts.size() + 1 - RECEIPTS_KEPT)).toList();
+    return new Table(name, definition, columns, lastColumnId, batches, size, erasures, revision, next);
+  }
+
+  public Table withColumns(List<Column> next) {
+    Limits.checkColumns(next.size());
+    for (Column column : next) {
+      String folded = Definition.fold(column.name());
+      if (folded.equals(Definition.fold(definition.startColumn()))
+          || folded.equals(Definition.fold(definition.endColumn()))) {
+        throw Code.COLUMN_CLASH.because(
+            ("The data has a column %s, which is also the name of a column that Zipper adds. Set"
+                    + " startColumn and endColumn to other names, or list the column under exclude.")
+                .formatted(Problem.quote(column.name())));
+      }
+    }
+    int highest = next.stream().mapToInt(Column::id).reduce(lastColumnId, Math::max);
+    return new Table(name, definition, List.copyOf(next), highest, batches, size, erasures, revision, receipts);
+  }
+
+  /** The table without the columns that only this date's batch, now gone, had brought in. */
+  public Table withoutColumnsOf(BusinessDate date) {
+    if (batches.horizon().isEmpty()) {
+      return withColumns(List.of());
+    }
+    Optional<BusinessDate> later = Optional.ofNullable(batches.loaded().higherKey(date))
+        .or(() -> batches.horizon().filter(date::isBefore));
+    List<Column> kept = new ArrayList<>();
+    for (Column column : columns) {
+      if (!column.joined().equals(date)) {
+        kept.add(column);
+      } else if (later.isPresent() || column.earliest().isBefore(date) || keys().contains(column)) {
+        kept.add(column.dated(later.orElse(date), column.earliest()));
+      }
+    }
+    return withColumns(kept);
+  }
+
+  public Table revised() {
+    return new Table(name, definition, columns, lastColumnId, batches, size, erasures, revision + 1, receipts);
+  }
+}

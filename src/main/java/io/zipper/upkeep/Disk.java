@@ -1,0 +1,110 @@
+package io.zipper.upkeep;
+
+import io.zipper.workbench.Bench;
+import java.io.BufferedOutputStream;
+import io.zipper.sql.Cancellation;
+import io.zipper.problem.Code;
+import java.util.Collections;
+import java.sql.Connection;
+import javax.sql.DataSource;
+import java.nio.file.Files;
+import java.io.IOException;
+import java.io.InputStream;
+import org.springframework.jdbc.core.simple.JdbcClient;
+import io.zipper.run.Leases;
+import java.io.OutputStream;
+import java.nio.file.Path;
+import java.sql.SQLException;
+import io.zipper.workbench.Scratch;
+import org.springframework.stereotype.Service;
+import io.zipper.settings.Settings;
+import io.zipper.run.TableQueues;
+import io.zipper.source.file.Upload;
+import io.zipper.warehouse.Warehouse;
+import io.zipper.workbench.Workbench;
+import java.util.zip.ZipEntry;
+import java.util.zip.ZipFile;
+import java.util.zip.ZipOutputStream;
+/** Work on the warehouse as a whole, for which writes must pause. Queries go on. */
+@Service
+class Disk {
+  private final Warehouse warehouse;
+  private final Workbench workbench;
+  private final TableQueues queues;
+  private final JdbcClient ledger;
+  private final DataSource ledgerDatabase;
+  private final Settings settings;
+
+  Disk(Warehouse warehouse, Workbench workbench, TableQueues queues, JdbcClient ledger, DataSource ledgerDatabase, Settings settings) {
+    this.warehouse = warehouse;
+    this.workbench = workbench;
+    this.queues = queues;
+    this.ledger = ledger;
+    this.ledgerDatabase = ledgerDatabase;
+    this.settings = settings;
+  }
+
+  void compactIfWasteful() {
+    if (warehouse.wastesSpace()) {
+      compact();
+    }
+  }
+
+  void compact() {
+    Runnable resume = queues.pause();
+    try {
+      warehouse.compact();
+    } finally {
+      resume.run();
+    }
+  }
+
+  /**
+   * Writes a zip that, unpacked, is a data folder. Writes pause only until the moment that both
+   * copies show is fixed.
+   *
+   * @param destination opened once the copies are made
+   */
+  void backUp(Upload.Work<OutputStream> destination) throws IOException, SQLException {
+    if (settings.warehouse().url() != null) {
+      throw Code.BAD_REQUEST.because("Only the embedded warehouse can be backed up here. Back up a cluster's database with its own tools.");
+    }
+    boolean embeddedLedger;
+    try (Connection connection = ledgerDatabase.getConnection()) {
+      embeddedLedger = connection.getMetaData().getDatabaseProductName().equals("H2");
+    }
+    try (Scratch scratch = workbench.newScratch()) {
+      Path warehouseCopy = scratch.newFile("duckdb");
+      Path ledgerCopy = scratch.newFile("zip");
+      Runnable resume = queues.pause();
+      try (Bench bench = workbench.open(new Cancellation())) {
+        if (embeddedLedger) {
+          ledger.sql("BACKUP TO ?").param(ledgerCopy.toString()).update();
+        }
+        bench.copyDatabase(warehouseCopy, resume);
+      } finally {
+        resume.run();
+      }
+      // Not closed on failure: without its directory, half a zip cannot pass for a whole one.
+      ZipOutputStream zip = new ZipOutputStream(new BufferedOutputStream(destination.run(), 1 << 16));
+      zip.setLevel(java.util.zip.Deflater.BEST_SPEED);
+      add(zip, Settings.WAREHOUSE_FILE, Files.newInputStream(warehouseCopy));
+      add(zip, Leases.ID_FILE, Files.newInputStream(settings.dataDir().resolve(Leases.ID_FILE)));
+      if (embeddedLedger) {
+        try (ZipFile files = new ZipFile(ledgerCopy.toFile())) {
+          for (ZipEntry file : Collections.list(files.entries())) {
+            add(zip, file.getName(), files.getInputStream(file));
+          }
+        }
+      }
+      zip.close();
+    }
+  }
+
+  private static void add(ZipOutputStream zip, String name, InputStream content) throws IOException {
+    try (content) {
+      zip.putNextEntry(new ZipEntry(name));
+      content.transferTo(zip);
+    }
+  }
+}

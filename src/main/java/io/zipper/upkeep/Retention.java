@@ -1,0 +1,63 @@
+package io.zipper.upkeep;
+
+import java.util.concurrent.atomic.AtomicBoolean;
+import io.zipper.table.BusinessDate;
+import java.time.Clock;
+import org.springframework.stereotype.Component;
+import java.time.LocalDate;
+import java.util.Optional;
+import java.time.Period;
+import io.zipper.run.Run;
+import io.zipper.table.Table;
+import java.util.concurrent.TimeUnit;
+import io.zipper.table.Timeline;
+import org.springframework.context.event.EventListener;
+import org.springframework.scheduling.annotation.Scheduled;
+
+/** Purges each table that has a retention period, and gives the disk back after any purge. */
+@Component
+class Retention {
+  private final Tables tables;
+  private final Histories histories;
+  private final Disk disk;
+  private final Clock clock;
+  private final AtomicBoolean purged = new AtomicBoolean();
+
+  Retention(Tables tables, Histories histories, Disk disk, Clock clock) {
+    this.tables = tables;
+    this.histories = histories;
+    this.disk = disk;
+    this.clock = clock;
+  }
+
+  @Scheduled(initialDelayString = "${zipper.retention-interval}", fixedDelayString = "${zipper.retention-interval}")
+  void apply() {
+    for (Table table : tables.all()) {
+      Period retention = table.definition().retention();
+      Optional<BusinessDate> newest = table.batches().horizon();
+      if (retention != null && newest.isPresent()) {
+        Timeline timeline = table.timeline();
+        BusinessDate cutoff = timeline.dateOf(LocalDate.ofInstant(clock.instant(), timeline.zone()).minus(retention).atStartOfDay());
+        BusinessDate through = cutoff.min(newest.get());
+        BusinessDate done = table.batches().purgedThrough();
+        if (done == null ? table.columns().stream().anyMatch(column -> column.earliest().isBefore(through)) : done.isBefore(through)) {
+          histories.purge(table, through, "retention").await();
+        }
+      }
+    }
+  }
+
+  @EventListener
+  void note(Run run) {
+    if (run.kind() == Run.Kind.PURGE && run.status() == Run.Status.SUCCEEDED) {
+      purged.set(true);
+    }
+  }
+
+  @Scheduled(fixedDelay = 1, timeUnit = TimeUnit.SECONDS)
+  void reclaim() {
+    if (purged.getAndSet(false)) {
+      disk.compactIfWasteful();
+    }
+  }
+}

@@ -1,0 +1,41 @@
+package io.zipper.warehouse;
+
+import io.zipper.table.BusinessDate;
+import io.zipper.table.DateRange;
+import java.time.LocalDate;
+import java.time.LocalTime;
+import java.util.Map;
+import java.util.NavigableSet;
+import org.jspecify.annotations.Nullable;
+import io.zipper.table.Table;
+/**
+ * All that one commit does.
+ *
+ * @param table the table as it will be
+ * @param edits by part; a part without one stays as it is
+ */
+public record Change(Table table, Map<Part, Edit> edits) {
+
+  /** A change to the table's description alone. Stored rows follow its new columns and types. */
+  public static Change of(Table table) {
+    return new Change(table, Map.of());
+  }
+
+  /**
+   * Rows to take out of a part, and rows to put in. Neither query may read the stored parts, since
+   * a warehouse may run it while they are half changed.
+   *
+   * @param clears every stored row goes
+   * @param removed a query with at least the fields of {@link Layout#identity}
+   * @param added a query with the fields of {@link Layout#fields}, in that order
+   * @param days every day under which a removed or added row is filed
+   */
+  public record Edit(boolean clears, @Nullable String removed, @Nullable String added, NavigableSet<LocalDate> days) {
+
+    /** The dates that the days span. */
+    public DateRange range() {
+      return new DateRange(
+          BusinessDate.of(days.first()), new BusinessDate(days.last().atTime(LocalTime.of(23, 59, 59))));
+    }
+  }
+}

@@ -1,0 +1,20 @@
+package io.zipper.warehouse;
+
+/** What a log entry says about its key. It is stored as its code, which is what it prints as. */
+public enum Op {
+  PUT(1),
+  DELETE(2),
+  /** Nothing: a full batch left the key for a later load. */
+  DEFER(3);
+
+  private final int code;
+
+  Op(int code) {
+    this.code = code;
+  }
+
+  @Override
+  public String toString() {
+    return Integer.toString(code);
+  }
+}

@@ -1,0 +1,30 @@
+package io.zipper.warehouse;
+
+import io.zipper.workbench.Bench;
+import io.zipper.table.DateRange;
+import io.zipper.sql.Field;
+import java.util.List;
+import io.zipper.sql.Session;
+import io.zipper.table.Table;
+/** One table as of one commit. Later commits do not show, however long the reading lasts. */
+public interface Reading extends AutoCloseable {
+  Table table();
+
+  /** The warehouse's own engine. */
+  Session session();
+
+  /** The workbench, which may be that same engine. */
+  Bench bench();
+
+  /** A relation of the rows that a part files under these dates, with the layout's fields. */
+  String rows(Layout layout, Part part, DateRange filed);
+
+  /** A relation on the workbench with the rows of a warehouse query, in any order. */
+  String toBench(String query, List<Field> fields);
+
+  /** A relation in the warehouse with the rows of a workbench relation. */
+  String fromBench(String relation, List<Field> fields);
+
+  @Override
+  void close();
+}

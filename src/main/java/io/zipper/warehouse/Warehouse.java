@@ -1,0 +1,45 @@
+package io.zipper.warehouse;
+
+import io.zipper.sql.Cancellation;
+import java.util.List;
+import java.util.Optional;
+import io.zipper.table.Table;
+import io.zipper.table.TableName;
+/** Where tables are kept. Callers see to it that one table has one writer at a time. */
+public interface Warehouse extends AutoCloseable {
+  /** The source connection that means this warehouse, whose tables are read where they lie. */
+  String OWN_CONNECTION = "warehouse";
+
+  /** What kind of warehouse this is. It throws if the warehouse does not answer. */
+  String check();
+
+  List<TableName> names();
+
+  /** The table as of the last commit. */
+  Optional<Table> find(TableName name);
+
+  default Table get(TableName name) {
+    return find(name).orElseThrow(name::missing);
+  }
+
+  /** Stores a new table, which has no columns yet. */
+  void create(Table table);
+
+  void drop(TableName name);
+
+  Reading read(TableName name, Cancellation cancellation);
+
+  Writing write(TableName name, Cancellation cancellation);
+
+  /** Whether dropped rows hold so much disk that {@link #compact} is worth its while. */
+  boolean wastesSpace();
+
+  /** Removes from the disk all that was dropped. No write may be under way. */
+  void compact();
+
+  /** Housekeeping at the end of a writer's turn. It changes no answer, and may be skipped. */
+  void tidy(TableName name, Cancellation cancellation);
+
+  @Override
+  void close();
+}

@@ -1,0 +1,129 @@
+package io.zipper.warehouse.duckdb;
+
+import io.zipper.table.Batch;
+import io.zipper.table.Batches;
+import io.zipper.workbench.Bench;
+import io.zipper.table.BusinessDate;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.HashMap;
+import io.zipper.warehouse.Layout;
+import java.util.List;
+import java.time.LocalDateTime;
+import java.util.Map;
+import java.util.Optional;
+import io.zipper.table.StoredJson;
+import io.zipper.table.Table;
+import io.zipper.table.TableName;
+import java.util.TreeMap;
+import java.util.UUID;
+import static io.zipper.sql.Sql.commas;
+/**
+ * Stores each {@link Table} as JSON. Its loaded dates are rows of their own, so that a commit
+ * writes only those that changed.
+ */
+final class Catalog {
+  private final Map<TableName, Cached> cache = new ConcurrentHashMap<>();
+
+  /** A table, and the stamp that its catalog row has while it is the current one. */
+  private record Cached(String stamp, Table table) {}
+
+  void prepare(Bench bench) {
+    bench.execute("CREATE SCHEMA IF NOT EXISTS zipper");
+    bench.execute("CREATE TABLE IF NOT EXISTS zipper.format AS SELECT " + Layout.FORMAT + " AS version");
+    Layout.checkFormat(bench.one("SELECT version FROM zipper.format", row -> row.getInt(1)));
+    bench.execute(
+        """
+        CREATE TABLE IF NOT EXISTS zipper.tables (
+          name VARCHAR, stamp VARCHAR, description VARCHAR, open_sorted TIMESTAMP, closed_sorted TIMESTAMP)""");
+    bench.execute("CREATE TABLE IF NOT EXISTS zipper.batches (name VARCHAR, dt VARCHAR, batch VARCHAR)");
+  }
+
+  List<TableName> names(Bench bench) {
+    return bench.list("SELECT name FROM zipper.tables ORDER BY name", row -> new TableName(row.getString(1)));
+  }
+
+  /** The table as the bench's transaction sees it. */
+  Optional<Table> find(Bench bench, TableName name) {
+    return bench.list("SELECT stamp FROM zipper.tables" + where(name), row -> row.getString(1)).stream()
+        .findFirst()
+        .map(
+            stamp -> {
+              Cached known = cache.get(name);
+              if (known == null || !known.stamp().equals(stamp)) {
+                known = new Cached(stamp, load(bench, name));
+                cache.put(name, known);
+              }
+              return known.table();
+            });
+  }
+
+  private static Table load(Bench bench, TableName name) {
+    Table table =
+        bench.one(
+            "SELECT description FROM zipper.tables" + where(name),
+            row -> StoredJson.MAPPER.readValue(row.getString(1), Table.class));
+    Map<BusinessDate, Batch> loaded = new HashMap<>();
+    bench
+        .list(
+            "SELECT dt, batch FROM zipper.batches" + where(name),
+            row ->
+                Map.entry(
+                    new BusinessDate(LocalDateTime.parse(row.getString(1))),
+                    StoredJson.MAPPER.readValue(row.getString(2), Batch.class)))
+        .forEach(entry -> loaded.put(entry.getKey(), entry.getValue()));
+    return table.with(table.batches().with(loaded));
+  }
+
+  void create(Bench bench, Table table) {
+    bench.execute("INSERT INTO zipper.tables (name) VALUES ('" + table.name() + "')");
+    save(bench, table, table);
+  }
+
+  void save(Bench bench, Table before, Table after) {
+    Batches batches = after.batches();
+    Table undated =
+        after.with(new Batches(new TreeMap<>(), batches.newestEvent(), batches.rewound(), batches.purgedThrough()));
+    String stamp = UUID.randomUUID().toString();
+    bench.execute(
+        "UPDATE zipper.tables SET stamp = '%s', description = %s%s"
+            .formatted(stamp, json(bench, undated), where(after.name())));
+    List<BusinessDate> stale = missingFrom(batches, before.batches());
+    if (!stale.isEmpty()) {
+      bench.execute(
+          "DELETE FROM zipper.batches%s AND dt IN (%s)"
+              .formatted(where(after.name()), commas(stale, date -> "'" + date.stored() + "'")));
+    }
+    List<BusinessDate> fresh = missingFrom(before.batches(), batches);
+    if (!fresh.isEmpty()) {
+      bench.execute(
+          "INSERT INTO zipper.batches VALUES "
+              + commas(
+                  fresh,
+                  date -> "('%s', '%s', %s)".formatted(after.name(), date.stored(), json(bench, batches.at(date).orElseThrow()))));
+    }
+    // Safe before the commit: if that fails, no catalog row ever has this stamp.
+    cache.put(after.name(), new Cached(stamp, after));
+  }
+
+  /** The dates whose batch in {@code these} is not the one in {@code others}. */
+  private static List<BusinessDate> missingFrom(Batches others, Batches these) {
+    return these.loaded().entrySet().stream()
+        .filter(entry -> !entry.getValue().equals(others.loaded().get(entry.getKey())))
+        .map(Map.Entry::getKey)
+        .toList();
+  }
+
+  void drop(Bench bench, TableName name) {
+    bench.execute("DELETE FROM zipper.tables" + where(name));
+    bench.execute("DELETE FROM zipper.batches" + where(name));
+    cache.remove(name);
+  }
+
+  private static String json(Bench bench, Object value) {
+    return bench.dialect().string(StoredJson.MAPPER.writeValueAsString(value));
+  }
+
+  static String where(TableName name) {
+    return " WHERE name = '" + name + "'";
+  }
+}

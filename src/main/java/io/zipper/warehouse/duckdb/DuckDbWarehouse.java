@@ -1,0 +1,112 @@
+package io.zipper.warehouse.duckdb;
+
+import io.zipper.workbench.Bench;
+import io.zipper.sql.Cancellation;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import io.zipper.warehouse.Layout;
+import java.util.List;
+import java.util.Optional;
+import io.zipper.warehouse.Reading;
+import io.zipper.table.Table;
+import io.zipper.table.TableName;
+import io.zipper.warehouse.Warehouse;
+import io.zipper.workbench.Workbench;
+import io.zipper.warehouse.Writing;
+/** Keeps tables in the workbench's own database file. */
+public final class DuckDbWarehouse implements Warehouse {
+  private final Workbench workbench;
+  private final Catalog catalog = new Catalog();
+
+  public DuckDbWarehouse(Workbench workbench) {
+    this.workbench = workbench;
+    commit(catalog::prepare);
+  }
+
+  @Override
+  public String check() {
+    return "DuckDB " + ask(bench -> bench.one("SELECT version() FROM zipper.format", row -> row.getString(1)));
+  }
+
+  @Override
+  public List<TableName> names() {
+    return ask(catalog::names);
+  }
+
+  @Override
+  public Optional<Table> find(TableName name) {
+    return ask(bench -> catalog.find(bench, name));
+  }
+
+  @Override
+  public void create(Table table) {
+    commit(bench -> catalog.create(bench, table));
+  }
+
+  @Override
+  public void drop(TableName name) {
+    commit(
+        bench -> {
+          new Storage(bench, name).drop();
+          catalog.drop(bench, name);
+        });
+  }
+
+  @Override
+  public Reading read(TableName name, Cancellation cancellation) {
+    return write(name, cancellation);
+  }
+
+  @Override
+  public Writing write(TableName name, Cancellation cancellation) {
+    Bench bench = workbench.open(cancellation);
+    try {
+      bench.execute("BEGIN");
+      return new Transaction(bench, catalog, catalog.find(bench, name).orElseThrow(name::missing));
+    } catch (RuntimeException e) {
+      bench.close();
+      throw e;
+    }
+  }
+
+  @Override
+  public boolean wastesSpace() {
+    try (Bench bench = workbench.open(new Cancellation())) {
+      // Only a checkpoint turns dropped rows into free blocks.
+      bench.execute("CHECKPOINT");
+      return bench.one(
+          "SELECT free_blocks > total_blocks / 5 FROM pragma_database_size() WHERE database_name = current_database()",
+          row -> row.getBoolean(1));
+    }
+  }
+
+  @Override
+  public void compact() {
+    workbench.compact();
+  }
+
+  @Override
+  public void tidy(TableName name, Cancellation cancellation) {
+    commit(bench -> catalog.find(bench, name).ifPresent(table -> new Sorting(bench, new Layout(table)).run()));
+  }
+
+  private <T> T ask(Function<Bench, T> question) {
+    try (Bench bench = workbench.open(new Cancellation())) {
+      bench.execute("BEGIN");
+      return question.apply(bench);
+    }
+  }
+
+  private void commit(Consumer<Bench> work) {
+    try (Bench bench = workbench.open(new Cancellation())) {
+      bench.execute("BEGIN");
+      work.accept(bench);
+      bench.execute("COMMIT");
+    }
+  }
+
+  @Override
+  public void close() {
+    // The workbench owns the database, and closes it.
+  }
+}

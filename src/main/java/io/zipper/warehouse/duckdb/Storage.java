@@ -1,0 +1,111 @@
+package io.zipper.warehouse.duckdb;
+
+import io.zipper.workbench.Bench;
+import io.zipper.warehouse.Change;
+import io.zipper.table.ColumnType;
+import io.zipper.sql.Dialect;
+import io.zipper.sql.Field;
+import io.zipper.warehouse.Layout;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import io.zipper.warehouse.Part;
+import io.zipper.table.TableName;
+import io.zipper.warehouse.Views;
+import static io.zipper.sql.Sql.fill;
+import static io.zipper.sql.Sql.commas;
+/** The DuckDB tables and views of one zipper table. */
+final class Storage {
+  private final Bench bench;
+  private final Dialect sql;
+  private final TableName table;
+
+  Storage(Bench bench, TableName table) {
+    this.bench = bench;
+    this.sql = bench.dialect();
+    this.table = table;
+  }
+
+  String name(Part part) {
+    return "zipper." + table + "__" + part;
+  }
+
+  /** Gives the tables and views the next layout. */
+  void reshape(Layout stored, Layout next, Map<Part, Change.Edit> edits) {
+    boolean reshaped = false;
+    for (Part part : Part.values()) {
+      if (!stored.isStored() || (edits.containsKey(part) && edits.get(part).clears())) {
+        bench.execute(
+            "CREATE OR REPLACE TABLE %s (%s)"
+                .formatted(name(part), commas(next.fields(part), field -> field + " " + sql.type(field.type()))));
+      } else if (!stored.fields(part).equals(next.fields(part))) {
+        alter(part, stored.fields(part), next.fields(part));
+      } else {
+        continue;
+      }
+      reshaped = true;
+    }
+    if (reshaped || !stored.table().definition().equals(next.table().definition())) {
+      for (Views view : Views.values()) {
+        bench.execute(
+            "CREATE OR REPLACE VIEW %s AS %s"
+                .formatted(viewName(view), view.query(next, name(Part.OPEN), name(Part.CLOSED), sql)));
+      }
+    }
+  }
+
+  private void alter(Part part, List<Field> before, List<Field> after) {
+    Map<String, ColumnType> left = new LinkedHashMap<>();
+    before.forEach(field -> left.put(field.name(), field.type()));
+    String alter = "ALTER TABLE " + name(part);
+    for (Field field : after) {
+      ColumnType old = left.remove(field.name());
+      String type = sql.type(field.type());
+      if (old == null) {
+        bench.execute(alter + " ADD COLUMN " + field + " " + type);
+      } else if (!old.equals(field.type())) {
+        bench.execute(alter + " ALTER " + field + " TYPE " + type + " USING " + sql.widen(field.name(), old, field.type()));
+      }
+    }
+    left.keySet().forEach(name -> bench.execute(alter + " DROP COLUMN " + name));
+  }
+
+  void edit(Layout layout, Part part, Change.Edit edit) {
+    if (edit.removed() != null) {
+      bench.execute(
+          fill(
+              "DELETE FROM {table} t USING ({removed}) r WHERE {match} AND {filed}",
+              "table", name(part),
+              "removed", edit.removed(),
+              "match", Field.match("t", "r", layout.identity(part)),
+              "filed", part == Part.OPEN ? "TRUE" : layout.within(layout.filedBy(part).prefixed("t."), edit.range(), sql)));
+    }
+    if (edit.added() != null) {
+      insert(layout, part, edit.added());
+    }
+  }
+
+  /** Adds rows in the order by which reads of the part skip row groups. */
+  void insert(Layout layout, Part part, String query) {
+    bench.execute(
+        fill(
+            "INSERT INTO {table} ({fields}) SELECT * FROM ({query}) added ({fields}) {order}",
+            "table", name(part),
+            "fields", Field.list(layout.fields(part)),
+            "query", query,
+            "order", part == Part.LOG ? "" : "ORDER BY " + Field.list(layout.keys())));
+  }
+
+  void drop() {
+    for (Views view : Views.values()) {
+      bench.execute("DROP VIEW IF EXISTS " + viewName(view));
+    }
+    for (Part part : Part.values()) {
+      bench.execute("DROP TABLE IF EXISTS " + name(part));
+    }
+  }
+
+  private String viewName(Views view) {
+    return "main." + sql.quote(view.nameFor(table));
+  }
+}

@@ -1,0 +1,87 @@
+package io.zipper.warehouse.duckdb;
+
+import io.zipper.workbench.Bench;
+import io.zipper.warehouse.Change;
+import io.zipper.table.DateRange;
+import io.zipper.sql.Dialect;
+import io.zipper.sql.Field;
+import io.zipper.warehouse.Layout;
+import java.util.List;
+import io.zipper.warehouse.Part;
+import io.zipper.sql.Session;
+import io.zipper.table.Table;
+import io.zipper.warehouse.Writing;
+/** One DuckDB transaction on a table. The workbench and the warehouse are the same connection. */
+final class Transaction implements Writing {
+  private final Bench bench;
+  private final Catalog catalog;
+  private final Layout stored;
+  private final Storage storage;
+
+  Transaction(Bench bench, Catalog catalog, Table table) {
+    this.bench = bench;
+    this.catalog = catalog;
+    this.stored = new Layout(table);
+    this.storage = new Storage(bench, table.name());
+  }
+
+  @Override
+  public Table table() {
+    return stored.table();
+  }
+
+  @Override
+  public Session session() {
+    return bench;
+  }
+
+  @Override
+  public Bench bench() {
+    return bench;
+  }
+
+  @Override
+  public String rows(Layout layout, Part part, DateRange filed) {
+    Dialect sql = bench.dialect();
+    return stored.isStored()
+        ? layout.present(stored, part, storage.name(part), layout.within(layout.filedBy(part), filed, sql), sql)
+        : layout.nothing(part, sql);
+  }
+
+  @Override
+  public String toBench(String query, List<Field> fields) {
+    return "(" + query + ")";
+  }
+
+  @Override
+  public String fromBench(String relation, List<Field> fields) {
+    return relation;
+  }
+
+  @Override
+  public boolean servesAsSource() {
+    return false;
+  }
+
+  @Override
+  public void publish(Change change) {
+    Layout next = new Layout(change.table());
+    if (next.isStored()) {
+      storage.reshape(stored, next, change.edits());
+      change.edits().forEach((part, edit) -> storage.edit(next, part, edit));
+    } else {
+      storage.drop();
+    }
+    catalog.save(bench, table(), change.table());
+    if (!stored.isStored() && next.isStored()) {
+      new Sorting(bench, next).markSorted();
+    }
+    bench.cancellation().seal();
+    bench.execute("COMMIT");
+  }
+
+  @Override
+  public void close() {
+    bench.close();
+  }
+}

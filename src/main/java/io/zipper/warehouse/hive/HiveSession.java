@@ -1,0 +1,70 @@
+package io.zipper.warehouse.hive;
+
+import java.util.ArrayList;
+import io.zipper.sql.Cancellation;
+import java.util.List;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import java.sql.SQLException;
+import io.zipper.sql.Session;
+import java.util.Set;
+import java.sql.Statement;
+/** One session on the cluster. */
+final class HiveSession extends Session {
+  private static final Logger LOG = LoggerFactory.getLogger(HiveSession.class);
+
+  private final Connections.Link link;
+  private final Connections pool;
+  private final String workPrefix;
+  private final List<String> dropOnClose = new ArrayList<>();
+
+  HiveSession(Connections.Link link, Connections pool, Cancellation cancellation, String workPrefix) {
+    super(link.connection(), HiveDialect.INSTANCE, cancellation);
+    this.link = link;
+    this.pool = pool;
+    this.workPrefix = workPrefix;
+  }
+
+  Server server() {
+    return link.server();
+  }
+
+  /** A name for a work table. One that a crash leaves behind is found by its prefix. */
+  String newWorkTable(String purpose) {
+    String name = workPrefix + Names.randomId() + "_" + purpose;
+    dropOnClose.add(name);
+    return name;
+  }
+
+  @Override
+  public String materialize(String purpose, String query) {
+    String name = newWorkTable(purpose);
+    execute(server().createWorkTable(name, query));
+    return name;
+  }
+
+  /** The names of the tables and views in the session's database. */
+  Set<String> tables() {
+    return Set.copyOf(list("SHOW TABLES", row -> row.getString(server() == Server.SPARK ? 2 : 1)));
+  }
+
+  /** Spark remembers a table's files and columns for each session, whatever other sessions write. */
+  void refresh(String table) {
+    if (server() == Server.SPARK) {
+      execute("REFRESH TABLE " + table);
+    }
+  }
+
+  @Override
+  public void close() {
+    // Not through execute, which a cancelled session refuses.
+    try (Statement statement = connection().createStatement()) {
+      for (String table : dropOnClose) {
+        statement.execute("DROP TABLE IF EXISTS " + table);
+      }
+    } catch (SQLException e) {
+      LOG.warn("Could not drop a work table; a later run will: {}", e.getMessage());
+    }
+    pool.release(link);
+  }
+}

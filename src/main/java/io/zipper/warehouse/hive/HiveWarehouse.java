@@ -1,0 +1,165 @@
+package io.zipper.warehouse.hive;
+
+import io.zipper.workbench.Bench;
+import io.zipper.sql.Cancellation;
+import io.zipper.problem.Code;
+import java.time.Duration;
+import io.zipper.warehouse.Layout;
+import java.util.List;
+import java.time.LocalDate;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import java.util.Optional;
+import io.zipper.warehouse.Reading;
+import java.util.Set;
+import io.zipper.settings.Settings;
+import io.zipper.table.Table;
+import io.zipper.table.TableName;
+import io.zipper.warehouse.Views;
+import io.zipper.warehouse.Warehouse;
+import io.zipper.workbench.Workbench;
+import io.zipper.warehouse.Writing;
+import java.time.ZoneOffset;
+/** Keeps tables on HiveServer2 or Spark Thrift Server, in plain ORC. */
+public final class HiveWarehouse implements Warehouse {
+  private final Connections connections;
+  private final Manifests manifests = new Manifests();
+  private final Workbench workbench;
+  private final @Nullable Staging staging;
+  private final Duration keepSuperseded;
+
+  public HiveWarehouse(Settings.Cluster cluster, Workbench workbench) {
+    this.connections = new Connections(cluster);
+    this.workbench = workbench;
+    this.staging = cluster.staging() == null ? null : new Staging(cluster.staging());
+    this.keepSuperseded = cluster.keepSuperseded();
+  }
+
+  @Override
+  public String check() {
+    try (HiveSession session = open()) {
+      return session.server() == Server.SPARK ? "Spark" : "Hive";
+    }
+  }
+
+  @Override
+  public List<TableName> names() {
+    try (HiveSession session = open()) {
+      return session.tables().stream().flatMap(object -> Names.tableOf(object).stream()).sorted().toList();
+    }
+  }
+
+  @Override
+  public Optional<Table> find(TableName name) {
+    try (HiveSession session = open()) {
+      return manifests.committed(session, new Names(name)).map(Manifest::table);
+    }
+  }
+
+  @Override
+  public void create(Table table) {
+    Names names = new Names(table.name());
+    Manifest first = Manifest.first(table);
+    try (HiveSession session = open()) {
+      Set<String> existing = session.tables();
+      for (Views view : Views.values()) {
+        if (existing.contains(view.nameFor(table.name()))) {
+          throw Code.DEFINITION_CONFLICT.because(
+              "The warehouse already has a table or view '%s', which Zipper would have to replace. Choose another name.".formatted(view.nameFor(table.name())));
+        }
+      }
+      // A store without a commit view is what a crash in creating or dropping left.
+      if (existing.contains(names.store()) && !existing.contains(names.commit())) {
+        session.execute("DROP TABLE " + names.store());
+      }
+      session.execute(session.server().createTable(names.store() + " (" + Manifest.column(Layout.OP) + " INT) PARTITIONED BY (part STRING, segment STRING)"));
+      manifests.stage(session, names, first);
+      session.execute("CREATE VIEW " + names.commit() + " AS " + Manifests.commitQuery(names, first));
+    }
+  }
+
+  @Override
+  public void drop(TableName name) {
+    Names names = new Names(name);
+    try (HiveSession session = open()) {
+      for (Views view : Views.values()) {
+        session.execute("DROP VIEW IF EXISTS " + session.dialect().quote(view.nameFor(name)));
+      }
+      session.execute("DROP VIEW IF EXISTS " + names.commit());
+      session.execute("DROP TABLE IF EXISTS " + names.store());
+      new Sweeper(session, names, staging).leftovers();
+    }
+  }
+
+  @Override
+  public Reading read(TableName name, Cancellation cancellation) {
+    return snapshot(connections.open(cancellation, new Names(name).reading(LocalDate.now(ZoneOffset.UTC))), name);
+  }
+
+  @Override
+  public Writing write(TableName name, Cancellation cancellation) {
+    return snapshot(connections.open(cancellation, new Names(name).writing()), name);
+  }
+
+  private Snapshot snapshot(HiveSession session, TableName name) {
+    try {
+      Names names = new Names(name);
+      Manifest manifest = manifests.committed(session, names).orElseThrow(name::missing);
+      session.refresh(names.store());
+      Bench bench = workbench.open(session.cancellation());
+      return new Snapshot(session, bench, manifest, new Transfer(session, bench, staging), publisher(session, manifest));
+    } catch (RuntimeException e) {
+      session.close();
+      throw e;
+    }
+  }
+
+  private Publisher publisher(HiveSession session, Manifest manifest) {
+    return new Publisher(session, connections, manifests, manifest, keepSuperseded);
+  }
+
+  @Override
+  public void tidy(TableName name, Cancellation cancellation) {
+    Names names = new Names(name);
+    try (HiveSession session = connections.open(cancellation, names.writing())) {
+      Optional<Manifest> committed = manifests.committed(session, names);
+      if (committed.isPresent()) {
+        session.refresh(names.store());
+        Publisher publisher = publisher(session, committed.get());
+        Manifest current = publisher.merge();
+        Map<String, String> properties = Manifests.properties(session, names);
+        publisher.repairViews(current, properties);
+        Sweeper sweeper = new Sweeper(session, names, staging);
+        sweeper.partitions(current, keepSuperseded);
+        sweeper.manifests(current, properties.keySet());
+        sweeper.leftovers();
+      }
+    }
+  }
+
+  /** Superseded partitions go by themselves, at the table's first run after they have been kept long enough. */
+  @Override
+  public boolean wastesSpace() {
+    return false;
+  }
+
+  @Override
+  public void compact() {
+    try (HiveSession session = open()) {
+      for (TableName name : names()) {
+        Names names = new Names(name);
+        manifests.committed(session, names).ifPresent(manifest -> new Sweeper(session, names, staging).partitions(manifest, Duration.ZERO));
+      }
+    }
+  }
+
+  /** A session that makes no work tables. */
+  private HiveSession open() {
+    return connections.open(new Cancellation(), "");
+  }
+
+  @Override
+  public void close() {
+    connections.close();
+  }
+}

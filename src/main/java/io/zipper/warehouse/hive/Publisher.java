@@ -1,0 +1,212 @@
+package io.zipper.warehouse.hive;
+
+import java.util.ArrayList;
+import io.zipper.warehouse.Change;
+import io.zipper.problem.Code;
+import java.util.stream.Collectors;
+import io.zipper.table.ColumnType;
+import io.zipper.sql.Dialect;
+import java.time.Duration;
+import io.zipper.sql.Field;
+import java.time.Instant;
+import io.zipper.warehouse.Layout;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import java.util.Optional;
+import io.zipper.warehouse.Part;
+import io.zipper.problem.Problem;
+import java.util.Set;
+import io.zipper.sql.SqlFailure;
+import java.util.TreeMap;
+import java.util.UUID;
+import io.zipper.warehouse.Views;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
+import static io.zipper.sql.Sql.commas;
+/** Writes a commit's partitions where no reader looks, and then shows them with one statement. */
+final class Publisher {
+  private static final String VIEWS_PROPERTY = "zipper.views";
+  private static final long ROWS_PER_FILE = 5_000_000;
+  // Up to here, sorting the open states with the rest costs less than a job of their own.
+  private static final long SMALL_TABLE_KEYS = 100_000;
+
+  private final HiveSession session;
+  private final Connections connections;
+  private final Manifests manifests;
+  private final Manifest stored;
+  private final Names names;
+  private final Duration keepSuperseded;
+  private final Dialect sql = HiveDialect.INSTANCE;
+  private final String commit;
+
+  Publisher(HiveSession session, Connections connections, Manifests manifests, Manifest stored, Duration keepSuperseded) {
+    this.session = session;
+    this.connections = connections;
+    this.manifests = manifests;
+    this.stored = stored;
+    this.names = new Names(stored.table().name());
+    this.keepSuperseded = keepSuperseded;
+    this.commit = stored.nextId();
+  }
+
+  void publish(Change change) {
+    List<Filing.Rewrite> rewrites = new ArrayList<>();
+    change.edits().forEach((part, edit) -> rewrites.add(Filing.forEdit(stored, change.table(), part, edit, commit)));
+    Manifest next = write(change, rewrites);
+    if (!viewQueries(stored).equals(viewQueries(next))) {
+      showViews(next);
+    }
+  }
+
+  /** Merges old days into their months, if enough have piled up, and returns the commit that is then current. */
+  Manifest merge() {
+    List<Filing.Rewrite> merges = Filing.merges(stored, commit);
+    return merges.isEmpty() ? stored : write(Change.of(stored.table()), merges);
+  }
+
+  private Manifest write(Change change, List<Filing.Rewrite> rewrites) {
+    Layout layout = new Layout(change.table());
+    List<Segment> segments = new ArrayList<>(layout.isStored() ? stored.segments() : List.of());
+    for (Filing.Rewrite rewrite : rewrites) {
+      segments.removeAll(rewrite.replaced());
+      segments.addAll(rewrite.written());
+    }
+    Manifest next = stored.next(commit, change.table(), segments, Instant.now(), keepSuperseded);
+    List<Field> columns = widenStore(next);
+    List<String> filed = new ArrayList<>();
+    for (Filing.Rewrite rewrite : rewrites) {
+      List<String> rows = rows(layout, rewrite, change.edits().get(rewrite.part()), columns);
+      if (rewrite.part() == Part.OPEN && change.table().size().keys() > SMALL_TABLE_KEYS) {
+        insert(rows, "");
+      } else {
+        filed.addAll(rows);
+      }
+    }
+    if (!filed.isEmpty()) {
+      String keys = commas(layout.keys(), Manifest::column);
+      long files = 1 + Math.abs(change.table().size().versions() - stored.table().size().versions()) / ROWS_PER_FILE;
+      insert(filed, " DISTRIBUTE BY part, segment, pmod(hash(%s), %d) SORT BY part, segment, %s".formatted(keys, files, keys));
+    }
+    manifests.stage(session, names, next);
+    flip(next);
+    return next;
+  }
+
+  /** Adds the columns that the commit needs, and returns all of the store's, a failed run's too. */
+  private List<Field> widenStore(Manifest next) {
+    List<Field> columns = new ArrayList<>();
+    for (Optional<Field> column :
+        session.list("DESCRIBE " + names.store(), row -> {
+          String name = String.valueOf(row.getString(1)).strip();
+          return ColumnType.find(String.valueOf(row.getString(2))).filter(type -> name.contains("_")).map(type -> new Field(name, type));
+        })) {
+      column.ifPresent(columns::add);
+    }
+    List<Field> missing = new ArrayList<>();
+    next.types().forEach((name, types) -> types.forEach(type -> missing.add(new Field(Manifest.column(new Field(name, type)), type))));
+    List<Field> added = missing.stream().distinct().filter(column -> !columns.contains(column)).toList();
+    if (!added.isEmpty()) {
+      session.execute("ALTER TABLE %s ADD COLUMNS (%s)".formatted(names.store(), commas(added, column -> column + " " + sql.type(column.type()))));
+    }
+    return Field.concat(columns, added);
+  }
+
+  /** Queries for the rows of the written segments: those that stay, and those that the edit adds. */
+  private List<String> rows(Layout layout, Filing.Rewrite rewrite, Change.@Nullable Edit edit, List<Field> columns) {
+    Part part = rewrite.part();
+    List<String> queries = new ArrayList<>();
+    if (rewrite.written().isEmpty()) {
+      return queries;
+    }
+    Map<String, Field> fields = layout.fields(part).stream().collect(Collectors.toMap(Manifest::column, field -> field));
+    String select =
+        "SELECT %s, '%s' AS part, %s AS segment FROM "
+            .formatted(
+                commas(columns, column -> Optional.ofNullable(fields.get(column.name())).map(field -> sql.cast(field.in("r"), field.type())).orElse(sql.nullOf(column.type())) + " AS " + column),
+                part,
+                segmentOf(sql.cast(layout.filedBy(part).in("r"), ColumnType.DATE), rewrite.written()));
+    if (!rewrite.replaced().isEmpty() && (edit == null || !edit.clears())) {
+      String kept = select + Snapshot.rows(stored, layout, part, rewrite.replaced(), "TRUE") + " r";
+      if (edit != null && edit.removed() != null) {
+        List<Field> identity = layout.identity(part);
+        kept += " LEFT JOIN (%s) x ON %s WHERE %s IS NULL".formatted(edit.removed(), Field.match("r", "x", identity), identity.get(0).in("x"));
+      }
+      queries.add(kept);
+    }
+    if (edit != null && edit.added() != null) {
+      queries.add(select + "(" + edit.added() + ") r");
+    }
+    return queries;
+  }
+
+  private static String segmentOf(String day, List<Segment> segments) {
+    if (segments.size() == 1) {
+      return "'" + segments.get(0).name() + "'";
+    }
+    return segments.stream()
+        .map(segment -> " WHEN %s <= DATE '%s' THEN '%s'".formatted(day, segment.through(), segment.name()))
+        .collect(joining("", "CASE", " END"));
+  }
+
+  private void insert(List<String> queries, String arrangement) {
+    if (!queries.isEmpty()) {
+      session.execute(
+          "INSERT INTO TABLE %s PARTITION (part, segment) SELECT * FROM (%s) written%s"
+              .formatted(names.store(), String.join(" UNION ALL ", queries), arrangement));
+    }
+  }
+
+  /** The commit. If its reply is lost it is sent again, which is harmless and makes the outcome certain. */
+  private void flip(Manifest next) {
+    String statement = "ALTER VIEW " + names.commit() + " AS " + Manifests.commitQuery(names, next);
+    if (!manifests.committedId(session, names).equals(Optional.of(stored.id()))) {
+      throw Code.INTERRUPTED.because(
+          "Another service changed the table meanwhile, and nothing was changed by this run. Give all instances one MySQL ledger, then retry.");
+    }
+    session.cancellation().seal();
+    try {
+      session.execute(statement);
+    } catch (SqlFailure e) {
+      try (HiveSession again = connections.openNew(session.cancellation(), names.writing())) {
+        session.cancellation().seal();
+        again.execute(statement);
+      } catch (Problem unreachable) {
+        throw Code.OUTCOME_UNKNOWN.because("The commit got no reply.", e);
+      }
+    }
+  }
+
+  /** Brings the users' views up to the commit's columns, unless the store's properties say that they are. */
+  void repairViews(Manifest current, Map<String, String> properties) {
+    if (!fingerprint(current).equals(properties.get(VIEWS_PROPERTY))) {
+      showViews(current);
+    }
+  }
+
+  private void showViews(Manifest manifest) {
+    Set<String> existing = session.tables();
+    // ALTER, because Spark's CREATE OR REPLACE leaves a moment with no view.
+    viewQueries(manifest).forEach((name, query) -> session.execute((existing.contains(name) ? "ALTER VIEW " : "CREATE VIEW ") + sql.quote(name) + " AS " + query));
+    session.execute("ALTER TABLE %s SET TBLPROPERTIES ('%s' = '%s')".formatted(names.store(), VIEWS_PROPERTY, fingerprint(manifest)));
+  }
+
+  private String fingerprint(Manifest manifest) {
+    return UUID.nameUUIDFromBytes(viewQueries(manifest).toString().getBytes(UTF_8)).toString();
+  }
+
+  private Map<String, String> viewQueries(Manifest manifest) {
+    Layout layout = new Layout(manifest.table());
+    Map<String, String> queries = new TreeMap<>();
+    String states = "(SELECT " + Field.list(layout.fields(Part.OPEN)) + " FROM " + names.commit() + " WHERE part = '%s')";
+    for (Views view : Views.values()) {
+      // With no columns yet, a view still exists and has no rows.
+      queries.put(
+          view.nameFor(names.table()),
+          layout.isStored()
+              ? view.query(layout, states.formatted(Part.OPEN), states.formatted(Part.CLOSED), sql)
+              : "SELECT commit_id FROM " + names.commit());
+    }
+    return queries;
+  }
+}

@@ -1,0 +1,32 @@
+package io.zipper.warehouse.hive;
+
+import java.util.List;
+import java.time.LocalDate;
+import io.zipper.warehouse.Part;
+import static io.zipper.sql.Sql.commas;
+/**
+ * One partition of the store: the rows that a part files under some days, as one commit wrote them.
+ *
+ * @param commit see {@link Manifest#id}
+ */
+record Segment(Part part, LocalDate from, LocalDate through, String commit) {
+
+  /** The partition's value, such as {@code 2024-03-01_c12x9f3a61b0}. */
+  String name() {
+    return (from.equals(through) ? from.toString() : from + "_" + through) + "_" + commit;
+  }
+
+  /** The partition as SHOW PARTITIONS prints it. */
+  String path() {
+    return "part=" + part + "/segment=" + name();
+  }
+
+  boolean overlaps(LocalDate first, LocalDate last) {
+    return !from.isAfter(last) && !through.isBefore(first);
+  }
+
+  /** The condition that a row of the store is in one of the segments. */
+  static String anyOf(Part part, List<Segment> segments) {
+    return "part = '%s' AND segment IN (%s)".formatted(part, segments.isEmpty() ? "'none'" : commas(segments, segment -> "'" + segment.name() + "'"));
+  }
+}

@@ -1,0 +1,57 @@
+package io.zipper.warehouse.hive;
+
+import io.zipper.problem.Code;
+import java.nio.file.Files;
+import java.io.IOException;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import java.io.OutputStream;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.FileStatus;
+import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.fs.Path;
+
+/** A folder that both the service and the cluster can read: a shared one, or HDFS. */
+final class Staging {
+  private static final Logger LOG = LoggerFactory.getLogger(Staging.class);
+
+  private final Path root;
+  private final Configuration configuration = new Configuration();
+
+  Staging(String location) {
+    this.root = new Path(location);
+    String hadoopConf = System.getenv("HADOOP_CONF_DIR");
+    if (hadoopConf != null) {
+      Stream.of("core-site.xml", "hdfs-site.xml").forEach(file -> configuration.addResource(new Path(hadoopConf, file)));
+    }
+  }
+
+  /** Puts the file in a new folder of that name, and returns the folder as the cluster knows it. */
+  String upload(java.nio.file.Path file, String name) {
+    try {
+      FileSystem files = root.getFileSystem(configuration);
+      Path folder = files.makeQualified(new Path(root, name));
+      try (OutputStream out = files.create(new Path(folder, "rows.parquet"))) {
+        Files.copy(file, out);
+      }
+      return folder.toString();
+    } catch (IOException e) {
+      throw Code.WAREHOUSE_FAILED.because(
+          "The staging location cannot be written: %s. Check zipper.warehouse.staging and its permissions.".formatted(e.getMessage()), e);
+    }
+  }
+
+  /** Deletes the folders with such names. What it cannot, a later run will. */
+  void delete(Predicate<String> names) {
+    try {
+      FileSystem files = root.getFileSystem(configuration);
+      for (FileStatus folder : files.exists(root) ? files.listStatus(root, path -> names.test(path.getName())) : new FileStatus[0]) {
+        files.delete(folder.getPath(), true);
+      }
+    } catch (IOException e) {
+      LOG.warn("Could not clear the staging location: {}", e.getMessage());
+    }
+  }
+}

@@ -1,0 +1,72 @@
+package io.zipper.workbench;
+
+import java.util.UUID;
+import io.zipper.sql.Cancellation;
+import java.sql.Connection;
+import java.nio.file.Path;
+import java.sql.SQLException;
+import io.zipper.sql.Session;
+import io.zipper.sql.SqlFailure;
+/** One connection to the workbench. Its work tables and files end with it, as does its transaction. */
+public final class Bench extends Session {
+  private final Scratch scratch;
+  private final Runnable onClose;
+  private int workTables;
+
+  Bench(Connection connection, Scratch scratch, Cancellation cancellation, Runnable onClose) {
+    super(connection, DuckDbDialect.INSTANCE, cancellation);
+    this.scratch = scratch;
+    this.onClose = onClose;
+  }
+
+  @Override
+  public String materialize(String purpose, String query) {
+    String name = "temp." + purpose + "_" + ++workTables;
+    execute("CREATE TEMP TABLE " + name + " AS " + query);
+    return name;
+  }
+
+  public Path newFile(String extension) {
+    return scratch.newFile(extension);
+  }
+
+  /** A file as DuckDB's readers and writers take it. */
+  public String literal(Path file) {
+    return dialect().string(file.toString());
+  }
+
+  /**
+   * Copies the database into a new file in scratch.
+   *
+   * @param started runs once the moment that the copy will show is fixed
+   */
+  public void copyDatabase(Path file, Runnable started) {
+    String copy = dialect().quote("copy_" + UUID.randomUUID());
+    String source = dialect().quote(one("SELECT current_database()", row -> row.getString(1)));
+    execute("ATTACH " + literal(file) + " AS " + copy);
+    try {
+      execute("BEGIN");
+      try {
+        // A transaction's view is fixed by its first read.
+        count("information_schema.tables");
+        started.run();
+        execute("COPY FROM DATABASE " + source + " TO " + copy);
+      } finally {
+        execute("COMMIT");
+      }
+    } finally {
+      execute("DETACH " + copy);
+    }
+  }
+
+  @Override
+  public void close() {
+    try (scratch) {
+      connection().close();
+    } catch (SQLException e) {
+      throw new SqlFailure(e);
+    } finally {
+      onClose.run();
+    }
+  }
+}

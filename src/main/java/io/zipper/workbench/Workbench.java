@@ -1,0 +1,184 @@
+package io.zipper.workbench;
+
+import io.zipper.problem.Code;
+import java.time.Duration;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import java.util.concurrent.Semaphore;
+import java.nio.file.StandardCopyOption;
+import java.sql.Statement;
+import java.util.concurrent.TimeUnit;
+import io.zipper.sql.Cancellation;
+import org.springframework.util.unit.DataSize;
+import java.sql.DriverManager;
+import java.io.File;
+import java.nio.file.Files;
+import java.io.IOException;
+import org.jspecify.annotations.Nullable;
+import java.nio.file.Path;
+import java.util.Properties;
+import java.sql.SQLException;
+import io.zipper.sql.SqlFailure;
+import java.io.UncheckedIOException;
+import org.duckdb.DuckDBConnection;
+import org.springframework.util.FileSystemUtils;
+
+/** The one DuckDB instance. It can reach its own database and the scratch folder, and nothing else. */
+public final class Workbench implements AutoCloseable {
+  // Pinned, so that a newer driver does not write a format that this release could not reopen.
+  private static final String STORAGE_VERSION = "v2.0.0";
+
+  private static final Logger LOG = LoggerFactory.getLogger(Workbench.class);
+  private static final int ALL_BENCHES = Integer.MAX_VALUE;
+  private static final Duration PATIENCE = Duration.ofSeconds(30);
+
+  private final Path scratchRoot;
+  private final @Nullable Path database;
+  private final Bounds bounds;
+  // Each bench holds a permit, so whoever holds them all may replace the instance.
+  private final Semaphore benches = new Semaphore(ALL_BENCHES, true);
+  private volatile DuckDBConnection root;
+
+  /**
+   * Bounds on what DuckDB may take.
+   *
+   * @param memoryLimit by default, half of the machine's memory
+   * @param spillLimit by default, 90% of the free disk
+   */
+  public record Bounds(@Nullable DataSize memoryLimit, @Nullable DataSize spillLimit) {}
+
+  /** Opens the database in that file, or one in memory, and clears what a crash left in scratch. */
+  public Workbench(Path dataDir, @Nullable Path database, Bounds bounds) {
+    this.scratchRoot = dataDir.toAbsolutePath().normalize().resolve("scratch");
+    this.database = database;
+    this.bounds = bounds;
+    try {
+      Files.createDirectories(dataDir);
+      // Opened first: its file lock is what keeps a second service away from this one's scratch.
+      this.root = connect(database, bounds, scratchRoot);
+      FileSystemUtils.deleteRecursively(scratchRoot);
+      Files.createDirectories(scratchRoot);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    } catch (SQLException e) {
+      throw new SqlFailure(e);
+    }
+    }
+
+  private static DuckDBConnection connect(@Nullable Path database, Bounds bounds, Path scratchRoot) throws SQLException {
+    Properties settings = new Properties();
+    settings.setProperty("autoinstall_known_extensions", "false");
+    settings.setProperty("autoload_known_extensions", "false");
+    settings.setProperty("enable_external_file_cache", "false");
+    settings.setProperty("storage_compatibility_version", STORAGE_VERSION);
+    settings.setProperty("checkpoint_threshold", "64MiB");
+    settings.setProperty("temp_directory", scratchRoot.resolve("spill").toString());
+    DataSize memory = bounds.memoryLimit();
+    settings.setProperty("memory_limit", (memory == null ? machineMemory() / 2 : memory.toBytes()) + "B");
+    if (bounds.spillLimit() != null) {
+      settings.setProperty("max_temp_directory_size", bounds.spillLimit().toBytes() + "B");
+    }
+    String url = "jdbc:duckdb:" + (database == null ? "" : database.toAbsolutePath());
+    DuckDBConnection connection = DriverManager.getConnection(url, settings).unwrap(DuckDBConnection.class);
+    try (Statement statement = connection.createStatement()) {
+      statement.execute("SET GLOBAL TimeZone = 'UTC'");
+      statement.execute("SET allowed_directories = [" + DuckDbDialect.INSTANCE.string(scratchRoot + File.separator) + "]");
+      statement.execute("SET enable_external_access = false");
+      statement.execute("SET lock_configuration = true");
+    }
+    return connection;
+  }
+
+  private static long machineMemory() {
+    return java.lang.management.ManagementFactory.getPlatformMXBean(com.sun.management.OperatingSystemMXBean.class)
+        .getTotalMemorySize();
+  }
+
+  /** A connection of the caller's own. */
+  public Bench open(Cancellation cancellation) {
+    DuckDBConnection instance = root;
+    try {
+      return duplicate(cancellation);
+    } catch (SqlFailure e) {
+      // After a write that the disk refused, DuckDB fails everything until it is opened again.
+      LOG.warn("Opening the embedded database again, after: {}", e.reason());
+      reopen(instance, null);
+      return duplicate(cancellation);
+    }
+  }
+
+  private Bench duplicate(Cancellation cancellation) {
+    cancellation.check();
+    benches.acquireUninterruptibly();
+    Bench bench;
+    try {
+      bench = new Bench(root.duplicate(), newScratch(), cancellation, benches::release);
+    } catch (SQLException e) {
+      benches.release();
+      throw new SqlFailure(e);
+    }
+    try {
+      bench.execute("USE main");
+      return bench;
+    } catch (RuntimeException e) {
+      bench.close();
+      throw e;
+    }
+  }
+
+  /** Replaces the database file by a copy, which has no free blocks and no dropped rows. Readers go on. */
+  public void compact() {
+    try (Scratch scratch = newScratch()) {
+      Path copy = scratch.newFile("duckdb");
+      try (Bench bench = open(new Cancellation())) {
+        bench.copyDatabase(copy, () -> {});
+        // No write-ahead log may be left to be replayed into the copy.
+        bench.execute("CHECKPOINT");
+      }
+      reopen(root, copy);
+    }
+  }
+
+  private synchronized void reopen(DuckDBConnection instance, @Nullable Path replacement) {
+    if (!instance.equals(root)) {
+      return;
+    }
+    try {
+      if (!benches.tryAcquire(ALL_BENCHES, PATIENCE.toSeconds(), TimeUnit.SECONDS)) {
+        throw Code.BUSY.because("Long queries keep the embedded database open. Retry when they have ended.");
+      }
+      try {
+        root.close();
+        if (replacement != null && database != null) {
+          Files.move(replacement, database, StandardCopyOption.ATOMIC_MOVE);
+        }
+      } finally {
+        try {
+          root = connect(database, bounds, scratchRoot);
+        } finally {
+          benches.release(ALL_BENCHES);
+        }
+      }
+    } catch (SQLException e) {
+      throw new SqlFailure(e);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw Code.INTERRUPTED.because("The service is stopping. Retry when it is back.", e);
+    }
+  }
+
+  public Scratch newScratch() {
+    return new Scratch(scratchRoot);
+  }
+
+  @Override
+  public void close() {
+    try {
+      root.close();
+    } catch (SQLException e) {
+      throw new SqlFailure(e);
+    }
+  }
+}
