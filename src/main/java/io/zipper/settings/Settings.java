@@ -32,9 +32,10 @@ public record Settings(
    * A Hive or Spark warehouse. Without a URL, the embedded one is used.
    *
    * @param staging a folder that both the service and the cluster can read
+   * @param fetchBelow a table with fewer rows is worked on in the service, which saves cluster jobs
    * @param keepSuperseded how long partitions outlive their commit, for the readers that began on it
    */
-  public record Cluster(@Nullable String url, @Nullable String username, @Nullable String password, @Nullable String staging, @DefaultValue("1h") Duration keepSuperseded) {
+  public record Cluster(@Nullable String url, @Nullable String username, @Nullable String password, @Nullable String staging, @DefaultValue("10000") long fetchBelow, @DefaultValue("1h") Duration keepSuperseded) {
     @Override
     public String toString() {
       return "Cluster";

@@ -1,5 +1,9 @@
 package io.zipper.warehouse.hive;
 
+import java.util.Collections;
+import java.util.concurrent.ConcurrentHashMap;
+import java.time.Instant;
+import io.zipper.table.Definition;
 import io.zipper.workbench.Bench;
 import io.zipper.sql.Cancellation;
 import io.zipper.problem.Code;
@@ -22,17 +26,23 @@ import io.zipper.warehouse.Writing;
 import java.time.ZoneOffset;
 /** Keeps tables on HiveServer2 or Spark Thrift Server, in plain ORC. */
 public final class HiveWarehouse implements Warehouse {
+  // A sweep is half a dozen statements, which a burst of small loads need not pay each time.
+  private static final Duration BETWEEN_SWEEPS = Duration.ofMinutes(1);
+
+  private final Map<TableName, Instant> swept = new ConcurrentHashMap<>();
   private final Connections connections;
   private final Manifests manifests = new Manifests();
   private final Workbench workbench;
   private final @Nullable Staging staging;
   private final Duration keepSuperseded;
+  private final long fetchBelow;
 
   public HiveWarehouse(Settings.Cluster cluster, Workbench workbench) {
     this.connections = new Connections(cluster);
     this.workbench = workbench;
     this.staging = cluster.staging() == null ? null : new Staging(cluster.staging());
     this.keepSuperseded = cluster.keepSuperseded();
+    this.fetchBelow = cluster.fetchBelow();
   }
 
   @Override
@@ -93,47 +103,67 @@ public final class HiveWarehouse implements Warehouse {
 
   @Override
   public Reading read(TableName name, Cancellation cancellation) {
-    return snapshot(connections.open(cancellation, new Names(name).reading(LocalDate.now(ZoneOffset.UTC))), name);
+    HiveSession session = connections.open(cancellation, new Names(name).reading(LocalDate.now(ZoneOffset.UTC)));
+    return snapshot(session, manifest(session, name), true);
   }
 
   @Override
   public Writing write(TableName name, Cancellation cancellation) {
-    return snapshot(connections.open(cancellation, new Names(name).writing()), name);
+    String prefix = new Names(name).writing();
+    HiveSession session = connections.open(cancellation, prefix);
+    Manifest manifest = manifest(session, name);
+    Definition.Source source = manifest.table().definition().source();
+    boolean readsCluster = source != null && source.connection().equals(OWN_CONNECTION);
+    // A Spark session remembers the files of every table it has read, and a query may name any.
+    if (readsCluster && session.server() == Server.SPARK) {
+      session.close();
+      session = connections.openNew(cancellation, prefix);
+    }
+    return snapshot(session, manifest, !readsCluster);
   }
 
-  private Snapshot snapshot(HiveSession session, TableName name) {
+  /** The table's commit. If there is none, the session is closed. */
+  private Manifest manifest(HiveSession session, TableName name) {
     try {
-      Names names = new Names(name);
-      Manifest manifest = manifests.committed(session, names).orElseThrow(name::missing);
-      session.refresh(names.store());
-      Bench bench = workbench.open(session.cancellation());
-      return new Snapshot(session, bench, manifest, new Transfer(session, bench, staging), publisher(session, manifest));
+      return manifests.committed(session, new Names(name)).orElseThrow(name::missing);
     } catch (RuntimeException e) {
       session.close();
       throw e;
     }
   }
 
-  private Publisher publisher(HiveSession session, Manifest manifest) {
-    return new Publisher(session, connections, manifests, manifest, keepSuperseded);
+  private Snapshot snapshot(HiveSession session, Manifest manifest, boolean mayFetch) {
+    try {
+      session.refresh(new Names(manifest.table().name()).store());
+      return new Snapshot(session, workbench.open(session.cancellation()), manifest, mayFetch && manifest.rowsAtMost() < fetchBelow, staging, this::publisher);
+    } catch (RuntimeException e) {
+      session.close();
+      throw e;
+    }
+  }
+
+  private Publisher publisher(Snapshot snapshot) {
+    return new Publisher(snapshot, connections, manifests, keepSuperseded);
   }
 
   @Override
   public void tidy(TableName name, Cancellation cancellation) {
+    Instant now = Instant.now();
+    if (swept.getOrDefault(name, Instant.MIN).isAfter(now.minus(Collections.min(List.of(BETWEEN_SWEEPS, keepSuperseded))))) {
+      return;
+    }
     Names names = new Names(name);
-    try (HiveSession session = connections.open(cancellation, names.writing())) {
-      Optional<Manifest> committed = manifests.committed(session, names);
-      if (committed.isPresent()) {
-        session.refresh(names.store());
-        Publisher publisher = publisher(session, committed.get());
-        Manifest current = publisher.merge();
-        Map<String, String> properties = Manifests.properties(session, names);
-        publisher.repairViews(current, properties);
-        Sweeper sweeper = new Sweeper(session, names, staging);
-        sweeper.partitions(current, keepSuperseded);
-        sweeper.manifests(current, properties.keySet());
-        sweeper.leftovers();
-      }
+    HiveSession session = connections.open(cancellation, names.writing());
+    try (Snapshot snapshot = snapshot(session, manifest(session, name), false)) {
+      Publisher publisher = publisher(snapshot);
+      Manifest current = publisher.merge();
+      Map<String, String> properties = Manifests.properties(snapshot.cluster(), names);
+      publisher.repairViews(current, properties);
+      Sweeper sweeper = new Sweeper(snapshot.cluster(), names, staging);
+      sweeper.partitions(current, keepSuperseded);
+      sweeper.manifests(current, properties.keySet());
+      sweeper.leftovers();
+      swept.put(name, now);
     }
   }
 

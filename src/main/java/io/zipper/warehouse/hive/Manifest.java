@@ -23,15 +23,16 @@ import static io.zipper.sql.Sql.commas;
  * @param id {@code c}, the commit's number, {@code x}, and something random
  * @param types each field's types so far, oldest first. Each has a column of its own in the store,
  *     so widening a type rewrites no file
+ * @param rowsAtMost a bound on the rows of all parts together, which says whether the table is small
  * @param superseded partitions of earlier commits that a reader may still be scanning, and since when
  */
 record Manifest(
-    int format, String id, Table table, List<Segment> segments, Map<String, List<ColumnType>> types, Map<String, Instant> superseded) {
+    int format, String id, Table table, List<Segment> segments, long rowsAtMost, Map<String, List<ColumnType>> types, Map<String, Instant> superseded) {
 
   private static final Pattern ID = Pattern.compile("c(\\d+)x\\p{XDigit}{8}");
 
   static Manifest first(Table table) {
-    return new Manifest(Layout.FORMAT, "c0x" + Names.randomId(), table, List.of(), Map.of(Layout.OP.name(), List.of(Layout.OP.type())), Map.of());
+    return new Manifest(Layout.FORMAT, "c0x" + Names.randomId(), table, List.of(), 0, Map.of(Layout.OP.name(), List.of(Layout.OP.type())), Map.of());
   }
 
   /** The first commit id in a text. */
@@ -49,7 +50,7 @@ record Manifest(
   }
 
   /** The commit after this one. */
-  Manifest next(String nextId, Table nextTable, List<Segment> nextSegments, Instant now, Duration keep) {
+  Manifest next(String nextId, Table nextTable, List<Segment> nextSegments, long rows, Instant now, Duration keep) {
     Layout layout = new Layout(nextTable);
     // A table that has lost all its rows may come back with another grain.
     Map<String, List<ColumnType>> nextTypes = new TreeMap<>(segments.isEmpty() ? first(nextTable).types() : types);
@@ -63,7 +64,7 @@ record Manifest(
     Map<String, Instant> retired = new TreeMap<>(superseded);
     segments.stream().filter(segment -> !nextSegments.contains(segment)).forEach(segment -> retired.put(segment.path(), now));
     retired.values().removeIf(since -> since.plus(keep).isBefore(now));
-    return new Manifest(Layout.FORMAT, nextId, nextTable, nextSegments, nextTypes, retired);
+    return new Manifest(Layout.FORMAT, nextId, nextTable, nextSegments, nextSegments.isEmpty() ? 0 : rows, nextTypes, retired);
   }
 
   List<Segment> segments(Part part, DateRange filed) {

@@ -31,6 +31,7 @@ final class Publisher {
   // Up to here, sorting the open states with the rest costs less than a job of their own.
   private static final long SMALL_TABLE_KEYS = 100_000;
 
+  private final Snapshot snapshot;
   private final HiveSession session;
   private final Connections connections;
   private final Manifests manifests;
@@ -40,11 +41,12 @@ final class Publisher {
   private final Dialect sql = HiveDialect.INSTANCE;
   private final String commit;
 
-  Publisher(HiveSession session, Connections connections, Manifests manifests, Manifest stored, Duration keepSuperseded) {
-    this.session = session;
+  Publisher(Snapshot snapshot, Connections connections, Manifests manifests, Duration keepSuperseded) {
+    this.snapshot = snapshot;
+    this.session = snapshot.cluster();
     this.connections = connections;
     this.manifests = manifests;
-    this.stored = stored;
+    this.stored = snapshot.manifest();
     this.names = new Names(stored.table().name());
     this.keepSuperseded = keepSuperseded;
     this.commit = stored.nextId();
@@ -72,13 +74,13 @@ final class Publisher {
       segments.removeAll(rewrite.replaced());
       segments.addAll(rewrite.written());
     }
-    Manifest next = stored.next(commit, change.table(), segments, Instant.now(), keepSuperseded);
+    Manifest next = stored.next(commit, change.table(), segments, snapshot.rowsAfter(change), Instant.now(), keepSuperseded);
     List<Field> columns = widenStore(next);
     List<String> filed = new ArrayList<>();
     for (Filing.Rewrite rewrite : rewrites) {
       List<String> rows = rows(layout, rewrite, change.edits().get(rewrite.part()), columns);
       if (rewrite.part() == Part.OPEN && change.table().size().keys() > SMALL_TABLE_KEYS) {
-        insert(rows, "");
+        insert(rows, columns, "");
       } else {
         filed.addAll(rows);
       }
@@ -86,7 +88,7 @@ final class Publisher {
     if (!filed.isEmpty()) {
       String keys = commas(layout.keys(), Manifest::column);
       long files = 1 + Math.abs(change.table().size().versions() - stored.table().size().versions()) / ROWS_PER_FILE;
-      insert(filed, " DISTRIBUTE BY part, segment, pmod(hash(%s), %d) SORT BY part, segment, %s".formatted(keys, files, keys));
+      insert(filed, columns, " DISTRIBUTE BY part, segment, pmod(hash(%s), %d) SORT BY part, segment, %s".formatted(keys, files, keys));
     }
     manifests.stage(session, names, next);
     flip(next);
@@ -119,15 +121,16 @@ final class Publisher {
     if (rewrite.written().isEmpty()) {
       return queries;
     }
+    Dialect source = snapshot.session().dialect();
     Map<String, Field> fields = layout.fields(part).stream().collect(Collectors.toMap(Manifest::column, field -> field));
     String select =
         "SELECT %s, '%s' AS part, %s AS segment FROM "
             .formatted(
-                commas(columns, column -> Optional.ofNullable(fields.get(column.name())).map(field -> sql.cast(field.in("r"), field.type())).orElse(sql.nullOf(column.type())) + " AS " + column),
+                commas(columns, column -> Optional.ofNullable(fields.get(column.name())).map(field -> source.cast(field.in("r"), field.type())).orElse(source.nullOf(column.type())) + " AS " + column),
                 part,
-                segmentOf(sql.cast(layout.filedBy(part).in("r"), ColumnType.DATE), rewrite.written()));
+                segmentOf(source.cast(layout.filedBy(part).in("r"), ColumnType.DATE), rewrite.written()));
     if (!rewrite.replaced().isEmpty() && (edit == null || !edit.clears())) {
-      String kept = select + Snapshot.rows(stored, layout, part, rewrite.replaced(), "TRUE") + " r";
+      String kept = select + snapshot.rows(layout, part, rewrite.replaced(), "TRUE") + " r";
       if (edit != null && edit.removed() != null) {
         List<Field> identity = layout.identity(part);
         kept += " LEFT JOIN (%s) x ON %s WHERE %s IS NULL".formatted(edit.removed(), Field.match("r", "x", identity), identity.get(0).in("x"));
@@ -149,11 +152,11 @@ final class Publisher {
         .collect(joining("", "CASE", " END"));
   }
 
-  private void insert(List<String> queries, String arrangement) {
+  private void insert(List<String> queries, List<Field> columns, String arrangement) {
     if (!queries.isEmpty()) {
-      session.execute(
-          "INSERT INTO TABLE %s PARTITION (part, segment) SELECT * FROM (%s) written%s"
-              .formatted(names.store(), String.join(" UNION ALL ", queries), arrangement));
+      List<Field> fields = Field.concat(columns, new Field("part", ColumnType.STRING), new Field("segment", ColumnType.STRING));
+      String rows = snapshot.toCluster("(" + String.join(" UNION ALL ", queries) + ")", fields);
+      session.execute("INSERT INTO TABLE %s PARTITION (part, segment) SELECT * FROM %s written%s".formatted(names.store(), rows, arrangement));
     }
   }
 

@@ -23,6 +23,7 @@ enum Server {
           "hive.tez.dynamic.semijoin.reduction=false",
           "hive.tez.union.flatten.subdirectories=true",
           "hive.vectorized.execution.ptf.enabled=false",
+          "hive.fetch.task.conversion=more",
           "hive.cbo.enable=false")),
   SPARK(
       "CREATE TABLE %s STORED AS ORC",

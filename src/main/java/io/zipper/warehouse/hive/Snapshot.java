@@ -3,27 +3,49 @@ package io.zipper.warehouse.hive;
 import io.zipper.workbench.Bench;
 import io.zipper.warehouse.Change;
 import io.zipper.table.DateRange;
+import io.zipper.sql.Dialect;
 import io.zipper.sql.Field;
+import java.util.function.Function;
+import java.util.HashMap;
 import io.zipper.warehouse.Layout;
 import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
 import io.zipper.warehouse.Part;
 import io.zipper.sql.Session;
 import io.zipper.table.Table;
+import java.util.function.ToLongFunction;
 import io.zipper.warehouse.Writing;
-/** One commit of a table on the cluster. It reads only that commit's partitions, which never change. */
+/**
+ * One commit of a table on the cluster. It reads only that commit's partitions, which never change.
+ *
+ * <p>Each statement that joins or sorts is a cluster job of a second or more, whatever its size. So
+ * a small table is fetched, which needs no job, and worked on by the workbench with the same SQL.
+ */
 final class Snapshot implements Writing {
-  private final HiveSession session;
+  private final HiveSession cluster;
   private final Bench bench;
   private final Manifest manifest;
+  private final boolean fetches;
   private final Transfer transfer;
-  private final Publisher publisher;
+  private final Function<Snapshot, Publisher> publisher;
+  private final Map<List<Segment>, String> fetched = new HashMap<>();
 
-  Snapshot(HiveSession session, Bench bench, Manifest manifest, Transfer transfer, Publisher publisher) {
-    this.session = session;
+  Snapshot(HiveSession cluster, Bench bench, Manifest manifest, boolean fetches, @Nullable Staging staging, Function<Snapshot, Publisher> publisher) {
+    this.cluster = cluster;
     this.bench = bench;
     this.manifest = manifest;
-    this.transfer = transfer;
+    this.fetches = fetches;
+    this.transfer = new Transfer(cluster, bench, staging);
     this.publisher = publisher;
+  }
+
+  Manifest manifest() {
+    return manifest;
+  }
+
+  HiveSession cluster() {
+    return cluster;
   }
 
   @Override
@@ -33,7 +55,7 @@ final class Snapshot implements Writing {
 
   @Override
   public Session session() {
-    return session;
+    return fetches ? bench : cluster;
   }
 
   @Override
@@ -43,32 +65,47 @@ final class Snapshot implements Writing {
 
   @Override
   public String rows(Layout layout, Part part, DateRange filed) {
-    return rows(manifest, layout, part, manifest.segments(part, filed), layout.within(layout.filedBy(part), filed, session.dialect()));
+    return rows(layout, part, manifest.segments(part, filed), layout.within(layout.filedBy(part), filed, session().dialect()));
   }
 
-  /** A relation of the rows in some of a commit's segments that meet a condition. */
-  static String rows(Manifest manifest, Layout layout, Part part, List<Segment> segments, String condition) {
-    Layout stored = new Layout(manifest.table());
+  /** A relation of the rows in some segments that meet a condition. */
+  String rows(Layout layout, Part part, List<Segment> segments, String condition) {
+    Dialect sql = session().dialect();
     if (segments.isEmpty()) {
-      return layout.nothing(part, HiveDialect.INSTANCE);
+      return layout.nothing(part, sql);
     }
+    Layout stored = new Layout(table());
+    List<Field> fields = stored.fields(part);
+    String query =
+        "SELECT %s FROM %s WHERE %s"
+            .formatted(manifest.reading(fields.stream().map(Field::name).toList()), new Names(table().name()).store(), Segment.anyOf(part, segments));
     String relation =
-        "(SELECT %s FROM %s WHERE %s) committed"
-            .formatted(
-                manifest.reading(stored.fields(part).stream().map(Field::name).toList()),
-                new Names(manifest.table().name()).store(),
-                Segment.anyOf(part, segments));
-    return layout.present(stored, part, relation, condition, HiveDialect.INSTANCE);
+        fetches ? fetched.computeIfAbsent(segments, unused -> bench.materialize("fetched", "FROM " + transfer.toBench(query, fields))) : "(" + query + ")";
+    return layout.present(stored, part, relation + " committed", condition, sql);
   }
 
   @Override
   public String toBench(String query, List<Field> fields) {
-    return transfer.toBench(query, fields);
+    return fetches ? "(" + query + ")" : transfer.toBench(query, fields);
   }
 
   @Override
   public String fromBench(String relation, List<Field> fields) {
-    return transfer.fromBench(relation, fields);
+    return fetches ? relation : transfer.fromBench(relation, fields, true);
+  }
+
+  /** A relation on the cluster with the rows of one in {@link #session}. It may be read once. */
+  String toCluster(String relation, List<Field> fields) {
+    return fetches ? transfer.fromBench(relation, fields, false) : relation;
+  }
+
+  /** An upper bound on the rows that the table has after the change, or none if that would take a job. */
+  long rowsAfter(Change change) {
+    if (change.edits().isEmpty() || !fetches) {
+      return change.edits().isEmpty() ? manifest.rowsAtMost() : Long.MAX_VALUE;
+    }
+    ToLongFunction<@Nullable String> count = query -> query == null ? 0 : bench.count("(" + query + ")");
+    return manifest.rowsAtMost() + change.edits().values().stream().mapToLong(edit -> count.applyAsLong(edit.added()) - count.applyAsLong(edit.removed())).sum();
   }
 
   @Override
@@ -78,13 +115,13 @@ final class Snapshot implements Writing {
 
   @Override
   public void publish(Change change) {
-    publisher.publish(change);
+    publisher.apply(this).publish(change);
   }
 
   @Override
   public void close() {
     try (bench; transfer) {
-      session.close();
+      cluster.close();
     }
   }
 }

@@ -62,8 +62,13 @@ final class Transfer implements AutoCloseable {
     return field.type().equals(ColumnType.BINARY);
   }
 
-  String fromBench(String relation, List<Field> fields) {
-    return staging == null ? inline(relation, fields) : asParquet(staging, relation, fields);
+  /** A relation on the cluster with these rows. Rows sent by SQL are only stored if they will be read again. */
+  String fromBench(String relation, List<Field> fields, boolean reread) {
+    if (staging != null) {
+      return asParquet(staging, relation, fields);
+    }
+    String query = inline(relation, fields);
+    return reread ? session.materialize("inserted", query) : "(" + query + ")";
   }
 
   private String asParquet(Staging location, String relation, List<Field> fields) {
@@ -88,14 +93,12 @@ final class Transfer implements AutoCloseable {
               .formatted(INLINE_ROWS, INLINE_BYTES >> 20));
     }
     String literal = bench.one("SELECT coalesce(string_agg(line, '~'), '') FROM " + rows, result -> result.getString(1));
-    return session.materialize(
-        "inserted",
-        fill(
+    return fill(
             """
             SELECT {fields} FROM (
               SELECT split(line, ',') AS cells FROM (SELECT explode(split('{rows}', '~')) AS line) exploded WHERE line <> '') parsed""",
             "fields", commas(fields, field -> decoded("nullif(cells[" + fields.indexOf(field) + "], '" + NULL_CELL + "')", field.type()) + " AS " + field),
-            "rows", literal));
+            "rows", literal);
   }
 
   private String encoded(Field field) {

@@ -1,0 +1,43 @@
+package io.zipper;
+
+import org.junit.jupiter.api.Test;
+import static org.assertj.core.api.Assertions.assertThat;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
+
+import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import com.tngtech.archunit.core.importer.ImportOption;
+import org.jspecify.annotations.NullMarked;
+
+/** Dependencies point one way, towards {@code table}. */
+class ArchitectureTest {
+  private static final JavaClasses SOURCE = new ClassFileImporter().withImportOption(new ImportOption.DoNotIncludeTests()).importPackages("io.zipper");
+
+  @Test
+  void packagesHaveNoCycles() {
+    slices().matching("io.zipper.(*)..").should().beFreeOfCycles().check(SOURCE);
+  }
+
+  @Test
+  void theRuleKnowsNothingOfHttpSpringOrAnyOneEngine() {
+    noClasses()
+        .that().resideInAnyPackage("io.zipper.engine", "io.zipper.stage", "io.zipper.table", "io.zipper.sql")
+        .should().dependOnClassesThat()
+        .resideInAnyPackage("org.springframework..", "jakarta..", "org.duckdb..", "io.zipper.workbench", "io.zipper.web")
+        .check(SOURCE);
+  }
+
+  @Test
+  void onlyTheWiringChoosesAWarehouse() {
+    noClasses()
+        .that().resideOutsideOfPackages("io.zipper", "io.zipper.warehouse.*")
+        .should().dependOnClassesThat().resideInAPackage("io.zipper.warehouse.*")
+        .check(SOURCE);
+  }
+
+  @Test
+  void everyPackageIsNullMarked() {
+    assertThat(SOURCE).allMatch(type -> type.getPackage().isAnnotatedWith(NullMarked.class));
+  }
+}

@@ -1,0 +1,93 @@
+package io.zipper.support;
+
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.Collections;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.util.Set;
+import java.net.Socket;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+/** A loopback proxy whose connections can be cut, as a network would cut them. */
+public final class Wire implements AutoCloseable {
+  private final ServerSocket listener = new ServerSocket(0, 50, InetAddress.getLoopbackAddress());
+  private final Set<Socket> sockets = ConcurrentHashMap.newKeySet();
+  private final ExecutorService threads = Executors.newCachedThreadPool();
+  private final AtomicLong bytesLeft = new AtomicLong(Long.MAX_VALUE);
+  private final AtomicReference<String> fatalRequest = new AtomicReference<>();
+
+  public Wire(int target) throws IOException {
+    threads.execute(() -> accept(target));
+  }
+
+  public int port() {
+    return listener.getLocalPort();
+  }
+
+  /** Cuts every connection once that many more bytes have passed. */
+  public void cutAfter(long bytes) {
+    bytesLeft.set(bytes);
+  }
+
+  /** Lets the next request with that text through, and cuts every connection before its reply. */
+  public void loseReplyTo(String text) {
+    fatalRequest.set(text);
+  }
+
+  public boolean isArmed() {
+    return fatalRequest.get() != null;
+  }
+
+  public void cut() {
+    for (Socket socket : sockets) {
+      org.apache.commons.io.IOUtils.closeQuietly(socket);
+      sockets.remove(socket);
+    }
+  }
+
+  private void accept(int target) {
+    try {
+      while (true) {
+        Socket client = listener.accept();
+        Socket server = new Socket(InetAddress.getLoopbackAddress(), target);
+        Collections.addAll(sockets, client, server);
+        threads.execute(() -> pump(client, server));
+        threads.execute(() -> pump(server, client));
+      }
+    } catch (IOException e) {
+      cut();
+    }
+  }
+
+  private void pump(Socket from, Socket to) {
+    byte[] buffer = new byte[1 << 16];
+    try (from; to) {
+      to.setTcpNoDelay(true);
+      for (int count = from.getInputStream().read(buffer); count > 0; count = from.getInputStream().read(buffer)) {
+        String fatal = fatalRequest.get();
+        boolean loses = fatal != null && new String(buffer, 0, count, ISO_8859_1).contains(fatal) && fatalRequest.compareAndSet(fatal, null);
+        if (loses) {
+          from.close();
+        }
+        to.getOutputStream().write(buffer, 0, count);
+        if (loses || bytesLeft.addAndGet(-count) < 0) {
+          bytesLeft.set(Long.MAX_VALUE);
+          cut();
+        }
+      }
+    } catch (IOException e) {
+      sockets.remove(from);
+    }
+  }
+
+  @Override
+  public void close() throws IOException {
+    listener.close();
+    cut();
+    threads.shutdown();
+  }
+}

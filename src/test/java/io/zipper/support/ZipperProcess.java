@@ -1,0 +1,54 @@
+package io.zipper.support;
+
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.nio.file.Path;
+import io.zipper.ZipperApplication;
+/** The service as a process of its own, which can be killed and started again on the same data. */
+public final class ZipperProcess implements AutoCloseable {
+  private final Path folder = Processes.folder("process");
+  private final Api api;
+  private final List<String> command = new ArrayList<>();
+  private volatile Process process;
+
+  public ZipperProcess(List<String> jvmOptions, List<String> settings) {
+    int port = Processes.freePort();
+    api = new Api("http://127.0.0.1:" + port, null);
+    command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
+    command.addAll(jvmOptions);
+    Collections.addAll(command, "-cp", System.getProperty("java.class.path"), ZipperApplication.class.getName(), "--server.port=" + port, "--zipper.data-dir=" + dataDir());
+    command.addAll(settings);
+    start();
+  }
+
+  public void start() {
+    process = Processes.start(log(), command);
+    Processes.awaitReady(process, log(), () -> api.get("/actuator/health/liveness").status() == 200 ? true : null);
+  }
+
+  public Api api() {
+    return api;
+  }
+
+  public Process process() {
+    return process;
+  }
+
+  public Path dataDir() {
+    return folder.resolve("data");
+  }
+
+  public Path log() {
+    return folder.resolve("log");
+  }
+
+  public void kill() {
+    Processes.kill(process);
+  }
+
+  @Override
+  public void close() {
+    kill();
+  }
+}

@@ -1,0 +1,147 @@
+package io.zipper.warehouse;
+
+import org.junit.jupiter.api.AfterAll;
+import io.zipper.support.Api;
+import org.junit.jupiter.api.BeforeAll;
+import java.util.concurrent.CompletableFuture;
+import java.sql.Connection;
+import io.zipper.support.Database;
+import java.io.IOException;
+import java.util.stream.IntStream;
+import java.util.List;
+import java.util.Map;
+import java.nio.file.Path;
+import io.zipper.support.Processes;
+import io.zipper.support.RandomWalk;
+import java.sql.SQLException;
+import io.zipper.support.Servers;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestInstance;
+import io.zipper.support.TestTable;
+import io.zipper.contract.WarehouseContract;
+import io.zipper.support.Wire;
+import io.zipper.support.Zipper;
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+import static io.zipper.support.Rows.one;
+import static io.zipper.support.Rows.many;
+import static io.zipper.support.Rows.D1;
+import static io.zipper.support.Rows.D2;
+import static io.zipper.support.Rows.D3;
+/** The contract on a real cluster, and what only a cluster does. */
+@TestInstance(TestInstance.Lifecycle.PER_CLASS)
+abstract class ClusterContract implements WarehouseContract {
+  private final Path staging = Processes.folder("staging");
+  private Database cluster;
+  private Wire wire;
+  private Zipper urlOnly;
+
+  /** A service that treats every table as large, and so runs all its SQL on the cluster. */
+  private Zipper onCluster;
+
+  abstract String kind();
+
+  @BeforeAll
+  void start() throws IOException {
+    cluster = Servers.cluster(kind());
+    wire = new Wire(cluster.port());
+    urlOnly = Zipper.withShop(List.of("--zipper.warehouse.url=" + cluster.via(wire.port()).url()));
+    onCluster =
+        Zipper.withShop(
+            List.of(
+                "--zipper.warehouse.url=" + cluster.url(), "--zipper.warehouse.staging=" + staging.toUri(),
+                "--zipper.warehouse.fetch-below=0", "--zipper.warehouse.keep-superseded=0s"));
+  }
+
+  @AfterAll
+  void stop() throws IOException {
+    urlOnly.close();
+    onCluster.close();
+    wire.close();
+  }
+
+  /** With -Dall-on-cluster=true the whole contract takes the path of large tables, which takes much longer. */
+  @Override
+  public Api api() {
+    return (Boolean.getBoolean("all-on-cluster") ? onCluster : urlOnly).api();
+  }
+
+  @Test
+  void theEngineGivesTheSameHistoryOnTheCluster() {
+    new RandomWalk(onCluster.api(), 6).take(7);
+  }
+
+  @Test
+  void valuesAndQueriesAreTheSameOnTheCluster() {
+    WarehouseContract large = onCluster::api;
+    large.everyTypeComesBackAsItWent();
+    large.keysAndValuesCompareExactlyAndStayText();
+    large.everyQueryAnswersFromOneHistory();
+    assertThat(staging).isEmptyDirectory();
+  }
+
+  @Test
+  void aTableOfTheSameWarehouseIsReadWhereItLies() {
+    TestTable table = api().table();
+    String ods = "ods_" + table.name();
+    cluster.run(
+        """
+        CREATE TABLE %s (id BIGINT, v STRING, n STRING) PARTITIONED BY (dt STRING) STORED AS ORC;
+        INSERT INTO %s PARTITION (dt = '20240301') VALUES (1, 'A', '1'), (2, 'A', '2.5')"""
+            .replace("%s", ods));
+    table.define("'source': {'connection': 'warehouse', 'table': '" + ods + "', 'partition': 'dt'}, 'columns': {'n': 'int'}").ok();
+    table.pull("full", D2).refused(409, "source-not-ready");
+    table.pull("full", D1).refused(422, "bad-value", "'2.5'");
+    cluster.run("INSERT OVERWRITE TABLE " + ods + " PARTITION (dt = '20240301') VALUES (1, 'A', '1'), (1, 'A', '1'), (2, 'A', '2')");
+    table.pull("full", D1).ok();
+    assertThat(table.spans("id", "v", "n")).containsExactly("1 A 1 1-", "2 A 2 1-");
+  }
+
+  @Test
+  void readersOfTheViewsOnlyEverSeeWholeCommits() throws SQLException {
+    TestTable table = urlOnly.api().table("'intervals': 'closed', 'openEnd': '9999-99-99'");
+    table.full(D1, many(3, "A")).ok();
+    CompletableFuture<Void> loads = CompletableFuture.runAsync(() -> Map.of(D2, "B", D3, "B").forEach((date, value) -> table.full(date, many(3, value)).ok()));
+    try (Connection beeline = cluster.connect()) {
+      do {
+        assertThat(Database.lines(beeline, "SELECT v FROM " + table.name() + "_current")).isIn(List.of("A", "A", "A"), List.of("B", "B", "B"));
+      } while (!loads.isDone());
+      loads.join();
+      String query = "SELECT v, start_date, end_date FROM %s WHERE id = 1";
+      assertThat(Database.lines(beeline, query.formatted(table.name()))).containsExactlyInAnyOrder("A 2024-03-01 2024-03-01", "B 2024-03-02 9999-99-99");
+      assertThat(Database.lines(beeline, query.formatted(table.name() + "_recent"))).containsExactly("B 2024-03-02 9999-99-99");
+    }
+  }
+
+  @Test
+  void aCutBeforeThePublishChangesNothingAndALostReplyToItIsFoundOut() {
+    TestTable table = urlOnly.api().table();
+    table.full(D1, one("A")).ok();
+    for (String step : List.of("INSERT INTO TABLE", "SET TBLPROPERTIES ('zipper.manifest")) {
+      wire.loseReplyTo(step);
+      table.full(D2, one("lost")).refused(503, "warehouse-failed");
+      assertThat(table.spans("v")).containsExactly("A 1-");
+    }
+    wire.loseReplyTo("ALTER VIEW");
+    table.full(D2, one("B")).ok();
+    assertThat(wire.isArmed()).isFalse();
+    assertThat(table.spans("v")).containsExactly("A 1-2", "B 2-");
+  }
+
+  @Test
+  void oldDaysMergeIntoMonthsAndSupersededPartitionsGo() {
+    TestTable table = onCluster.api().table("'changedAt': ['at']");
+    String days = IntStream.rangeClosed(1, 31).mapToObj(day -> "1,2024-01-%02d\n".formatted(day)).collect(joining());
+    table.on(urlOnly.api()).csv("loads/incremental?from=2024-01-01&to=2024-01-31", "id,at\n" + days).ok();
+    table.csv("loads/incremental?date=2024-06-01", "id,at\n1,2024-06-01\n").ok();
+    table.post("verify").ok();
+    assertThat(cluster.lines("SHOW PARTITIONS zipper_" + table.name() + "__store").stream().map(path -> path.replaceAll("part=|segment=|_c\\d.*", "")))
+        .containsExactlyInAnyOrder("log/2024-01-01_2024-01-31", "log/2024-06-01", "closed/2024-01-01_2024-01-31", "closed/2024-06-01", "open/9999-12-31");
+    assertThat(table.rows("versions")).hasSize(32);
+  }
+
+  @Test
+  void aLargeBatchWithoutStagingNamesTheSetting() {
+    urlOnly.api().table().full(D1, many(60_000, "A")).refused(422, "staging-required", "zipper.warehouse.staging");
+  }
+}
