@@ -26,6 +26,9 @@
     <checkstyle.version>12.3.1</checkstyle.version>
     <google-java-format.version>1.28.0</google-java-format.version>
     <nullaway.version>0.14.4</nullaway.version>
+    <!-- The tags of the tests that are left out unless their profile is on. -->
+    <hive.tests>hive</hive.tests>
+    <spark.tests>spark</spark.tests>
   </properties>
 
   <dependencies>
@@ -142,6 +145,11 @@
       <scope>test</scope>
     </dependency>
     <dependency>
+      <groupId>org.seleniumhq.selenium</groupId>
+      <artifactId>selenium-chrome-driver</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>com.tngtech.archunit</groupId>
       <artifactId>archunit</artifactId>
       <version>1.5.1</version>
@@ -224,6 +232,7 @@
         <configuration>
           <!-- A zone with daylight saving, and not the source's, so that a dependence on it shows. -->
           <argLine>-Duser.timezone=America/Los_Angeles -Dfile.encoding=UTF-8</argLine>
+          <excludedGroups>${hive.tests}, ${spark.tests}</excludedGroups>
           <trimStackTrace>true</trimStackTrace>
         </configuration>
       </plugin>
@@ -276,4 +285,29 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <profile>
+      <id>demo</id>
+      <properties>
+        <spring-boot.run.profiles>demo</spring-boot.run.profiles>
+        <maven.test.skip>true</maven.test.skip>
+      </properties>
+      <build>
+        <defaultGoal>spring-boot:run</defaultGoal>
+      </build>
+    </profile>
+    <profile>
+      <id>hive</id>
+      <properties>
+        <hive.tests>nothing</hive.tests>
+      </properties>
+    </profile>
+    <profile>
+      <id>spark</id>
+      <properties>
+        <spark.tests>nothing</spark.tests>
+      </properties>
+    </profile>
+  </profiles>
 </project>

@@ -1,0 +1,25 @@
+package io.zipper.console;
+
+import java.util.Collection;
+import java.util.List;
+import java.net.URLEncoder;
+import static java.nio.charset.StandardCharsets.UTF_8;
+/** A path with its query. Values are encoded here, so that no template builds a URL from a user's text. */
+record Link(String target) {
+
+  /** Adds a parameter, unless its value is empty. */
+  Link with(String name, String value) {
+    return value.isEmpty() ? this : with(name, List.of(value));
+  }
+
+  Link with(String name, Collection<String> values) {
+    StringBuilder link = new StringBuilder(target);
+    values.forEach(value -> link.append(link.indexOf("?") < 0 ? '?' : '&').append(name).append('=').append(URLEncoder.encode(value, UTF_8)));
+    return new Link(link.toString());
+  }
+
+  @Override
+  public String toString() {
+    return target;
+  }
+}

@@ -1,0 +1,5 @@
+zipper:
+  data-dir: ./demo-data
+logging:
+  level:
+    io.zipper.run: warn
