@@ -18,6 +18,7 @@
 
   <properties>
     <java.version>17</java.version>
+    <maven.compiler.failOnWarning>true</maven.compiler.failOnWarning>
     <duckdb.version>2.0.0.1</duckdb.version>
     <hadoop.version>3.4.1</hadoop.version>
     <springdoc.version>3.2.0</springdoc.version>
@@ -190,7 +191,6 @@
       <plugin>
         <artifactId>maven-compiler-plugin</artifactId>
         <configuration>
-          <failOnWarning>true</failOnWarning>
           <annotationProcessorPaths>
             <path>
               <groupId>com.google.errorprone</groupId>
@@ -211,7 +211,7 @@
               <compilerArgs>
                 <arg>-XDcompilePolicy=simple</arg>
                 <arg>--should-stop=ifError=FLOW</arg>
-                <arg>-Xplugin:ErrorProne -Xep:NullAway:ERROR -XepOpt:NullAway:OnlyNullMarked=true</arg>
+                <arg>-Xplugin:ErrorProne -Xep:NullAway:WARN -XepOpt:NullAway:OnlyNullMarked=true</arg>
               </compilerArgs>
             </configuration>
           </execution>

@@ -1,16 +1,17 @@
 package io.zipper;
 
-import io.zipper.warehouse.hive.HiveWarehouse;
-import io.zipper.settings.StartRefused;
-import org.springframework.context.annotation.Bean;
-import java.time.Clock;
-import org.springframework.context.annotation.Configuration;
-import io.zipper.warehouse.duckdb.DuckDbWarehouse;
-import java.nio.file.Path;
 import io.zipper.settings.Settings;
+import io.zipper.settings.StartRefused;
 import io.zipper.source.jdbc.Sources;
 import io.zipper.warehouse.Warehouse;
+import io.zipper.warehouse.duckdb.DuckDbWarehouse;
+import io.zipper.warehouse.hive.HiveWarehouse;
 import io.zipper.workbench.Workbench;
+import java.nio.file.Path;
+import java.time.Clock;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Configuration;
+
 /** Makes the parts that know nothing of Spring from the service's settings. */
 @Configuration(proxyBeanMethods = false)
 class Wiring {
@@ -21,7 +22,10 @@ class Wiring {
 
   @Bean
   Workbench workbench(Settings settings) {
-    Path database = settings.warehouse().url() == null ? settings.dataDir().resolve(Settings.WAREHOUSE_FILE) : null;
+    Path database =
+        settings.warehouse().url() == null
+            ? settings.dataDir().resolve(Settings.WAREHOUSE_FILE)
+            : null;
     return new Workbench(settings.dataDir(), database, settings.duckdb());
   }
 
@@ -32,7 +36,9 @@ class Wiring {
       return new DuckDbWarehouse(workbench);
     }
     if (!cluster.url().startsWith("jdbc:hive2:")) {
-      throw new StartRefused("zipper.warehouse.url is not a jdbc:hive2: URL.", "Correct it, or remove it to use the embedded warehouse.");
+      throw new StartRefused(
+          "zipper.warehouse.url is not a jdbc:hive2: URL.",
+          "Correct it, or remove it to use the embedded warehouse.");
     }
     return new HiveWarehouse(cluster, workbench);
   }

@@ -1,18 +1,17 @@
 package io.zipper;
 
-import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
-import com.tngtech.archunit.core.importer.ImportOption;
 import org.jspecify.annotations.NullMarked;
+import org.junit.jupiter.api.Test;
 
 /** Dependencies point one way, towards {@code table}. */
 class ArchitectureTest {
-  private static final JavaClasses SOURCE = new ClassFileImporter().withImportOption(new ImportOption.DoNotIncludeTests()).importPackages("io.zipper");
+  private static final JavaClasses SOURCE = new ClassFileImporter().importPath("target/classes");
 
   @Test
   void packagesHaveNoCycles() {
@@ -22,17 +21,28 @@ class ArchitectureTest {
   @Test
   void theRuleKnowsNothingOfHttpSpringOrAnyOneEngine() {
     noClasses()
-        .that().resideInAnyPackage("io.zipper.engine", "io.zipper.stage", "io.zipper.table", "io.zipper.sql")
-        .should().dependOnClassesThat()
-        .resideInAnyPackage("org.springframework..", "jakarta..", "org.duckdb..", "io.zipper.workbench", "io.zipper.web")
+        .that()
+        .resideInAnyPackage(
+            "io.zipper.engine", "io.zipper.stage", "io.zipper.table", "io.zipper.sql")
+        .should()
+        .dependOnClassesThat()
+        .resideInAnyPackage(
+            "org.springframework..",
+            "jakarta..",
+            "org.duckdb..",
+            "io.zipper.workbench",
+            "io.zipper.web")
         .check(SOURCE);
   }
 
   @Test
   void onlyTheWiringChoosesAWarehouse() {
     noClasses()
-        .that().resideOutsideOfPackages("io.zipper", "io.zipper.warehouse.*")
-        .should().dependOnClassesThat().resideInAPackage("io.zipper.warehouse.*")
+        .that()
+        .resideOutsideOfPackages("io.zipper", "io.zipper.warehouse.*")
+        .should()
+        .dependOnClassesThat()
+        .resideInAPackage("io.zipper.warehouse.*")
         .check(SOURCE);
   }
 

@@ -1,35 +1,36 @@
 package io.zipper.console;
 
-import io.zipper.table.BusinessDate;
-import java.util.stream.Collectors;
-import org.springframework.stereotype.Controller;
-import java.util.function.Function;
-import org.springframework.web.bind.annotation.GetMapping;
-import jakarta.servlet.http.HttpServletRequest;
-import java.io.IOException;
-import tools.jackson.databind.JsonNode;
-import java.util.LinkedHashMap;
-import java.util.LinkedHashSet;
-import java.util.List;
-import io.zipper.query.Narrowing;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import io.zipper.query.Page;
-import org.springframework.web.bind.annotation.PathVariable;
+import static java.util.Objects.requireNonNullElse;
+
 import io.zipper.problem.Problem;
+import io.zipper.query.Narrowing;
+import io.zipper.query.Page;
 import io.zipper.query.Queries;
 import io.zipper.query.Query;
-import io.zipper.warehouse.Reading;
-import org.springframework.web.bind.annotation.RequestMapping;
-import org.springframework.web.bind.annotation.RequestParam;
-import java.util.Set;
+import io.zipper.query.VersionQueries;
+import io.zipper.table.BusinessDate;
 import io.zipper.table.Table;
 import io.zipper.table.TableName;
 import io.zipper.table.Timeline;
-import io.zipper.query.VersionQueries;
+import io.zipper.warehouse.Reading;
 import io.zipper.warehouse.Warehouse;
-import static java.util.Objects.requireNonNullElse;
+import jakarta.servlet.http.HttpServletRequest;
+import java.io.IOException;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+import org.springframework.stereotype.Controller;
+import org.springframework.web.bind.annotation.GetMapping;
+import org.springframework.web.bind.annotation.PathVariable;
+import org.springframework.web.bind.annotation.RequestMapping;
+import org.springframework.web.bind.annotation.RequestParam;
 import org.springframework.web.servlet.ModelAndView;
+import tools.jackson.databind.JsonNode;
 
 /** The pages that show rows: a snapshot, a diff, and one key's history. */
 @Controller
@@ -53,7 +54,8 @@ class BrowseController {
       @RequestParam(defaultValue = "") String column,
       @RequestParam(defaultValue = "") String value,
       @RequestParam(required = false) @Nullable String after,
-      HttpServletRequest request) throws IOException {
+      HttpServletRequest request)
+      throws IOException {
     Table table = warehouse.get(name);
     Set<String> filters = new LinkedHashSet<>(List.of(requireNonNullElse(filter, new String[0])));
     if (!column.isEmpty()) {
@@ -64,11 +66,28 @@ class BrowseController {
     ModelAndView page =
         Pages.about(table, "snapshot")
             .addObject("date", date)
-            .addObject("filters", filters.stream().collect(Collectors.toMap(one -> one, one -> here.with("filter", without(filters, one)), (a, b) -> a, LinkedHashMap::new)))
-            .addObject("download", new Link("/tables/" + name + "/snapshot").with("date", date).with("filter", filters));
+            .addObject(
+                "filters",
+                filters.stream()
+                    .collect(
+                        Collectors.toMap(
+                            one -> one,
+                            one -> here.with("filter", without(filters, one)),
+                            (a, b) -> a,
+                            LinkedHashMap::new)))
+            .addObject(
+                "download",
+                new Link("/tables/" + name + "/snapshot")
+                    .with("date", date)
+                    .with("filter", filters));
     return withRows(
-        page, name, reading -> new VersionQueries(reading, narrowing).snapshot(date.isEmpty() ? null : date), after, here.with("filter", filters),
-        rows -> rows.stream().map(row -> Line.ofVersion(table, row, null)).toList(), request);
+        page,
+        name,
+        reading -> new VersionQueries(reading, narrowing).snapshot(date.isEmpty() ? null : date),
+        after,
+        here.with("filter", filters),
+        rows -> rows.stream().map(row -> Line.ofVersion(table, row, null)).toList(),
+        request);
   }
 
   private static List<String> without(Set<String> filters, String one) {
@@ -81,7 +100,8 @@ class BrowseController {
       @RequestParam(defaultValue = "") String from,
       @RequestParam(defaultValue = "") String to,
       @RequestParam(required = false) @Nullable String after,
-      HttpServletRequest request) throws IOException {
+      HttpServletRequest request)
+      throws IOException {
     Table table = warehouse.get(name);
     Timeline timeline = table.timeline();
     Optional<BusinessDate> newest = table.batches().horizon();
@@ -91,12 +111,20 @@ class BrowseController {
     }
     String first = from.isEmpty() ? table.show(timeline.previous(timeline.parse(last))) : from;
     ModelAndView page =
-        Pages.about(table, "diff").addObject("from", first).addObject("to", last)
-            .addObject("download", new Link("/tables/" + name + "/diff").with("from", first).with("to", last));
+        Pages.about(table, "diff")
+            .addObject("from", first)
+            .addObject("to", last)
+            .addObject(
+                "download",
+                new Link("/tables/" + name + "/diff").with("from", first).with("to", last));
     return withRows(
-        page, name, reading -> new VersionQueries(reading, Narrowing.NONE).diff(first, last), after,
+        page,
+        name,
+        reading -> new VersionQueries(reading, Narrowing.NONE).diff(first, last),
+        after,
         new Link("/console/" + name + "/diff").with("from", first).with("to", last),
-        rows -> rows.stream().map(row -> Line.ofChange(table, row)).toList(), request);
+        rows -> rows.stream().map(row -> Line.ofChange(table, row)).toList(),
+        request);
   }
 
   @GetMapping("/history")
@@ -104,21 +132,33 @@ class BrowseController {
       @PathVariable TableName name,
       @RequestParam(required = false) String @Nullable [] key,
       @RequestParam(required = false) @Nullable String after,
-      HttpServletRequest request) throws IOException {
+      HttpServletRequest request)
+      throws IOException {
     Table table = warehouse.get(name);
     List<String> values = key == null ? List.of() : List.of(key);
     ModelAndView page = Pages.about(table, "history").addObject("key", values);
     return values.isEmpty()
         ? page
         : withRows(
-            page, name, reading -> new VersionQueries(reading, Narrowing.NONE).history(values), after,
-            new Link("/console/" + name + "/history").with("key", values), rows -> Span.of(table, rows), request);
+            page,
+            name,
+            reading -> new VersionQueries(reading, Narrowing.NONE).history(values),
+            after,
+            new Link("/console/" + name + "/history").with("key", values),
+            rows -> Span.of(table, rows),
+            request);
   }
 
   /** A refusal is shown in the page, beside the form that can mend it. */
   private ModelAndView withRows(
-      ModelAndView page, TableName table, Function<Reading, Query> question, @Nullable String after, Link here,
-      Function<List<JsonNode>, List<?>> lines, HttpServletRequest request) throws IOException {
+      ModelAndView page,
+      TableName table,
+      Function<Reading, Query> question,
+      @Nullable String after,
+      Link here,
+      Function<List<JsonNode>, List<?>> lines,
+      HttpServletRequest request)
+      throws IOException {
     try {
       Page rows = queries.page(table, question, ROWS_SHOWN, after, request);
       return page.addObject("lines", lines.apply(Pages.rows(rows)))

@@ -1,20 +1,22 @@
 package io.zipper.console;
 
-import java.util.ArrayList;
+import static java.util.Objects.requireNonNull;
+
+import io.zipper.run.Run;
 import io.zipper.table.Batch;
 import io.zipper.table.BusinessDate;
-import java.util.stream.Collectors;
-import java.time.Instant;
-import java.util.List;
-import java.time.LocalDate;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import io.zipper.run.Run;
-import java.util.Set;
 import io.zipper.table.Table;
 import io.zipper.table.Timeline;
+import java.time.Instant;
+import java.time.LocalDate;
 import java.time.YearMonth;
-import static java.util.Objects.requireNonNull;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
 /** Three months of a table's days, each loaded, missing or failed. */
 record Calendar(List<Month> months, YearMonth earlier, YearMonth later) {
   private static final int MONTHS = 3;
@@ -34,26 +36,41 @@ record Calendar(List<Month> months, YearMonth earlier, YearMonth later) {
     LocalDate today = LocalDate.ofInstant(now, table.definition().zone());
     YearMonth last =
         lastMonth == null
-            ? YearMonth.from(table.batches().newest().map(date -> table.timeline().start(date).toLocalDate()).orElse(today))
+            ? YearMonth.from(
+                table
+                    .batches()
+                    .newest()
+                    .map(date -> table.timeline().start(date).toLocalDate())
+                    .orElse(today))
             : lastMonth;
     Set<String> failed =
         runs.stream()
-            .filter(run -> !run.dryRun() && run.date() != null && (run.kind() == Run.Kind.FULL || run.kind() == Run.Kind.INCREMENTAL))
+            .filter(
+                run ->
+                    !run.dryRun()
+                        && run.date() != null
+                        && (run.kind() == Run.Kind.FULL || run.kind() == Run.Kind.INCREMENTAL))
             .collect(Collectors.toMap(Run::date, run -> run, (newer, older) -> newer))
-            .values().stream()
+            .values()
+            .stream()
             .filter(run -> run.status() == Run.Status.FAILED)
             .map(run -> requireNonNull(run.date()))
             .filter(date -> table.batches().at(table.timeline().parse(date)).isEmpty())
             .map(date -> date.substring(0, "2024-03-01".length()))
             .collect(Collectors.toSet());
     List<Month> months = new ArrayList<>();
-    for (YearMonth month = last.minusMonths(MONTHS - 1); !month.isAfter(last); month = month.plusMonths(1)) {
+    for (YearMonth month = last.minusMonths(MONTHS - 1);
+        !month.isAfter(last);
+        month = month.plusMonths(1)) {
       LocalDate first = month.atDay(1);
       months.add(
           new Month(
               first,
               first.getDayOfWeek().getValue(),
-              first.datesUntil(first.plusMonths(1)).map(day -> day(table, day, failed.contains(day.toString()), today)).toList()));
+              first
+                  .datesUntil(first.plusMonths(1))
+                  .map(day -> day(table, day, failed.contains(day.toString()), today))
+                  .toList()));
     }
     return new Calendar(months, last.minusMonths(MONTHS), last.plusMonths(MONTHS));
   }
@@ -61,11 +78,17 @@ record Calendar(List<Month> months, YearMonth earlier, YearMonth later) {
   private static Day day(Table table, LocalDate day, boolean failed, LocalDate today) {
     Timeline timeline = table.timeline();
     BusinessDate start = timeline.dateOf(day.atStartOfDay());
-    Map.Entry<BusinessDate, Batch> last = table.batches().loaded().subMap(start, true, timeline.dateOf(day.plusDays(1).atStartOfDay()), false).lastEntry();
+    Map.Entry<BusinessDate, Batch> last =
+        table
+            .batches()
+            .loaded()
+            .subMap(start, true, timeline.dateOf(day.plusDays(1).atStartOfDay()), false)
+            .lastEntry();
     if (last != null && !failed) {
       return new Day(day, last.getValue().kind(), table.show(last.getKey()));
     }
-    boolean due = day.isBefore(today) && table.batches().oldest().filter(start::isAfter).isPresent();
+    boolean due =
+        day.isBefore(today) && table.batches().oldest().filter(start::isAfter).isPresent();
     return new Day(day, failed ? "failed" : due ? "missing" : "none", table.show(start));
   }
 }

@@ -1,34 +1,35 @@
 package io.zipper.console;
 
-import io.zipper.table.BusinessDate;
-import java.time.Clock;
-import org.springframework.stereotype.Controller;
-import org.springframework.web.bind.annotation.GetMapping;
-import jakarta.servlet.http.HttpServletRequest;
-import java.io.IOException;
-import tools.jackson.databind.JsonNode;
-import io.zipper.run.Ledger;
-import java.util.List;
+import static java.util.Objects.requireNonNullElse;
+
 import io.zipper.query.Narrowing;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import org.springframework.web.bind.annotation.PathVariable;
 import io.zipper.query.Queries;
-import org.springframework.web.bind.annotation.RequestParam;
+import io.zipper.query.Statistics;
+import io.zipper.run.Ledger;
 import io.zipper.run.Run;
 import io.zipper.run.Runner;
-import io.zipper.query.Statistics;
-import java.util.stream.Stream;
+import io.zipper.table.BusinessDate;
 import io.zipper.table.Table;
-import io.zipper.upkeep.TableInfo;
 import io.zipper.table.TableName;
-import io.zipper.upkeep.Tables;
 import io.zipper.table.Timeline;
+import io.zipper.upkeep.TableInfo;
+import io.zipper.upkeep.Tables;
 import io.zipper.warehouse.Warehouse;
+import jakarta.servlet.http.HttpServletRequest;
+import java.io.IOException;
+import java.time.Clock;
 import java.time.YearMonth;
-import static java.util.Objects.requireNonNullElse;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.springframework.stereotype.Controller;
 import org.springframework.ui.Model;
+import org.springframework.web.bind.annotation.GetMapping;
+import org.springframework.web.bind.annotation.PathVariable;
+import org.springframework.web.bind.annotation.RequestParam;
 import org.springframework.web.servlet.ModelAndView;
+import tools.jackson.databind.JsonNode;
 
 /** The pages about tables and runs. */
 @Controller
@@ -47,7 +48,13 @@ class ConsoleController {
   /** A line of the first page. */
   record Overview(TableInfo info, boolean fresh, @Nullable Run lastRun) {}
 
-  ConsoleController(Tables tables, Warehouse warehouse, Queries queries, Ledger ledger, Runner runner, Clock clock) {
+  ConsoleController(
+      Tables tables,
+      Warehouse warehouse,
+      Queries queries,
+      Ledger ledger,
+      Runner runner,
+      Clock clock) {
     this.tables = tables;
     this.warehouse = warehouse;
     this.queries = queries;
@@ -61,13 +68,22 @@ class ConsoleController {
     model.addAttribute(
         "tables",
         tables.all().stream()
-            .map(table -> new Overview(TableInfo.of(table), table.isFresh(clock.instant()), runs(table.name(), 1).stream().findFirst().orElse(null)))
+            .map(
+                table ->
+                    new Overview(
+                        TableInfo.of(table),
+                        table.isFresh(clock.instant()),
+                        runs(table.name(), 1).stream().findFirst().orElse(null)))
             .toList());
     return "tables";
   }
 
   @GetMapping("/console/{name}")
-  ModelAndView table(@PathVariable TableName name, @RequestParam(required = false) @Nullable YearMonth month, HttpServletRequest request) throws IOException {
+  ModelAndView table(
+      @PathVariable TableName name,
+      @RequestParam(required = false) @Nullable YearMonth month,
+      HttpServletRequest request)
+      throws IOException {
     Table table = warehouse.get(name);
     List<Run> runs = runs(name, RUNS_FOR_CALENDAR);
     return Pages.about(table, "table")
@@ -82,18 +98,34 @@ class ConsoleController {
     if (newest.isEmpty()) {
       return List.of();
     }
-    BusinessDate from = Stream.iterate(newest.get(), table.timeline()::previous).skip(CHART_DATES - 1).findFirst().orElseThrow();
+    BusinessDate from =
+        Stream.iterate(newest.get(), table.timeline()::previous)
+            .skip(CHART_DATES - 1)
+            .findFirst()
+            .orElseThrow();
     // The first load inserts every key, and would dwarf all other bars.
-    Optional<BusinessDate> second = table.batches().oldest().map(table.timeline()::next).map(date -> date.min(newest.get()));
+    Optional<BusinessDate> second =
+        table.batches().oldest().map(table.timeline()::next).map(date -> date.min(newest.get()));
     String start = table.show(second.map(from::max).orElse(from));
-    return Pages.rows(queries.page(table.name(), reading -> new Statistics(reading, Narrowing.NONE).timeline(start, null, null), CHART_DATES, null, request));
+    return Pages.rows(
+        queries.page(
+            table.name(),
+            reading -> new Statistics(reading, Narrowing.NONE).timeline(start, null, null),
+            CHART_DATES,
+            null,
+            request));
   }
 
   @GetMapping("/console/{name}/load")
-  ModelAndView load(@PathVariable TableName name, @RequestParam(required = false) @Nullable String date) {
+  ModelAndView load(
+      @PathVariable TableName name, @RequestParam(required = false) @Nullable String date) {
     Table table = warehouse.get(name);
     Timeline timeline = table.timeline();
-    return Pages.about(table, "load").addObject("date", requireNonNullElse(date, table.show(timeline.previous(timeline.dateOf(clock.instant())))));
+    return Pages.about(table, "load")
+        .addObject(
+            "date",
+            requireNonNullElse(
+                date, table.show(timeline.previous(timeline.dateOf(clock.instant())))));
   }
 
   @GetMapping("/console")
@@ -103,8 +135,13 @@ class ConsoleController {
       @RequestParam(required = false) @Nullable Long after,
       Model model) {
     Ledger.Page page = ledger.page(table, status, after, RUNS_SHOWN);
-    model.addAttribute("runs", page.runs().stream().map(runner::live).toList()).addAttribute("next", page.next());
-    model.addAttribute("table", table).addAttribute("status", status).addAttribute("statuses", Run.Status.values());
+    model
+        .addAttribute("runs", page.runs().stream().map(runner::live).toList())
+        .addAttribute("next", page.next());
+    model
+        .addAttribute("table", table)
+        .addAttribute("status", status)
+        .addAttribute("statuses", Run.Status.values());
     return "runs";
   }
 

@@ -1,19 +1,21 @@
 package io.zipper.console;
 
-import java.util.ArrayList;
+import io.zipper.source.TypeGuess;
 import io.zipper.table.Column;
-import tools.jackson.databind.JsonNode;
+import io.zipper.table.Table;
+import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import io.zipper.table.Table;
-import io.zipper.source.TypeGuess;
+import tools.jackson.databind.JsonNode;
+
 /**
  * A row as a page shows it.
  *
  * @param change in a diff: inserted, updated or deleted
  * @param history the page of its key
  */
-record Line(@Nullable String change, List<Value> values, String start, @Nullable String end, Link history) {
+record Line(
+    @Nullable String change, List<Value> values, String start, @Nullable String end, Link history) {
   private static final int LONGEST_TEXT = 500;
 
   /**
@@ -21,7 +23,13 @@ record Line(@Nullable String change, List<Value> values, String start, @Nullable
    *
    * @param earlier what it was before, if it changed
    */
-  record Value(String column, @Nullable String text, boolean key, boolean number, boolean changed, @Nullable String earlier) {}
+  record Value(
+      String column,
+      @Nullable String text,
+      boolean key,
+      boolean number,
+      boolean changed,
+      @Nullable String earlier) {}
 
   /** A version, with the cells marked in which it differs from an earlier one. */
   static Line ofVersion(Table table, JsonNode version, @Nullable JsonNode earlier) {
@@ -30,21 +38,30 @@ record Line(@Nullable String change, List<Value> values, String start, @Nullable
     for (Column column : table.columns()) {
       JsonNode now = version.path(column.name());
       JsonNode before = earlier == null ? now : earlier.path(column.name());
-      values.add(new Value(column.name(), text(now), keys.contains(column), column.type().isNumber(), !before.equals(now), text(before)));
+      values.add(
+          new Value(
+              column.name(),
+              text(now),
+              keys.contains(column),
+              column.type().isNumber(),
+              !before.equals(now),
+              text(before)));
     }
     return new Line(
         null,
         values,
         version.path(table.definition().startColumn()).asString(),
         text(version.path(table.definition().endColumn())),
-        new Link("/console/" + table.name() + "/history").with("key", keys.stream().map(key -> version.path(key.name()).asString()).toList()));
+        new Link("/console/" + table.name() + "/history")
+            .with("key", keys.stream().map(key -> version.path(key.name()).asString()).toList()));
   }
 
   static Line ofChange(Table table, JsonNode diff) {
     JsonNode before = diff.path("before");
     JsonNode after = diff.path("after");
     Line line = ofVersion(table, after.isNull() ? before : after, before.isNull() ? null : before);
-    return new Line(diff.path("change").asString(), line.values, line.start, line.end, line.history);
+    return new Line(
+        diff.path("change").asString(), line.values, line.start, line.end, line.history);
   }
 
   private static @Nullable String text(JsonNode value) {

@@ -1,10 +1,15 @@
 package io.zipper.console;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.net.URLEncoder;
 import java.util.Collection;
 import java.util.List;
-import java.net.URLEncoder;
-import static java.nio.charset.StandardCharsets.UTF_8;
-/** A path with its query. Values are encoded here, so that no template builds a URL from a user's text. */
+
+/**
+ * A path with its query. Values are encoded here, so that no template builds a URL from a user's
+ * text.
+ */
 record Link(String target) {
 
   /** Adds a parameter, unless its value is empty. */
@@ -14,7 +19,12 @@ record Link(String target) {
 
   Link with(String name, Collection<String> values) {
     StringBuilder link = new StringBuilder(target);
-    values.forEach(value -> link.append(link.indexOf("?") < 0 ? '?' : '&').append(name).append('=').append(URLEncoder.encode(value, UTF_8)));
+    values.forEach(
+        value ->
+            link.append(link.indexOf("?") < 0 ? '?' : '&')
+                .append(name)
+                .append('=')
+                .append(URLEncoder.encode(value, UTF_8)));
     return new Link(link.toString());
   }
 

@@ -1,20 +1,20 @@
 package io.zipper.console;
 
-import org.springframework.web.bind.annotation.ControllerAdvice;
-import org.springframework.web.bind.annotation.ExceptionHandler;
-import jakarta.servlet.http.HttpServletRequest;
-import io.zipper.source.file.JsonFile;
-import tools.jackson.databind.JsonNode;
-import java.util.List;
-import io.zipper.query.Page;
 import io.zipper.problem.Problem;
-import io.zipper.web.Problems;
+import io.zipper.query.Page;
+import io.zipper.source.file.JsonFile;
 import io.zipper.table.Table;
 import io.zipper.upkeep.TableInfo;
+import io.zipper.web.Problems;
+import jakarta.servlet.http.HttpServletRequest;
+import java.util.List;
 import org.springframework.core.Ordered;
 import org.springframework.core.annotation.Order;
 import org.springframework.http.HttpStatusCode;
+import org.springframework.web.bind.annotation.ControllerAdvice;
+import org.springframework.web.bind.annotation.ExceptionHandler;
 import org.springframework.web.servlet.ModelAndView;
+import tools.jackson.databind.JsonNode;
 
 /** What the pages share, and how they show a failure. */
 @ControllerAdvice(basePackageClasses = Pages.class)
@@ -22,7 +22,9 @@ import org.springframework.web.servlet.ModelAndView;
 class Pages {
 
   static ModelAndView about(Table table, String template) {
-    return new ModelAndView(template).addObject("info", TableInfo.of(table)).addObject("daily", table.timeline().isDaily());
+    return new ModelAndView(template)
+        .addObject("info", TableInfo.of(table))
+        .addObject("daily", table.timeline().isDaily());
   }
 
   static List<JsonNode> rows(Page page) {

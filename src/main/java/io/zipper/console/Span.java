@@ -1,13 +1,14 @@
 package io.zipper.console;
 
-import java.util.ArrayList;
 import io.zipper.table.BusinessDate;
 import io.zipper.table.Definition;
-import java.time.Duration;
-import tools.jackson.databind.JsonNode;
-import java.util.List;
 import io.zipper.table.Table;
 import io.zipper.table.Timeline;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import tools.jackson.databind.JsonNode;
+
 /**
  * One version of a key, as a bar on the key's timeline.
  *
@@ -24,7 +25,12 @@ record Span(Line line, double left, double width, boolean begins, boolean open, 
     }
     Timeline timeline = table.timeline();
     BusinessDate present = timeline.next(table.batches().horizon().orElseThrow());
-    List<BusinessDate> starts = versions.stream().map(version -> timeline.parse(version.path(table.definition().startColumn()).asString())).toList();
+    List<BusinessDate> starts =
+        versions.stream()
+            .map(
+                version ->
+                    timeline.parse(version.path(table.definition().startColumn()).asString()))
+            .toList();
     List<BusinessDate> ends = versions.stream().map(version -> end(table, version)).toList();
     double length = Math.max(1, seconds(starts.get(0), present));
     List<Span> spans = new ArrayList<>();

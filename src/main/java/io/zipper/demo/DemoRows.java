@@ -1,17 +1,19 @@
 package io.zipper.demo;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
 import java.util.ArrayList;
-import java.util.function.Function;
-import java.util.stream.IntStream;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.function.UnaryOperator;
-import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.joining;
+import java.util.stream.IntStream;
+
 /** A generated table that changes a little each day. It is the same at every start. */
 final class DemoRows {
   private final Random random = new Random(7);
@@ -55,6 +57,8 @@ final class DemoRows {
         });
     IntStream.range(0, random.nextInt(rows.size() / 40)).forEach(unused -> changed.add(insert()));
     return (full ? rows.keySet() : changed)
-        .stream().map(key -> key + "," + String.join(",", requireNonNull(rows.get(key))) + "\n").collect(joining("", header + "\n", ""));
+        .stream()
+            .map(key -> key + "," + String.join(",", requireNonNull(rows.get(key))) + "\n")
+            .collect(joining("", header + "\n", ""));
   }
 }

@@ -1,11 +1,13 @@
 package io.zipper.engine;
 
+import static io.zipper.sql.Sql.commas;
+import static io.zipper.sql.Sql.fill;
+
 import io.zipper.sql.Field;
 import io.zipper.warehouse.Layout;
-import java.util.List;
 import io.zipper.warehouse.Op;
-import static io.zipper.sql.Sql.fill;
-import static io.zipper.sql.Sql.commas;
+import java.util.List;
+
 /** Pairs a batch of one date with each key's state before that date, giving {@link Step}s. */
 final class Comparison {
   private final Scope scope;
@@ -24,7 +26,12 @@ final class Comparison {
    */
   String steps() {
     boolean full = write.mode() == Write.Mode.FULL;
-    List<Field> state = Field.concat(Field.concat(layout.content(), layout.firsts()), Layout.GONE, layout.opened(), layout.since());
+    List<Field> state =
+        Field.concat(
+            Field.concat(layout.content(), layout.firsts()),
+            Layout.GONE,
+            layout.opened(),
+            layout.since());
     return fill(
         """
         SELECT * FROM (
@@ -32,22 +39,39 @@ final class Comparison {
             SELECT {keys}, {content}, {earlier}, coalesce(b.op, {delete}) AS op, b.op IS NOT NULL AS stated,
                    coalesce(NOT s.gone, FALSE) AS existed
             FROM (SELECT * FROM {batch} b WHERE live) b {join} {before} s ON {sameKey}) paired) steps
-        WHERE {kept}""",
-        "flags", Step.flags(scope),
-        "keys", commas(layout.keys(), key -> (full ? "coalesce(b." + key + ", s." + key + ")" : key.in("b")) + " AS " + key),
-        "content", Field.list("b", layout.content()),
-        "earlier", commas(state, field -> field.in("s") + " AS " + Step.earlier(field)),
-        "delete", Op.DELETE,
-        "batch", write.staged().rows(),
-        "join", full ? "FULL JOIN" : "LEFT JOIN",
-        "before", scope.statesBefore(write.dates().from()),
-        "sameKey", scope.sameKey("b", "s"),
-        "kept", full ? "starts_state OR op = " + Op.DEFER : "starts_state");
+        WHERE {kept}\
+        """,
+        "flags",
+        Step.flags(scope),
+        "keys",
+        commas(
+            layout.keys(),
+            key -> (full ? "coalesce(b." + key + ", s." + key + ")" : key.in("b")) + " AS " + key),
+        "content",
+        Field.list("b", layout.content()),
+        "earlier",
+        commas(state, field -> field.in("s") + " AS " + Step.earlier(field)),
+        "delete",
+        Op.DELETE,
+        "batch",
+        write.staged().rows(),
+        "join",
+        full ? "FULL JOIN" : "LEFT JOIN",
+        "before",
+        scope.statesBefore(write.dates().from()),
+        "sameKey",
+        scope.sameKey("b", "s"),
+        "kept",
+        full ? "starts_state OR op = " + Op.DEFER : "starts_state");
   }
 
   /** A query for the log entries of a full batch. */
   String entries(String steps) {
-    return "SELECT " + scope.asEntries("s", write.origin(), scope.madeEntry(write.dates().from())) + " FROM " + steps + " s";
+    return "SELECT "
+        + scope.asEntries("s", write.origin(), scope.madeEntry(write.dates().from()))
+        + " FROM "
+        + steps
+        + " s";
   }
 
   /** Adds to the tally how the batch compares with the state before its date. */

@@ -1,8 +1,9 @@
 package io.zipper.engine;
 
 import io.zipper.table.BusinessDate;
-import io.zipper.warehouse.Reading;
 import io.zipper.table.Table;
+import io.zipper.warehouse.Reading;
+
 /** Works out what a {@link Write} does to a table's log and states. */
 public final class Engine {
   private Engine() {}
@@ -10,7 +11,9 @@ public final class Engine {
   public static Plan plan(Reading warehouse, Write write) {
     Scope scope = new Scope(warehouse, write.table());
     boolean appends =
-        write.batch() != null && write.dates().isOneDate() && warehouse.table().batches().endsBefore(write.dates().from());
+        write.batch() != null
+            && write.dates().isOneDate()
+            && warehouse.table().batches().endsBefore(write.dates().from());
     return appends ? new Append(scope, write).plan() : new Rewrite(scope, write).plan();
   }
 

@@ -1,41 +1,65 @@
 package io.zipper.engine;
 
-import io.zipper.table.DateRange;
+import static io.zipper.sql.Sql.fill;
+
 import io.zipper.sql.Field;
+import io.zipper.sql.Sql;
+import io.zipper.table.DateRange;
+import io.zipper.table.Table;
 import io.zipper.warehouse.Layout;
-import java.util.Map;
 import io.zipper.warehouse.Op;
 import io.zipper.warehouse.Origin;
 import io.zipper.warehouse.Part;
 import io.zipper.warehouse.Reading;
-import io.zipper.sql.Sql;
-import io.zipper.table.Table;
-import static io.zipper.sql.Sql.fill;
-/** Drops the change events that were delivered before, and makes each key's last one of a date live. */
+import java.util.Map;
+
+/**
+ * Drops the change events that were delivered before, and makes each key's last one of a date live.
+ */
 public final class Events {
-  /** A mark is this many characters that describe the event, and then some that name its delivery. */
+  /**
+   * A mark is this many characters that describe the event, and then some that name its delivery.
+   */
   public static final int MARK_CONTENT_LENGTH = 24;
 
   private Events() {}
 
-  public static StagedBatch fresh(Reading warehouse, Table table, StagedBatch batch, DateRange dates) {
+  public static StagedBatch fresh(
+      Reading warehouse, Table table, StagedBatch batch, DateRange dates) {
     Scope scope = new Scope(warehouse, table);
     Layout layout = scope.layout();
-    String events = scope.stored().batches().endsBefore(dates.from()) ? batch.rows() : undelivered(scope, batch.rows(), dates);
-    String last = "(row_number() OVER (PARTITION BY " + scope.keys() + ", dt ORDER BY seq DESC, ordinal DESC) = 1)";
+    String events =
+        scope.stored().batches().endsBefore(dates.from())
+            ? batch.rows()
+            : undelivered(scope, batch.rows(), dates);
+    String last =
+        "(row_number() OVER (PARTITION BY "
+            + scope.keys()
+            + ", dt ORDER BY seq DESC, ordinal DESC) = 1)";
     String rows =
-        scope.session().materialize("events", "SELECT " + Scope.select(layout.batch(), "e", Map.of(Layout.LIVE, last)) + " FROM " + events + " e");
+        scope
+            .session()
+            .materialize(
+                "events",
+                "SELECT "
+                    + Scope.select(layout.batch(), "e", Map.of(Layout.LIVE, last))
+                    + " FROM "
+                    + events
+                    + " e");
     // The events that end up overtaken or repeated count as unchanged.
-    return scope.session().one(
-        "SELECT %s, %s FROM %s e".formatted(Sql.countIf("live"), Sql.countIf("live AND op = " + Op.DELETE), rows),
-        row -> new StagedBatch(rows, batch.read(), row.getLong(1), row.getLong(2), 0, null));
+    return scope
+        .session()
+        .one(
+            "SELECT %s, %s FROM %s e"
+                .formatted(Sql.countIf("live"), Sql.countIf("live AND op = " + Op.DELETE), rows),
+            row -> new StagedBatch(rows, batch.read(), row.getLong(1), row.getLong(2), 0, null));
   }
 
   /**
-   * An event is known if the log has the very same delivery, or if it is all that the log has at its
-   * position and the post starts that position with it. Canal gives a whole second one position, so
-   * other look-alikes may be real repeats. They are applied in order, which also ends right when a
-   * restarted Canal sends the whole second again.
+   * An event is known if the log has the very same delivery, or if it is all that the log has at
+   * its position and the post starts that position with it. Canal gives a whole second one
+   * position, so other look-alikes may be real repeats. They are applied in order, which also ends
+   * right when a restarted Canal sends the whole second again.
    */
   private static String undelivered(Scope scope, String events, DateRange dates) {
     return fill(
@@ -46,13 +70,21 @@ public final class Events {
                     FROM ({logged}) l WHERE origin = {event}) k
            ON {sameKey} AND b.seq = k.seq
           AND (b.mark = k.mark OR (b.place = 1 AND k.siblings = 1 AND substr(b.mark, 1, {length}) = substr(k.mark, 1, {length})))
-         WHERE k.seq IS NULL)""",
-        "fields", Field.list("b", scope.layout().batch()),
-        "keys", scope.keys(),
-        "events", events,
-        "logged", scope.ofKeys(scope.rows(Part.LOG, dates), events),
-        "event", Origin.EVENT,
-        "sameKey", scope.sameKey("b", "k"),
-        "length", MARK_CONTENT_LENGTH);
+         WHERE k.seq IS NULL)\
+        """,
+        "fields",
+        Field.list("b", scope.layout().batch()),
+        "keys",
+        scope.keys(),
+        "events",
+        events,
+        "logged",
+        scope.ofKeys(scope.rows(Part.LOG, dates), events),
+        "event",
+        Origin.EVENT,
+        "sameKey",
+        scope.sameKey("b", "k"),
+        "length",
+        MARK_CONTENT_LENGTH);
   }
 }

@@ -1,27 +1,29 @@
 package io.zipper.engine;
 
-import io.zipper.table.ColumnType;
+import static io.zipper.sql.Sql.commas;
+import static io.zipper.sql.Sql.fill;
+
+import io.zipper.sql.Field;
 import io.zipper.sql.Session;
-import java.util.ArrayList;
+import io.zipper.sql.Sql;
 import io.zipper.table.Batch;
 import io.zipper.table.Batches;
 import io.zipper.table.BusinessDate;
+import io.zipper.table.ColumnType;
 import io.zipper.table.DateRange;
-import io.zipper.sql.Field;
+import io.zipper.table.Table;
+import io.zipper.table.Timeline;
 import io.zipper.warehouse.Layout;
-import java.util.List;
-import java.time.LocalDateTime;
-import java.util.Map;
 import io.zipper.warehouse.Op;
-import java.util.Optional;
 import io.zipper.warehouse.Origin;
 import io.zipper.warehouse.Part;
 import io.zipper.warehouse.Reading;
-import io.zipper.sql.Sql;
-import io.zipper.table.Table;
-import io.zipper.table.Timeline;
-import static io.zipper.sql.Sql.fill;
-import static io.zipper.sql.Sql.commas;
+import java.time.LocalDateTime;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
 /** Fits the rows that a pull read from a live source to what earlier pulls and events captured. */
 public final class LivePull {
   private final Scope scope;
@@ -40,51 +42,75 @@ public final class LivePull {
    */
   public StagedBatch withoutCaptured(StagedBatch batch) {
     Timeline timeline = layout.table().timeline();
-    if (batch.entries() == 0 || scope.stored().batches().oldest().filter(dates.from()::isAfter).isEmpty()) {
+    if (batch.entries() == 0
+        || scope.stored().batches().oldest().filter(dates.from()::isAfter).isEmpty()) {
       return batch;
     }
     record Oldest(Optional<LocalDateTime> change, boolean anyUndated) {}
     Oldest oldest =
-        scope.session().one(
-            "SELECT %s, count(*) - count(changed_at) FROM %s b".formatted(scope.sql().text("min(changed_at)", ColumnType.TIMESTAMP), batch.rows()),
-            row -> new Oldest(Session.time(row, 1), row.getLong(2) > 0));
+        scope
+            .session()
+            .one(
+                "SELECT %s, count(*) - count(changed_at) FROM %s b"
+                    .formatted(
+                        scope.sql().text("min(changed_at)", ColumnType.TIMESTAMP), batch.rows()),
+                row -> new Oldest(Session.time(row, 1), row.getLong(2) > 0));
     // No pull can have captured a row before the date on which it changed.
     BusinessDate before = timeline.previous(dates.from());
-    DateRange window = new DateRange(oldest.change().map(timeline::dateOf).orElse(before).min(before), before);
+    DateRange window =
+        new DateRange(oldest.change().map(timeline::dateOf).orElse(before).min(before), before);
     String pulled =
         fill(
             """
             (SELECT * FROM (
                SELECT l.*, row_number() OVER (PARTITION BY {keys} ORDER BY dt DESC, arrival DESC, ordinal DESC) AS recency
                FROM ({entries}) l WHERE origin IN ({incremental}, {full}) AND op <> {defer}) ranked
-             WHERE recency = 1)""",
-            "keys", scope.keys(),
-            "entries", scope.ofKeys(scope.rows(Part.LOG, window), batch.rows()),
-            "incremental", Origin.INCREMENTAL_PULL,
-            "full", Origin.FULL_PULL,
-            "defer", Op.DEFER);
+             WHERE recency = 1)\
+            """,
+            "keys",
+            scope.keys(),
+            "entries",
+            scope.ofKeys(scope.rows(Part.LOG, window), batch.rows()),
+            "incremental",
+            Origin.INCREMENTAL_PULL,
+            "full",
+            Origin.FULL_PULL,
+            "defer",
+            Op.DEFER);
     // A row with no change time may have been captured on any date, so the state speaks for those.
     String undated =
         fill(
             """
             SELECT b.* FROM {batch} b LEFT JOIN {before} s ON {sameKey}
             WHERE b.changed_at IS NULL
-              AND CASE WHEN b.op = {put} THEN {absent} OR s.gone OR {differ} ELSE coalesce(NOT s.gone, FALSE) END""",
-            "batch", batch.rows(),
-            "before", scope.statesBefore(dates.from()),
-            "sameKey", scope.sameKey("b", "s"),
-            "put", Op.PUT,
-            "absent", scope.absent("s"),
-            "differ", scope.sql().differ("b", "s", layout.values()));
+              AND CASE WHEN b.op = {put} THEN {absent} OR s.gone OR {differ} ELSE coalesce(NOT s.gone, FALSE) END\
+            """,
+            "batch",
+            batch.rows(),
+            "before",
+            scope.statesBefore(dates.from()),
+            "sameKey",
+            scope.sameKey("b", "s"),
+            "put",
+            Op.PUT,
+            "absent",
+            scope.absent("s"),
+            "differ",
+            scope.sql().differ("b", "s", layout.values()));
     String dated =
         fill(
             """
             SELECT b.* FROM {batch} b LEFT JOIN {pulled} p ON {sameKey}
-            WHERE b.changed_at IS NOT NULL AND {differ}""",
-            "batch", batch.rows(),
-            "pulled", pulled,
-            "sameKey", scope.sameKey("b", "p"),
-            "differ", scope.sql().differ("b", "p", Field.concat(layout.content(), Layout.OP)));
+            WHERE b.changed_at IS NOT NULL AND {differ}\
+            """,
+            "batch",
+            batch.rows(),
+            "pulled",
+            pulled,
+            "sameKey",
+            scope.sameKey("b", "p"),
+            "differ",
+            scope.sql().differ("b", "p", Field.concat(layout.content(), Layout.OP)));
     List<String> kept = new ArrayList<>();
     if (oldest.change().isPresent()) {
       kept.add(dated);
@@ -113,16 +139,33 @@ public final class LivePull {
       rows = scope.session().materialize("deferring", deferringLaterEvents(rows));
     }
     if (!replace && !stored.endsBefore(date)) {
-      rows = scope.session().materialize("keeping", keepingCaptured(rows, stored.at(date).orElse(Batch.INCREMENTAL)));
+      rows =
+          scope
+              .session()
+              .materialize(
+                  "keeping", keepingCaptured(rows, stored.at(date).orElse(Batch.INCREMENTAL)));
     }
     if (rows.equals(batch.rows())) {
       return batch;
     }
     String completed = rows;
-    return scope.session().one(
-        "SELECT %s, %s, %s FROM %s b"
-            .formatted(Sql.countIf("op <> " + Op.DEFER), Sql.countIf("op = " + Op.DELETE), Sql.countIf("op = " + Op.DEFER), rows),
-        row -> new StagedBatch(completed, batch.read(), row.getLong(1), row.getLong(2), row.getLong(3), batch.latestChange()));
+    return scope
+        .session()
+        .one(
+            "SELECT %s, %s, %s FROM %s b"
+                .formatted(
+                    Sql.countIf("op <> " + Op.DEFER),
+                    Sql.countIf("op = " + Op.DELETE),
+                    Sql.countIf("op = " + Op.DEFER),
+                    rows),
+            row ->
+                new StagedBatch(
+                    completed,
+                    batch.read(),
+                    row.getLong(1),
+                    row.getLong(2),
+                    row.getLong(3),
+                    batch.latestChange()));
   }
 
   private String deferringLaterEvents(String rows) {
@@ -131,44 +174,74 @@ public final class LivePull {
     deferral.put(Layout.OP, Op.DEFER);
     String later =
         "(SELECT DISTINCT %s FROM %s e WHERE origin = %s)"
-            .formatted(scope.keys(), scope.entries(DateRange.onwards(layout.table().timeline().next(dates.from()))), Origin.EVENT);
-    return preferring(rows, "(SELECT " + Scope.select(layout.batch(), "k", deferral) + " FROM " + later + " k)", "b.changed_at IS NULL");
+            .formatted(
+                scope.keys(),
+                scope.entries(DateRange.onwards(layout.table().timeline().next(dates.from()))),
+                Origin.EVENT);
+    return preferring(
+        rows,
+        "(SELECT " + Scope.select(layout.batch(), "k", deferral) + " FROM " + later + " k)",
+        "b.changed_at IS NULL");
   }
 
   private String keepingCaptured(String rows, Batch existing) {
     Map<Field, Object> made = scope.madeEntry(dates.from());
     String said =
         fill(
-            "SELECT {fields}, origin IN ({incremental}, {full}) OR {whole} AS captured FROM {entries} e WHERE op <> {defer}",
-            "fields", Scope.select(layout.batch(), "e", made),
-            "incremental", Origin.INCREMENTAL_PULL,
-            "full", Origin.FULL_PULL,
-            "whole", existing.pulledWhole(),
-            "entries", scope.entries(dates),
-            "defer", Op.DEFER);
+            "SELECT {fields}, origin IN ({incremental}, {full}) OR {whole} AS captured FROM"
+                + " {entries} e WHERE op <> {defer}",
+            "fields",
+            Scope.select(layout.batch(), "e", made),
+            "incremental",
+            Origin.INCREMENTAL_PULL,
+            "full",
+            Origin.FULL_PULL,
+            "whole",
+            existing.pulledWhole(),
+            "entries",
+            scope.entries(dates),
+            "defer",
+            Op.DEFER);
     if (existing.full()) {
       made.put(Layout.OP, Op.PUT);
       said +=
           fill(
-              " UNION ALL SELECT {fields}, {whole} AS captured FROM {states} s LEFT JOIN {entries} e ON {sameKey} WHERE e.op IS NULL",
-              "fields", Scope.select(layout.batch(), "s", made),
-              "whole", existing.pulledWhole(),
-              "states", scope.statesOn(dates.from()),
-              "entries", scope.entries(dates),
-              "sameKey", scope.sameKey("s", "e"));
+              " UNION ALL SELECT {fields}, {whole} AS captured FROM {states} s LEFT JOIN {entries}"
+                  + " e ON {sameKey} WHERE e.op IS NULL",
+              "fields",
+              Scope.select(layout.batch(), "s", made),
+              "whole",
+              existing.pulledWhole(),
+              "states",
+              scope.statesOn(dates.from()),
+              "entries",
+              scope.entries(dates),
+              "sameKey",
+              scope.sameKey("s", "e"));
     }
-    return preferring(rows, "(" + said + ")", "b.op = " + Op.DEFER + " OR (b.op IS NULL AND o.captured)");
+    return preferring(
+        rows, "(" + said + ")", "b.op = " + Op.DEFER + " OR (b.op IS NULL AND o.captured)");
   }
 
   /** The batch, with the other relation's row for each key on which the condition holds. */
   private String preferring(String rows, String others, String condition) {
     String useOther = "o.op IS NOT NULL AND (" + condition + ")";
     return fill(
-        "SELECT {fields} FROM {rows} b FULL JOIN {others} o ON {sameKey} WHERE b.op IS NOT NULL OR ({useOther})",
-        "fields", commas(layout.batch(), field -> "CASE WHEN %s THEN o.%s ELSE b.%s END AS %s".formatted(useOther, field, field, field)),
-        "rows", rows,
-        "others", others,
-        "sameKey", scope.sameKey("b", "o"),
-        "useOther", useOther);
+        "SELECT {fields} FROM {rows} b FULL JOIN {others} o ON {sameKey} WHERE b.op IS NOT NULL OR"
+            + " ({useOther})",
+        "fields",
+        commas(
+            layout.batch(),
+            field ->
+                "CASE WHEN %s THEN o.%s ELSE b.%s END AS %s"
+                    .formatted(useOther, field, field, field)),
+        "rows",
+        rows,
+        "others",
+        others,
+        "sameKey",
+        scope.sameKey("b", "o"),
+        "useOther",
+        useOther);
   }
 }

@@ -1,15 +1,17 @@
 package io.zipper.engine;
 
-import java.util.ArrayList;
+import static io.zipper.sql.Sql.fill;
+
+import io.zipper.sql.Field;
 import io.zipper.table.Batch;
 import io.zipper.table.BusinessDate;
-import io.zipper.sql.Field;
 import io.zipper.warehouse.Layout;
-import java.util.List;
-import java.util.Map;
 import io.zipper.warehouse.Op;
 import io.zipper.warehouse.Origin;
-import static io.zipper.sql.Sql.fill;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+
 /**
  * Keeps the meaning of later full batches. A full batch is logged as its difference from the state
  * before it, so when that state changes for a key, the row that the batch only implied must be
@@ -23,7 +25,8 @@ final class Pins {
   Pins(Scope scope, Write write) {
     this.scope = scope;
     this.layout = scope.layout();
-    for (Map.Entry<BusinessDate, Batch> later : write.table().batches().loaded().tailMap(write.dates().from(), false).entrySet()) {
+    for (Map.Entry<BusinessDate, Batch> later :
+        write.table().batches().loaded().tailMap(write.dates().from(), false).entrySet()) {
       if (later.getValue().full()) {
         fulls.add(later.getKey());
         // A full batch that speaks of every key shields all those after it.
@@ -48,7 +51,9 @@ final class Pins {
   String entries(String edits, String entries, String held) {
     Map<Field, Object> pin = scope.madeEntry(fulls.get(0));
     layout.keys().forEach(key -> pin.put(key, key.in("c")));
-    layout.content().forEach(field -> pin.put(field, "CASE WHEN NOT h.gone THEN " + field.in("h") + " END"));
+    layout
+        .content()
+        .forEach(field -> pin.put(field, "CASE WHEN NOT h.gone THEN " + field.in("h") + " END"));
     pin.put(layout.dt(), "c.dt");
     pin.put(Layout.OP, "CASE WHEN NOT h.gone THEN " + Op.PUT + " ELSE " + Op.DELETE + " END");
     // Apart from every row of the batch, which may have lost to this very row.
@@ -63,17 +68,28 @@ final class Pins {
               WHERE after_dt < {lastFull}) c
         LEFT JOIN {entries} e ON {hasEntry}
         LEFT JOIN {held} h ON {sameKey} AND h.since <= c.dt AND c.dt < h.till
-        WHERE e.op IS NULL""",
-        "pin", scope.asEntries("h", Origin.PIN, pin),
-        "keys", scope.keys(),
-        "nextFull", nextFull(fulls),
-        "edits", edits,
-        "entries", entries,
-        "defer", Op.DEFER,
-        "lastFull", scope.date(fulls.get(fulls.size() - 1)),
-        "hasEntry", scope.sameKeyAndDate("c", "e"),
-        "held", held,
-        "sameKey", scope.sameKey("c", "h"));
+        WHERE e.op IS NULL\
+        """,
+        "pin",
+        scope.asEntries("h", Origin.PIN, pin),
+        "keys",
+        scope.keys(),
+        "nextFull",
+        nextFull(fulls),
+        "edits",
+        edits,
+        "entries",
+        entries,
+        "defer",
+        Op.DEFER,
+        "lastFull",
+        scope.date(fulls.get(fulls.size() - 1)),
+        "hasEntry",
+        scope.sameKeyAndDate("c", "e"),
+        "held",
+        held,
+        "sameKey",
+        scope.sameKey("c", "h"));
   }
 
   /** The first of these dates that is after {@code after_dt}, by binary search. */
@@ -83,6 +99,9 @@ final class Pins {
     }
     int half = dates.size() / 2;
     return "CASE WHEN after_dt < %s THEN %s ELSE %s END"
-        .formatted(scope.date(dates.get(half - 1)), nextFull(dates.subList(0, half)), nextFull(dates.subList(half, dates.size())));
+        .formatted(
+            scope.date(dates.get(half - 1)),
+            nextFull(dates.subList(0, half)),
+            nextFull(dates.subList(half, dates.size())));
   }
 }

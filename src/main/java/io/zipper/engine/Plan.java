@@ -1,7 +1,8 @@
 package io.zipper.engine;
 
-import io.zipper.warehouse.Change;
 import io.zipper.table.Counts;
+import io.zipper.warehouse.Change;
+
 /**
  * What a write would do. Nothing has changed until the warehouse publishes it.
  *

@@ -1,17 +1,22 @@
 package io.zipper.engine;
 
+import static io.zipper.sql.Sql.commas;
+import static io.zipper.sql.Sql.fill;
+
+import io.zipper.sql.Field;
 import io.zipper.table.BusinessDate;
 import io.zipper.table.DateRange;
-import io.zipper.sql.Field;
-import java.util.HashMap;
 import io.zipper.warehouse.Layout;
-import java.util.List;
-import java.util.Map;
 import io.zipper.warehouse.Op;
 import io.zipper.warehouse.Part;
-import static io.zipper.sql.Sql.fill;
-import static io.zipper.sql.Sql.commas;
-/** Derives states by replaying log entries in date order, each key from the state that it had before. */
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * Derives states by replaying log entries in date order, each key from the state that it had
+ * before.
+ */
 final class Replay {
   private final Scope scope;
   private final Layout layout;
@@ -28,8 +33,14 @@ final class Replay {
    * @param entries live log entries
    */
   String steps(String seeds, String entries) {
-    List<Field> point = Field.concat(Field.concat(Field.concat(layout.keys(), layout.content()), layout.firsts()), layout.dt(), Layout.OP, layout.opened());
-    Map<Field, String> ofEntry = new HashMap<>(Map.of(layout.opened(), scope.sql().nullOf(layout.grain().type())));
+    List<Field> point =
+        Field.concat(
+            Field.concat(Field.concat(layout.keys(), layout.content()), layout.firsts()),
+            layout.dt(),
+            Layout.OP,
+            layout.opened());
+    Map<Field, String> ofEntry =
+        new HashMap<>(Map.of(layout.opened(), scope.sql().nullOf(layout.grain().type())));
     layout.originals().forEach(field -> ofEntry.put(Layout.first(field), field.in("e")));
     return fill(
         """
@@ -37,47 +48,81 @@ final class Replay {
           SELECT points.*, {earlier}, coalesce(lag(op) {order} = {put}, FALSE) AS existed FROM (
             SELECT {ofSeed} FROM {seeds} s
             UNION ALL
-            SELECT {ofEntry} FROM {entries} e WHERE op <> {defer}) points) paired""",
-        "kept", Field.list(Field.concat(point, layout.overwritten().stream().map(Step::earlier).toList())),
-        "flags", Step.flags(scope),
+            SELECT {ofEntry} FROM {entries} e WHERE op <> {defer}) points) paired\
+        """,
+        "kept",
+        Field.list(Field.concat(point, layout.overwritten().stream().map(Step::earlier).toList())),
+        "flags",
+        Step.flags(scope),
         // A seed is its own earlier state, so that one in which the key is gone keeps its values.
-        "earlier", commas(layout.content(), field -> earlier(field) + " AS " + Step.earlier(field)),
-        "order", inDateOrder(""),
-        "put", Op.PUT,
-        "ofSeed", Scope.select(point, "s", Map.of(layout.dt(), "s.since", Layout.OP, "CASE WHEN s.gone THEN " + Op.DELETE + " ELSE " + Op.PUT + " END")),
-        "seeds", seeds,
-        "ofEntry", Scope.select(point, "e", ofEntry),
-        "entries", entries,
-        "defer", Op.DEFER);
+        "earlier",
+        commas(layout.content(), field -> earlier(field) + " AS " + Step.earlier(field)),
+        "order",
+        inDateOrder(""),
+        "put",
+        Op.PUT,
+        "ofSeed",
+        Scope.select(
+            point,
+            "s",
+            Map.of(
+                layout.dt(),
+                "s.since",
+                Layout.OP,
+                "CASE WHEN s.gone THEN " + Op.DELETE + " ELSE " + Op.PUT + " END")),
+        "seeds",
+        seeds,
+        "ofEntry",
+        Scope.select(point, "e", ofEntry),
+        "entries",
+        entries,
+        "defer",
+        Op.DEFER);
   }
 
   private String earlier(Field field) {
     String lag = "lag(" + field + ") " + inDateOrder("");
-    return layout.overwritten().contains(field) ? "CASE WHEN opened IS NULL THEN " + lag + " ELSE " + field + " END" : lag;
+    return layout.overwritten().contains(field)
+        ? "CASE WHEN opened IS NULL THEN " + lag + " ELSE " + field + " END"
+        : lag;
   }
 
   /** A query for the states that the steps start. Only a seed comes with {@code opened}. */
   String states(String steps) {
     String soFar = inDateOrder(" ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW");
     Map<Field, String> state = Step.content(layout);
-    layout.firsts().forEach(first -> state.put(first, scope.sql().firstNonNull(first.name()) + " " + soFar));
-    state.put(layout.opened(), "max(coalesce(opened, CASE WHEN starts_version THEN dt END)) " + soFar);
+    layout
+        .firsts()
+        .forEach(first -> state.put(first, scope.sql().firstNonNull(first.name()) + " " + soFar));
+    state.put(
+        layout.opened(), "max(coalesce(opened, CASE WHEN starts_version THEN dt END)) " + soFar);
     state.put(layout.since(), "dt");
-    state.put(layout.till(), "coalesce(lead(dt) " + inDateOrder("") + ", " + scope.date(BusinessDate.OPEN) + ")");
+    state.put(
+        layout.till(),
+        "coalesce(lead(dt) " + inDateOrder("") + ", " + scope.date(BusinessDate.OPEN) + ")");
     state.put(Layout.CLOSES, "coalesce(lead(starts_version) " + inDateOrder("") + ", TRUE)");
     return fill(
         """
         SELECT * FROM (SELECT {state} FROM {steps} s WHERE starts_state OR opened IS NOT NULL) states
-        WHERE {kept}""",
-        "state", Scope.select(layout.fields(Part.OPEN), "s", state),
-        "steps", steps,
-        "kept", layout.keepsGoneStates() ? "TRUE" : "NOT gone");
+        WHERE {kept}\
+        """,
+        "state",
+        Scope.select(layout.fields(Part.OPEN), "s", state),
+        "steps",
+        steps,
+        "kept",
+        layout.keepsGoneStates() ? "TRUE" : "NOT gone");
   }
 
-  /** A query for every state of the table: the whole log, replayed from what the last purge left. */
+  /**
+   * A query for every state of the table: the whole log, replayed from what the last purge left.
+   */
   String everything() {
     BusinessDate purged = scope.stored().batches().purgedThrough();
-    String seeds = purged == null ? layout.nothing(Part.OPEN, scope.sql()) : scope.statesBefore(layout.table().timeline().next(purged));
+    String seeds =
+        purged == null
+            ? layout.nothing(Part.OPEN, scope.sql())
+            : scope.statesBefore(layout.table().timeline().next(purged));
     return states("(" + steps(seeds, scope.entries(DateRange.ALL)) + ")");
   }
 

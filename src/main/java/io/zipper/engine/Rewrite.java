@@ -1,17 +1,20 @@
 package io.zipper.engine;
 
+import static io.zipper.sql.Sql.fill;
+
+import io.zipper.sql.Field;
+import io.zipper.sql.Session;
 import io.zipper.table.Counts;
 import io.zipper.table.DateRange;
-import io.zipper.sql.Field;
 import io.zipper.warehouse.Layout;
-import java.util.List;
 import io.zipper.warehouse.Op;
 import io.zipper.warehouse.Part;
-import io.zipper.sql.Session;
-import static io.zipper.sql.Sql.fill;
+import java.util.List;
+
 /**
  * The general case of a write. It edits the log, keeps the meaning of later full batches, replays
- * the affected keys from the write's first date, and stores only the states that came out different.
+ * the affected keys from the write's first date, and stores only the states that came out
+ * different.
  */
 final class Rewrite {
   private final Scope scope;
@@ -33,17 +36,36 @@ final class Rewrite {
   Plan plan() {
     String edits = session.materialize("edits", logEdits());
     String affected = affectedKeys(edits);
-    String held = session.materialize("held", scope.ofKeys(scope.statesThrough(write.dates().from()), affected));
+    String held =
+        session.materialize(
+            "held", scope.ofKeys(scope.statesThrough(write.dates().from()), affected));
     String entries = editedEntries(edits, affected);
     Pins pins = new Pins(scope, write);
     if (pins.areNeeded()) {
       entries = session.materialize("entries", "SELECT * FROM " + entries + " e");
       String pinned = session.materialize("pins", pins.entries(edits, entries, held));
-      entries = "(SELECT " + logFields + " FROM " + entries + " e UNION ALL SELECT " + logFields + " FROM " + pinned + " p)";
-      edits = "(SELECT * FROM " + edits + " x UNION ALL SELECT " + logFields + ", 1 AS direction FROM " + pinned + " p)";
+      entries =
+          "(SELECT "
+              + logFields
+              + " FROM "
+              + entries
+              + " e UNION ALL SELECT "
+              + logFields
+              + " FROM "
+              + pinned
+              + " p)";
+      edits =
+          "(SELECT * FROM "
+              + edits
+              + " x UNION ALL SELECT "
+              + logFields
+              + ", 1 AS direction FROM "
+              + pinned
+              + " p)";
     }
     Replay replay = new Replay(scope);
-    String seeds = "(SELECT * FROM " + held + " h WHERE since < " + scope.date(write.dates().from()) + ")";
+    String seeds =
+        "(SELECT * FROM " + held + " h WHERE since < " + scope.date(write.dates().from()) + ")";
     String steps = session.materialize("steps", replay.steps(seeds, entries));
     String derived = "(" + replay.states(steps) + ")";
     String delta =
@@ -74,7 +96,9 @@ final class Rewrite {
     return write.mode() == Write.Mode.OVERLAY ? write.staged().rows() : edits;
   }
 
-  /** A relation of the affected keys' live entries from the write's first date on, as they will be. */
+  /**
+   * A relation of the affected keys' live entries from the write's first date on, as they will be.
+   */
   private String editedEntries(String edits, String affected) {
     return fill(
         """
@@ -82,13 +106,20 @@ final class Rewrite {
          LEFT JOIN (SELECT {keys}, dt FROM {edits} x WHERE direction = -1 AND live) x ON {match}
          WHERE x.dt IS NULL
          UNION ALL
-         SELECT {fields} FROM {edits} y WHERE direction = 1 AND live)""",
-        "stored", Field.list("e", layout.fields(Part.LOG)),
-        "later", scope.ofKeys(scope.entries(DateRange.onwards(write.dates().from())), affected),
-        "keys", scope.keys(),
-        "edits", edits,
-        "match", scope.sameKeyAndDate("e", "x"),
-        "fields", logFields);
+         SELECT {fields} FROM {edits} y WHERE direction = 1 AND live)\
+        """,
+        "stored",
+        Field.list("e", layout.fields(Part.LOG)),
+        "later",
+        scope.ofKeys(scope.entries(DateRange.onwards(write.dates().from())), affected),
+        "keys",
+        scope.keys(),
+        "edits",
+        edits,
+        "match",
+        scope.sameKeyAndDate("e", "x"),
+        "fields",
+        logFields);
   }
 
   private Plan summarize(String edits, String steps, String delta) {
@@ -99,22 +130,34 @@ final class Rewrite {
     } else if (write.mode() != Write.Mode.FULL) {
       tally.count(
           Step.EFFECT,
-          "(SELECT s.* FROM %s s %s %s b ON %s)".formatted(steps, scope.sql().semiJoin(), batch.rows(), scope.sameKeyAndDate("s", "b")));
+          "(SELECT s.* FROM %s s %s %s b ON %s)"
+              .formatted(
+                  steps, scope.sql().semiJoin(), batch.rows(), scope.sameKeyAndDate("s", "b")));
     }
     // An overlay can only remove a key by a row that says so, and no guard asks about it.
     if (write.mode() != Write.Mode.OVERLAY) {
-      tally.count("CASE WHEN effect = 'deleted' AND NOT stated THEN 'lost' ELSE 'changed' END", withStated(effects));
+      tally.count(
+          "CASE WHEN effect = 'deleted' AND NOT stated THEN 'lost' ELSE 'changed' END",
+          withStated(effects));
     }
     StoredRows stored = new StoredRows(scope, tally).log(edits).states(delta);
     tally.run();
     Counts counts =
         batch == null
-            ? new Counts(0, tally.total("inserted"), tally.total("updated"), tally.total("deleted"), 0)
+            ? new Counts(
+                0, tally.total("inserted"), tally.total("updated"), tally.total("deleted"), 0)
             : tally.counts(batch);
-    return new Plan(stored.change(write.table()), counts, tally.total("changed") + tally.total("lost"), tally.total("lost"), effects);
+    return new Plan(
+        stored.change(write.table()),
+        counts,
+        tally.total("changed") + tally.total("lost"),
+        tally.total("lost"),
+        effects);
   }
 
-  /** A query for the keys whose row in the snapshot of the write's last date comes, goes or differs. */
+  /**
+   * A query for the keys whose row in the snapshot of the write's last date comes, goes or differs.
+   */
   private String effects(String delta) {
     return fill(
         """
@@ -122,11 +165,16 @@ final class Rewrite {
         FROM (SELECT {keys}, sum(direction) AS net FROM {delta} d
               WHERE NOT gone AND since <= {date} AND till > {date}
               GROUP BY {row} HAVING sum(direction) <> 0) differing
-        GROUP BY {keys}""",
-        "keys", scope.keys(),
-        "delta", delta,
-        "date", scope.date(write.dates().to()),
-        "row", Field.list(Field.concat(layout.keys(), layout.values())));
+        GROUP BY {keys}\
+        """,
+        "keys",
+        scope.keys(),
+        "delta",
+        delta,
+        "date",
+        scope.date(write.dates().to()),
+        "row",
+        Field.list(Field.concat(layout.keys(), layout.values())));
   }
 
   private String withStated(String effects) {
@@ -136,10 +184,15 @@ final class Rewrite {
     return fill(
         """
         (SELECT effect, b.op IS NOT NULL AS stated FROM ({effects}) f
-         LEFT JOIN (SELECT * FROM {batch} b WHERE live AND op = {delete}) b ON {sameKey})""",
-        "effects", effects,
-        "batch", write.staged().rows(),
-        "delete", Op.DELETE,
-        "sameKey", scope.sameKey("f", "b"));
+         LEFT JOIN (SELECT * FROM {batch} b WHERE live AND op = {delete}) b ON {sameKey})\
+        """,
+        "effects",
+        effects,
+        "batch",
+        write.staged().rows(),
+        "delete",
+        Op.DELETE,
+        "sameKey",
+        scope.sameKey("f", "b"));
   }
 }

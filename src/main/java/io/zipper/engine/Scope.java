@@ -1,22 +1,24 @@
 package io.zipper.engine;
 
+import static io.zipper.sql.Sql.commas;
+import static io.zipper.sql.Sql.fill;
+import static java.util.stream.Collectors.joining;
+
+import io.zipper.sql.Dialect;
+import io.zipper.sql.Field;
+import io.zipper.sql.Session;
 import io.zipper.table.BusinessDate;
 import io.zipper.table.ColumnType;
 import io.zipper.table.DateRange;
-import io.zipper.sql.Dialect;
-import io.zipper.sql.Field;
-import java.util.HashMap;
+import io.zipper.table.Table;
 import io.zipper.warehouse.Layout;
-import java.util.List;
-import java.util.Map;
 import io.zipper.warehouse.Origin;
 import io.zipper.warehouse.Part;
 import io.zipper.warehouse.Reading;
-import io.zipper.sql.Session;
-import io.zipper.table.Table;
-import static java.util.stream.Collectors.joining;
-import static io.zipper.sql.Sql.fill;
-import static io.zipper.sql.Sql.commas;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
 /** The relations and spellings that every step of one piece of work on a table shares. */
 final class Scope {
   private final Reading warehouse;
@@ -80,7 +82,11 @@ final class Scope {
     String open = rows(Part.OPEN, DateRange.ALL);
     return stored().batches().endsBefore(date)
         ? open
-        : "(SELECT * FROM " + open + " o UNION ALL SELECT * FROM " + rows(Part.CLOSED, DateRange.onwards(date)) + " c)";
+        : "(SELECT * FROM "
+            + open
+            + " o UNION ALL SELECT * FROM "
+            + rows(Part.CLOSED, DateRange.onwards(date))
+            + " c)";
   }
 
   /** Each key's state just before this date. */
@@ -90,18 +96,34 @@ final class Scope {
 
   /** The state on this date of each key that exists then. */
   String statesOn(BusinessDate date) {
-    return "(SELECT * FROM " + statesBefore(layout.table().timeline().next(date)) + " s WHERE NOT gone)";
+    return "(SELECT * FROM "
+        + statesBefore(layout.table().timeline().next(date))
+        + " s WHERE NOT gone)";
   }
 
   /** The rows of a relation whose key is in another. */
   String ofKeys(String relation, String keys) {
-    return "SELECT r.* FROM " + relation + " r " + sql().semiJoin() + " " + keys + " k ON " + sameKey("r", "k");
+    return "SELECT r.* FROM "
+        + relation
+        + " r "
+        + sql().semiJoin()
+        + " "
+        + keys
+        + " k ON "
+        + sameKey("r", "k");
   }
 
-  /** A select list of the fields. Each is taken from the alias, unless an expression is given for it. */
+  /**
+   * A select list of the fields. Each is taken from the alias, unless an expression is given for
+   * it.
+   */
   static String select(List<Field> fields, String alias, Map<Field, ?> expressions) {
     return commas(
-        fields, field -> expressions.containsKey(field) ? expressions.get(field) + " AS " + field : field.in(alias));
+        fields,
+        field ->
+            expressions.containsKey(field)
+                ? expressions.get(field) + " AS " + field
+                : field.in(alias));
   }
 
   /** A select list that makes log entries of a batch's rows. */
@@ -115,7 +137,15 @@ final class Scope {
   /** What an entry has besides its content, when Zipper makes it and no row did. */
   Map<Field, Object> madeEntry(BusinessDate date) {
     return new HashMap<>(
-        Map.of(layout.dt(), date(date), Layout.LIVE, "TRUE", Layout.ORDINAL, bigint(0), Layout.MARK, sql().nullOf(ColumnType.STRING)));
+        Map.of(
+            layout.dt(),
+            date(date),
+            Layout.LIVE,
+            "TRUE",
+            Layout.ORDINAL,
+            bigint(0),
+            Layout.MARK,
+            sql().nullOf(ColumnType.STRING)));
   }
 
   String bigint(long value) {
@@ -123,8 +153,9 @@ final class Scope {
   }
 
   /**
-   * A query for the rows that only one of two relations has, with {@code direction} -1 for the first
-   * and 1 for the second. Neither may hold a row twice. Carried fields are kept but not compared.
+   * A query for the rows that only one of two relations has, with {@code direction} -1 for the
+   * first and 1 for the second. Neither may hold a row twice. Carried fields are kept but not
+   * compared.
    */
   static String difference(String before, String after, List<Field> compared, List<Field> carried) {
     return fill(
@@ -133,11 +164,17 @@ final class Scope {
         FROM (SELECT {fields}, -1 AS direction FROM {before} b
               UNION ALL
               SELECT {fields}, 1 AS direction FROM {after} a) both_sides
-        GROUP BY {compared} HAVING count(*) = 1""",
-        "compared", Field.list(compared),
-        "kept", carried.stream().map(field -> ", min(" + field + ") AS " + field).collect(joining()),
-        "fields", Field.list(Field.concat(compared, carried)),
-        "before", before,
-        "after", after);
+        GROUP BY {compared} HAVING count(*) = 1\
+        """,
+        "compared",
+        Field.list(compared),
+        "kept",
+        carried.stream().map(field -> ", min(" + field + ") AS " + field).collect(joining()),
+        "fields",
+        Field.list(Field.concat(compared, carried)),
+        "before",
+        before,
+        "after",
+        after);
   }
 }

@@ -2,6 +2,7 @@ package io.zipper.engine;
 
 import java.time.LocalDateTime;
 import org.jspecify.annotations.Nullable;
+
 /**
  * Typed and checked rows in the warehouse, ready to be written.
  *
@@ -14,7 +15,12 @@ import org.jspecify.annotations.Nullable;
  * @param latestChange the highest change time among the entries
  */
 public record StagedBatch(
-    String rows, long read, long entries, long deletes, long deferred, @Nullable LocalDateTime latestChange) {
+    String rows,
+    long read,
+    long entries,
+    long deletes,
+    long deferred,
+    @Nullable LocalDateTime latestChange) {
 
   StagedBatch withRows(String newRows) {
     return new StagedBatch(newRows, read, entries, deletes, deferred, latestChange);

@@ -1,13 +1,15 @@
 package io.zipper.engine;
 
+import static io.zipper.sql.Sql.allOf;
+import static io.zipper.sql.Sql.fill;
+
 import io.zipper.sql.Field;
-import java.util.HashMap;
 import io.zipper.warehouse.Layout;
+import io.zipper.warehouse.Op;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import io.zipper.warehouse.Op;
-import static io.zipper.sql.Sql.fill;
-import static io.zipper.sql.Sql.allOf;
+
 /**
  * The history rule itself: what an entry does, given the state of its key just before.
  *
@@ -23,8 +25,10 @@ final class Step {
       fill(
           """
           CASE WHEN NOT changes_values THEN 'unchanged' WHEN NOT existed THEN 'inserted'
-               WHEN {puts} THEN 'updated' ELSE 'deleted' END""",
-          "puts", PUTS);
+               WHEN {puts} THEN 'updated' ELSE 'deleted' END\
+          """,
+          "puts",
+          PUTS);
 
   private Step() {}
 
@@ -35,17 +39,24 @@ final class Step {
   /** A select list of what the step does: starts_state, starts_version and changes_values. */
   static String flags(Scope scope) {
     Layout layout = scope.layout();
-    return changes(scope, layout.content()) + " AS starts_state, "
-        + changes(scope, layout.tracked()) + " AS starts_version, "
-        + changes(scope, layout.values()) + " AS changes_values";
+    return changes(scope, layout.content())
+        + " AS starts_state, "
+        + changes(scope, layout.tracked())
+        + " AS starts_version, "
+        + changes(scope, layout.values())
+        + " AS changes_values";
   }
 
   private static String changes(Scope scope, List<Field> fields) {
     return fill(
-        "CASE op WHEN {put} THEN NOT (existed AND {same}) WHEN {delete} THEN existed ELSE FALSE END",
-        "put", Op.PUT,
-        "delete", Op.DELETE,
-        "same", allOf(fields, field -> scope.sql().same(field.name(), earlier(field).name())));
+        "CASE op WHEN {put} THEN NOT (existed AND {same}) WHEN {delete} THEN existed ELSE FALSE"
+            + " END",
+        "put",
+        Op.PUT,
+        "delete",
+        Op.DELETE,
+        "same",
+        allOf(fields, field -> scope.sql().same(field.name(), earlier(field).name())));
   }
 
   /** The content of the state that a step starts. A deleted key keeps only its type 1 values. */

@@ -1,13 +1,17 @@
 package io.zipper.engine;
 
-import io.zipper.table.BusinessDate;
-import io.zipper.warehouse.Change;
-import java.util.EnumMap;
 import io.zipper.sql.Field;
-import java.util.Map;
-import io.zipper.warehouse.Part;
+import io.zipper.table.BusinessDate;
 import io.zipper.table.Table;
-/** Turns relations of rows that go ({@code direction} -1) and come (1) into a warehouse's {@link Change}. */
+import io.zipper.warehouse.Change;
+import io.zipper.warehouse.Part;
+import java.util.EnumMap;
+import java.util.Map;
+
+/**
+ * Turns relations of rows that go ({@code direction} -1) and come (1) into a warehouse's {@link
+ * Change}.
+ */
 final class StoredRows {
   private final Scope scope;
   private final Tally tally;
@@ -32,7 +36,9 @@ final class StoredRows {
   private StoredRows part(Part part, String relation) {
     relations.put(part, relation);
     tally.file(part, relation);
-    tally.count("CASE WHEN direction = 1 THEN 'added to " + part + "' ELSE 'removed from " + part + "' END", relation);
+    tally.count(
+        "CASE WHEN direction = 1 THEN 'added to " + part + "' ELSE 'removed from " + part + "' END",
+        relation);
     return this;
   }
 
@@ -50,7 +56,12 @@ final class StoredRows {
     Map<Part, Change.Edit> edits = new EnumMap<>(Part.class);
     relations.forEach(
         (part, relation) -> {
-          String rows = "SELECT " + Field.list(scope.layout().fields(part)) + " FROM " + relation + " r WHERE direction = ";
+          String rows =
+              "SELECT "
+                  + Field.list(scope.layout().fields(part))
+                  + " FROM "
+                  + relation
+                  + " r WHERE direction = ";
           if (clears || !tally.days(part).isEmpty()) {
             edits.put(
                 part,

@@ -1,18 +1,19 @@
 package io.zipper.engine;
 
-import java.util.ArrayList;
+import io.zipper.sql.Session;
 import io.zipper.table.BusinessDate;
 import io.zipper.table.ColumnType;
 import io.zipper.table.Counts;
+import io.zipper.table.Table;
+import io.zipper.warehouse.Part;
+import java.time.LocalDate;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
-import java.time.LocalDate;
 import java.util.Map;
 import java.util.NavigableSet;
-import io.zipper.warehouse.Part;
-import io.zipper.sql.Session;
-import io.zipper.table.Table;
 import java.util.TreeSet;
+
 /** Gathers all the figures of a write in one statement, since on a cluster each one is a job. */
 final class Tally {
   private final Scope scope;
@@ -36,7 +37,11 @@ final class Tally {
 
   /** Notes the days under which the rows of the relation are filed in a part. */
   void file(Part part, String relation) {
-    add("'" + part + "'", scope.sql().cast(scope.layout().filedBy(part).name(), ColumnType.DATE), "1", relation);
+    add(
+        "'" + part + "'",
+        scope.sql().cast(scope.layout().filedBy(part).name(), ColumnType.DATE),
+        "1",
+        relation);
   }
 
   /** Adds up what a relation of states, each with a direction, does to the table's size. */
@@ -47,24 +52,39 @@ final class Tally {
   }
 
   private void add(String name, String day, String amount, String relation) {
-    queries.add("SELECT " + name + " AS figure, " + day + " AS filed, " + amount + " AS amount FROM " + relation + " t");
+    queries.add(
+        "SELECT "
+            + name
+            + " AS figure, "
+            + day
+            + " AS filed, "
+            + amount
+            + " AS amount FROM "
+            + relation
+            + " t");
   }
 
   Tally run() {
     String query =
         "SELECT figure, %s, sum(amount) FROM (%s) figures GROUP BY figure, filed"
-            .formatted(scope.sql().text("filed", ColumnType.DATE), String.join(" UNION ALL ", queries));
-    return scope.session().read(
-        query,
-        row -> {
-          while (row.next()) {
-            String figure = row.getString(1);
-            totals.merge(figure, row.getLong(3), Long::sum);
-            Session.time(row, 2)
-                .ifPresent(day -> days.computeIfAbsent(figure, name -> new TreeSet<>()).add(day.toLocalDate()));
-          }
-          return this;
-        });
+            .formatted(
+                scope.sql().text("filed", ColumnType.DATE), String.join(" UNION ALL ", queries));
+    return scope
+        .session()
+        .read(
+            query,
+            row -> {
+              while (row.next()) {
+                String figure = row.getString(1);
+                totals.merge(figure, row.getLong(3), Long::sum);
+                Session.time(row, 2)
+                    .ifPresent(
+                        day ->
+                            days.computeIfAbsent(figure, name -> new TreeSet<>())
+                                .add(day.toLocalDate()));
+              }
+              return this;
+            });
   }
 
   long total(String name) {
@@ -84,6 +104,11 @@ final class Tally {
     long inserted = total("inserted");
     long updated = total("updated");
     long deleted = total("deleted");
-    return new Counts(batch.read(), inserted, updated, deleted, batch.entries() - inserted - updated - deleted + total("unstated"));
+    return new Counts(
+        batch.read(),
+        inserted,
+        updated,
+        deleted,
+        batch.entries() - inserted - updated - deleted + total("unstated"));
   }
 }

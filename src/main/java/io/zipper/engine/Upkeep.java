@@ -1,18 +1,20 @@
 package io.zipper.engine;
 
-import java.util.ArrayList;
+import static io.zipper.sql.Sql.fill;
+
+import io.zipper.sql.Session;
 import io.zipper.table.BusinessDate;
-import io.zipper.warehouse.Change;
 import io.zipper.table.DateRange;
+import io.zipper.table.Table;
+import io.zipper.warehouse.Change;
 import io.zipper.warehouse.Layout;
+import io.zipper.warehouse.Part;
+import io.zipper.warehouse.Reading;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import io.zipper.warehouse.Part;
-import io.zipper.warehouse.Reading;
-import io.zipper.sql.Session;
-import io.zipper.table.Table;
-import static io.zipper.sql.Sql.fill;
+
 /** Work on a table's whole history: checking it, deriving it again, and cutting parts out of it. */
 public final class Upkeep {
   private static final int KEYS_NAMED = 5;
@@ -22,11 +24,16 @@ public final class Upkeep {
   /** The change to a new definition. If column policies differ, the states are derived again. */
   public static Change redefine(Reading warehouse, Table next) {
     Scope scope = new Scope(warehouse, next);
-    if (!scope.layout().isStored() || !scope.layout().derivesUnlike(new Layout(warehouse.table()))) {
+    if (!scope.layout().isStored()
+        || !scope.layout().derivesUnlike(new Layout(warehouse.table()))) {
       return Change.of(next);
     }
     String states =
-        scope.session().materialize("states", "SELECT s.*, 1 AS direction FROM (" + new Replay(scope).everything() + ") s");
+        scope
+            .session()
+            .materialize(
+                "states",
+                "SELECT s.*, 1 AS direction FROM (" + new Replay(scope).everything() + ") s");
     Tally tally = new Tally(scope);
     StoredRows rows = new StoredRows(scope, tally).states(states);
     tally.run();
@@ -41,23 +48,33 @@ public final class Upkeep {
     }
     String stored =
         "(SELECT * FROM %s o UNION ALL SELECT * FROM %s c)"
-            .formatted(scope.rows(Part.OPEN, DateRange.ALL), scope.rows(Part.CLOSED, DateRange.ALL));
+            .formatted(
+                scope.rows(Part.OPEN, DateRange.ALL), scope.rows(Part.CLOSED, DateRange.ALL));
     Map<String, String> faults = new LinkedHashMap<>();
     faults.put(
         "have versions that their batches do not give",
-        Scope.difference(stored, "(" + new Replay(scope).everything() + ")", scope.layout().fields(Part.OPEN), List.of()));
+        Scope.difference(
+            stored,
+            "(" + new Replay(scope).everything() + ")",
+            scope.layout().fields(Part.OPEN),
+            List.of()));
     faults.put(
         "have overlapping or empty intervals",
         fill(
             """
             SELECT * FROM (SELECT {keys}, since, till, lag(till) OVER (PARTITION BY {keys} ORDER BY since, till) AS was_till
                            FROM {stored} s) ordered
-            WHERE since >= till OR since < was_till""",
-            "keys", scope.keys(), "stored", stored));
+            WHERE since >= till OR since < was_till\
+            """,
+            "keys",
+            scope.keys(),
+            "stored",
+            stored));
     List<String> findings = new ArrayList<>();
     faults.forEach(
         (fault, query) -> {
-          List<String> keys = Keys.sample(scope.session(), scope.layout().keys(), "(" + query + ")", KEYS_NAMED);
+          List<String> keys =
+              Keys.sample(scope.session(), scope.layout().keys(), "(" + query + ")", KEYS_NAMED);
           if (!keys.isEmpty()) {
             findings.add("Keys such as " + String.join(", ", keys) + " " + fault + ".");
           }
@@ -66,8 +83,8 @@ public final class Upkeep {
   }
 
   /**
-   * Drops the log through a date, and the states that ended by then. The states that held on it stay
-   * as they are: they are the one batch into which the earlier ones fold.
+   * Drops the log through a date, and the states that ended by then. The states that held on it
+   * stay as they are: they are the one batch into which the earlier ones fold.
    */
   public static Change purge(Reading warehouse, BusinessDate date) {
     Table table = warehouse.table();
@@ -78,7 +95,10 @@ public final class Upkeep {
         table.with(table.batches().foldedInto(date)),
         scope.rows(Part.LOG, folded),
         "(SELECT * FROM %s c UNION ALL SELECT * FROM %s o WHERE gone AND since <= %s)"
-            .formatted(scope.rows(Part.CLOSED, folded), scope.rows(Part.OPEN, DateRange.ALL), scope.date(date)));
+            .formatted(
+                scope.rows(Part.CLOSED, folded),
+                scope.rows(Part.OPEN, DateRange.ALL),
+                scope.date(date)));
   }
 
   /** Removes every log entry and state of the key that meets the condition. */
@@ -96,8 +116,11 @@ public final class Upkeep {
     Session session = scope.session();
     StoredRows rows =
         new StoredRows(scope, tally)
-            .log(session.materialize("entries", "SELECT e.*, -1 AS direction FROM " + entries + " e"))
-            .states(session.materialize("states", "SELECT s.*, -1 AS direction FROM " + states + " s"));
+            .log(
+                session.materialize(
+                    "entries", "SELECT e.*, -1 AS direction FROM " + entries + " e"))
+            .states(
+                session.materialize("states", "SELECT s.*, -1 AS direction FROM " + states + " s"));
     tally.run();
     return rows.change(next);
   }

@@ -1,11 +1,13 @@
 package io.zipper.engine;
 
+import static java.util.Objects.requireNonNull;
+
 import io.zipper.table.BusinessDate;
 import io.zipper.table.DateRange;
-import org.jspecify.annotations.Nullable;
-import io.zipper.warehouse.Origin;
 import io.zipper.table.Table;
-import static java.util.Objects.requireNonNull;
+import io.zipper.warehouse.Origin;
+import org.jspecify.annotations.Nullable;
+
 /**
  * The engine's one operation: set the log's entries for some dates. A load, a backfill, a
  * correction and a revert differ only in these values.
@@ -14,7 +16,8 @@ import static java.util.Objects.requireNonNull;
  * @param dates only an overlay may span more than one
  * @param batch none for a revert
  */
-public record Write(Table table, Mode mode, DateRange dates, Origin origin, @Nullable StagedBatch batch) {
+public record Write(
+    Table table, Mode mode, DateRange dates, Origin origin, @Nullable StagedBatch batch) {
 
   /** What becomes of the entries that the dates already have. */
   public enum Mode {
@@ -22,7 +25,9 @@ public record Write(Table table, Mode mode, DateRange dates, Origin origin, @Nul
     OVERLAY,
     /** They go, and the batch's rows are logged as they are. */
     REPLACE,
-    /** They go, and the batch is the whole table: its difference from the state before is logged. */
+    /**
+     * They go, and the batch is the whole table: its difference from the state before is logged.
+     */
     FULL
   }
 

@@ -1,4 +1,6 @@
-/** The history rule as SQL, written once for every warehouse. It knows nothing of HTTP or Spring. */
+/**
+ * The history rule as SQL, written once for every warehouse. It knows nothing of HTTP or Spring.
+ */
 @NullMarked
 package io.zipper.engine;
 

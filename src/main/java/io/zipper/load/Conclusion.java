@@ -1,16 +1,18 @@
 package io.zipper.load;
 
-import java.util.ArrayList;
-import io.zipper.sql.Field;
-import io.zipper.warehouse.Layout;
-import java.util.List;
-import io.zipper.run.Outcome;
-import io.zipper.engine.Plan;
-import io.zipper.run.Run;
-import io.zipper.sql.Session;
-import io.zipper.run.Turn;
-import static io.zipper.sql.Sql.fill;
 import static io.zipper.sql.Sql.commas;
+import static io.zipper.sql.Sql.fill;
+
+import io.zipper.engine.Plan;
+import io.zipper.run.Outcome;
+import io.zipper.run.Run;
+import io.zipper.run.Turn;
+import io.zipper.sql.Field;
+import io.zipper.sql.Session;
+import io.zipper.warehouse.Layout;
+import java.util.ArrayList;
+import java.util.List;
+
 /** The end of every write: a commit, or for a dry run a look at what it would have been. */
 final class Conclusion {
   private static final int SAMPLE_SIZE = 20;
@@ -25,11 +27,16 @@ final class Conclusion {
     List<Field> keys = new Layout(plan.change().table()).keys();
     String query =
         fill(
-            "SELECT effect, {texts} FROM (SELECT * FROM ({effects}) e ORDER BY {keys} LIMIT {limit}) sampled",
-            "texts", commas(keys, key -> session.dialect().text(key.name(), key.type())),
-            "effects", plan.effects(),
-            "keys", Field.list(keys),
-            "limit", SAMPLE_SIZE);
+            "SELECT effect, {texts} FROM (SELECT * FROM ({effects}) e ORDER BY {keys} LIMIT"
+                + " {limit}) sampled",
+            "texts",
+            commas(keys, key -> session.dialect().text(key.name(), key.type())),
+            "effects",
+            plan.effects(),
+            "keys",
+            Field.list(keys),
+            "limit",
+            SAMPLE_SIZE);
     return new Outcome(
         plan.counts(),
         session.list(

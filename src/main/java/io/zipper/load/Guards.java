@@ -1,16 +1,17 @@
 package io.zipper.load;
 
-import io.zipper.table.BusinessDate;
-import io.zipper.problem.Code;
 import io.zipper.engine.Engine;
+import io.zipper.engine.Plan;
+import io.zipper.engine.StagedBatch;
+import io.zipper.problem.Code;
+import io.zipper.run.Turn;
+import io.zipper.table.BusinessDate;
+import io.zipper.table.Table;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.util.Optional;
-import io.zipper.engine.Plan;
 import java.util.Set;
-import io.zipper.engine.StagedBatch;
-import io.zipper.table.Table;
-import io.zipper.run.Turn;
+
 /** The checks that keep a write from recording a wrong history. Each can be lifted by its code. */
 final class Guards {
   private static final int MASS_DELETE_FLOOR = 100;
@@ -31,7 +32,10 @@ final class Guards {
     Optional<BusinessDate> newest = table.batches().newest();
     if (newest.isEmpty()) {
       if (!request.full()) {
-        refuse(Code.NO_FULL_LOAD, "The table has no batch yet, so an incremental pull has nothing to build on. Run a full load first");
+        refuse(
+            Code.NO_FULL_LOAD,
+            "The table has no batch yet, so an incremental pull has nothing to build on. Run a full"
+                + " load first");
       }
     } else if (date.isBefore(newest.get()) && (request.full() || request.replace())) {
       refuse(
@@ -39,7 +43,11 @@ final class Guards {
           "The source shows only its present state, and %s is already loaded, so it cannot say what %s was like. Upload that date's data"
               .formatted(table.show(newest.get()), table.show(date)));
     } else if (table.definition().changedAt().isEmpty()
-        && table.timeline().start(date).toLocalDate().isBefore(LocalDate.ofInstant(now, table.definition().zone()).minusDays(1))) {
+        && table
+            .timeline()
+            .start(date)
+            .toLocalDate()
+            .isBefore(LocalDate.ofInstant(now, table.definition().zone()).minusDays(1))) {
       refuse(
           Code.SOURCE_HAS_MOVED_ON,
           "Without 'changedAt', nothing tells the source's rows of %s from later ones. Pull yesterday or today, or upload that date's data"
@@ -48,19 +56,27 @@ final class Guards {
   }
 
   void sourceHasNoRows(BusinessDate date) {
-    refuse(Code.SOURCE_NOT_READY, "The source has no rows for %s. Retry when its job has written them".formatted(table.show(date)));
+    refuse(
+        Code.SOURCE_NOT_READY,
+        "The source has no rows for %s. Retry when its job has written them"
+            .formatted(table.show(date)));
   }
 
   void afterPlanningFull(LoadRequest request, StagedBatch batch, Plan plan) {
     BusinessDate date = request.dates().to();
-    if (!request.replace() && plan.changedKeys() > 0 && table.batches().at(date).isPresent() && table.batches().isBackdated(date)
+    if (!request.replace()
+        && plan.changedKeys() > 0
+        && table.batches().at(date).isPresent()
+        && table.batches().isBackdated(date)
         && !lifted.contains(Code.DATE_ALREADY_LOADED)) {
       throw Code.DATE_ALREADY_LOADED.because(
           "%s is already loaded, and this batch would change %d of its keys. If it is a correction, send replace=true; dryRun=true previews it."
               .formatted(table.show(date), plan.changedKeys()));
     }
     if (batch.read() == 0 && (table.size().keys() > 0 || plan.lostKeys() > 0)) {
-      refuse(Code.MASS_DELETE, "The full batch is empty, and would delete every key. Check that the extract is whole");
+      refuse(
+          Code.MASS_DELETE,
+          "The full batch is empty, and would delete every key. Check that the extract is whole");
     }
   }
 
@@ -78,7 +94,8 @@ final class Guards {
 
   private void refuse(Code guard, String causeAndRemedy) {
     if (!lifted.contains(guard)) {
-      throw guard.because(causeAndRemedy + "; or, to go ahead all the same, send force=" + guard.slug() + ".");
+      throw guard.because(
+          causeAndRemedy + "; or, to go ahead all the same, send force=" + guard.slug() + ".");
     }
     turn.progress().warn("The guard " + guard.slug() + " was lifted.");
   }

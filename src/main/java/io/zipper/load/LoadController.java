@@ -1,49 +1,53 @@
 package io.zipper.load;
 
-import io.zipper.stage.Adoption;
-import io.zipper.run.Answers;
-import io.zipper.problem.Code;
-import io.zipper.table.DateRange;
-import io.zipper.table.Definition;
-import org.springframework.web.bind.annotation.DeleteMapping;
-import io.zipper.source.event.EventFormat;
-import io.zipper.source.file.FileFormat;
-import io.zipper.web.FileOptions;
-import java.util.function.Function;
-import jakarta.servlet.http.HttpServletRequest;
-import org.jspecify.annotations.Nullable;
+import static java.util.Objects.requireNonNullElse;
+
 import io.swagger.v3.oas.annotations.Operation;
 import io.swagger.v3.oas.annotations.Parameter;
+import io.swagger.v3.oas.annotations.media.Schema;
+import io.swagger.v3.oas.annotations.tags.Tag;
+import io.zipper.problem.Code;
+import io.zipper.run.Answers;
+import io.zipper.run.Runner;
+import io.zipper.run.StartsRun;
+import io.zipper.run.Ticket;
+import io.zipper.source.event.EventFormat;
+import io.zipper.source.file.FileFormat;
+import io.zipper.source.file.Upload;
+import io.zipper.stage.Adoption;
+import io.zipper.table.DateRange;
+import io.zipper.table.Definition;
+import io.zipper.table.Table;
+import io.zipper.table.TableName;
+import io.zipper.warehouse.Warehouse;
+import io.zipper.web.FileOptions;
+import io.zipper.web.TakesFile;
+import io.zipper.web.Uploads;
+import io.zipper.workbench.Scratch;
+import io.zipper.workbench.Workbench;
+import jakarta.servlet.http.HttpServletRequest;
+import java.security.Principal;
+import java.time.ZoneId;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 import org.springdoc.core.annotations.ParameterObject;
+import org.springframework.http.ResponseEntity;
+import org.springframework.web.bind.annotation.DeleteMapping;
 import org.springframework.web.bind.annotation.PathVariable;
 import org.springframework.web.bind.annotation.PostMapping;
 import org.springframework.web.bind.annotation.RequestMapping;
 import org.springframework.web.bind.annotation.RequestParam;
-import org.springframework.http.ResponseEntity;
 import org.springframework.web.bind.annotation.RestController;
-import io.zipper.run.Runner;
-import io.swagger.v3.oas.annotations.media.Schema;
-import io.zipper.workbench.Scratch;
-import io.zipper.run.StartsRun;
-import io.zipper.table.Table;
-import io.zipper.table.TableName;
-import io.swagger.v3.oas.annotations.tags.Tag;
-import io.zipper.web.TakesFile;
-import io.zipper.run.Ticket;
-import io.zipper.source.file.Upload;
-import io.zipper.web.Uploads;
-import io.zipper.warehouse.Warehouse;
-import io.zipper.workbench.Workbench;
-import java.time.ZoneId;
-import static java.util.Objects.requireNonNullElse;
-import java.security.Principal;
 
 /** The calls that write a table's history. */
 @RestController
 @RequestMapping("/tables/{table}")
-@Tag(name = "Loads", description = "Load, correct or revert any date, in any order. A retry is harmless.")
+@Tag(
+    name = "Loads",
+    description = "Load, correct or revert any date, in any order. A retry is harmless.")
 class LoadController {
-  private static final String FILE_OR_PULL = "The rows, optionally gzipped. With no body, or the JSON `{}`, the table's source is pulled.";
+  private static final String FILE_OR_PULL =
+      "The rows, optionally gzipped. With no body, or the JSON `{}`, the table's source is pulled.";
 
   private final Loads loads;
   private final Warehouse warehouse;
@@ -51,7 +55,8 @@ class LoadController {
   private final Uploads uploads;
   private final Runner runner;
 
-  LoadController(Loads loads, Warehouse warehouse, Workbench workbench, Uploads uploads, Runner runner) {
+  LoadController(
+      Loads loads, Warehouse warehouse, Workbench workbench, Uploads uploads, Runner runner) {
     this.loads = loads;
     this.warehouse = warehouse;
     this.workbench = workbench;
@@ -60,58 +65,98 @@ class LoadController {
   }
 
   @PostMapping("/loads/full")
-  @Operation(summary = "Load the whole table as it was at the end of a date", description = "A key that the batch lacks is deleted on that date.")
+  @Operation(
+      summary = "Load the whole table as it was at the end of a date",
+      description = "A key that the batch lacks is deleted on that date.")
   @TakesFile(FILE_OR_PULL)
   @StartsRun
   ResponseEntity<Object> full(
       @PathVariable("table") TableName name,
       @Parameter(example = "2024-03-01") @RequestParam String date,
-      @Parameter(description = "Needed to change a loaded date other than the newest.") @RequestParam(defaultValue = "false") boolean replace,
+      @Parameter(description = "Needed to change a loaded date other than the newest.")
+          @RequestParam(defaultValue = "false")
+          boolean replace,
       @ParameterObject LoadOptions options,
       @ParameterObject FileOptions file,
       HttpServletRequest request,
       Principal caller) {
     Table table = warehouse.get(name);
     DateRange dates = DateRange.of(table.timeline().parse(date));
-    return load(table, upload -> new LoadRequest(true, dates, replace, options, upload), options, file, request, caller);
+    return load(
+        table,
+        upload -> new LoadRequest(true, dates, replace, options, upload),
+        options,
+        file,
+        request,
+        caller);
   }
 
   @PostMapping("/loads/incremental")
   @Operation(
       summary = "Load the rows that changed on a date, or catch up on a range",
-      description = "Other keys keep their state. With `from` and `to`, each row takes effect on the date of its own `changedAt`.")
+      description =
+          "Other keys keep their state. With `from` and `to`, each row takes effect on the date of"
+              + " its own `changedAt`.")
   @TakesFile(FILE_OR_PULL)
   @StartsRun
   ResponseEntity<Object> incremental(
       @PathVariable("table") TableName name,
       @Parameter(example = "2024-03-02") @RequestParam(required = false) @Nullable String date,
-      @Parameter(description = "The first date of a catch-up, instead of `date`.") @RequestParam(required = false) @Nullable String from,
-      @Parameter(description = "The last date of a catch-up.") @RequestParam(required = false) @Nullable String to,
-      @Parameter(description = "Become the date's batch, and not be laid over it.") @RequestParam(defaultValue = "false") boolean replace,
+      @Parameter(description = "The first date of a catch-up, instead of `date`.")
+          @RequestParam(required = false)
+          @Nullable String from,
+      @Parameter(description = "The last date of a catch-up.") @RequestParam(required = false)
+          @Nullable String to,
+      @Parameter(description = "Become the date's batch, and not be laid over it.")
+          @RequestParam(defaultValue = "false")
+          boolean replace,
       @ParameterObject LoadOptions options,
       @ParameterObject FileOptions file,
       HttpServletRequest request,
       Principal caller) {
     Table table = warehouse.get(name);
     if (date == null ? from == null || to == null : from != null || to != null) {
-      throw Code.BAD_REQUEST.because("A load never defaults its date. Send either date=, or both from= and to=.");
+      throw Code.BAD_REQUEST.because(
+          "A load never defaults its date. Send either date=, or both from= and to=.");
     }
-    DateRange dates = date == null ? table.timeline().parseRange(from, to) : DateRange.of(table.timeline().parse(date));
+    DateRange dates =
+        date == null
+            ? table.timeline().parseRange(from, to)
+            : DateRange.of(table.timeline().parse(date));
     if (replace && !dates.isOneDate()) {
       throw Code.BAD_REQUEST.because("replace=true takes one date. Replace each date on its own.");
     }
-    return load(table, upload -> new LoadRequest(false, dates, replace, options, upload), options, file, request, caller);
+    return load(
+        table,
+        upload -> new LoadRequest(false, dates, replace, options, upload),
+        options,
+        file,
+        request,
+        caller);
   }
 
   private ResponseEntity<Object> load(
-      Table table, Function<@Nullable Upload, LoadRequest> load, LoadOptions options, FileOptions file, HttpServletRequest request, Principal caller) {
+      Table table,
+      Function<@Nullable Upload, LoadRequest> load,
+      LoadOptions options,
+      FileOptions file,
+      HttpServletRequest request,
+      Principal caller) {
     options.lifted();
     return withScratch(
-        request, scratch -> loads.load(table, load.apply(uploads.receive(request, file, scratch).orElse(null)), caller.getName(), scratch));
+        request,
+        scratch ->
+            loads.load(
+                table,
+                load.apply(uploads.receive(request, file, scratch).orElse(null)),
+                caller.getName(),
+                scratch));
   }
 
   @DeleteMapping("/loads/{date}")
-  @Operation(summary = "Revert a date", description = "Its batch is gone, as if it had never been loaded. Later dates need no rerun.")
+  @Operation(
+      summary = "Revert a date",
+      description = "Its batch is gone, as if it had never been loaded. Later dates need no rerun.")
   @StartsRun
   ResponseEntity<Object> revert(
       @PathVariable("table") TableName name,
@@ -121,20 +166,37 @@ class LoadController {
       Principal caller) {
     Table table = warehouse.get(name);
     options.lifted();
-    return Answers.to(request, loads.revert(table, table.timeline().parse(date), options, caller.getName()));
+    return Answers.to(
+        request, loads.revert(table, table.timeline().parse(date), options, caller.getName()));
   }
 
   @PostMapping("/changes")
-  @Operation(summary = "Take Canal or Debezium change events", description = "Each takes effect on the date of its commit time. A redelivery changes nothing.")
+  @Operation(
+      summary = "Take Canal or Debezium change events",
+      description =
+          "Each takes effect on the date of its commit time. A redelivery changes nothing.")
   @TakesFile("One JSON message on each line, optionally gzipped.")
   @StartsRun
   ResponseEntity<Object> changes(
       @PathVariable("table") TableName name,
-      @Parameter(schema = @Schema(type = "string", allowableValues = {"canal", "debezium"})) @RequestParam String format,
-      @Parameter(description = "The source table whose events count, such as `shop.users`. By default, the definition's.")
-          @RequestParam(name = "table", required = false) @Nullable String sourceTable,
-      @Parameter(description = "The zone in which Canal runs, if not the table's.", schema = @Schema(type = "string"))
-          @RequestParam(required = false) @Nullable ZoneId zone,
+      @Parameter(
+              schema =
+                  @Schema(
+                      type = "string",
+                      allowableValues = {"canal", "debezium"}))
+          @RequestParam
+          String format,
+      @Parameter(
+              description =
+                  "The source table whose events count, such as `shop.users`. By default, the"
+                      + " definition's.")
+          @RequestParam(name = "table", required = false)
+          @Nullable String sourceTable,
+      @Parameter(
+              description = "The zone in which Canal runs, if not the table's.",
+              schema = @Schema(type = "string"))
+          @RequestParam(required = false)
+          @Nullable ZoneId zone,
       @RequestParam(defaultValue = "false") boolean dryRun,
       @ParameterObject FileOptions file,
       HttpServletRequest request,
@@ -145,14 +207,21 @@ class LoadController {
         request,
         scratch -> {
           Upload upload = uploads.receive(request, file, scratch, FileFormat.NDJSON).orElseThrow();
-          return loads.changes(table, new Loads.Changes(upload, events, sourceTable, zone), dryRun, caller.getName(), scratch);
+          return loads.changes(
+              table,
+              new Loads.Changes(upload, events, sourceTable, zone),
+              dryRun,
+              caller.getName(),
+              scratch);
         });
   }
 
   @PostMapping("/import")
   @Operation(
       summary = "Adopt an existing zipper table or dbt snapshot",
-      description = "The table must have no history. An end that is NULL or in year 9999 is open. Each parameter defaults to the definition's.")
+      description =
+          "The table must have no history. An end that is NULL or in year 9999 is open. Each"
+              + " parameter defaults to the definition's.")
   @TakesFile(FILE_OR_PULL)
   @StartsRun
   ResponseEntity<Object> adopt(
@@ -172,11 +241,20 @@ class LoadController {
             requireNonNullElse(endColumn, definition.endColumn()),
             requireNonNullElse(intervals, definition.intervals()) == Definition.Intervals.CLOSED);
     return withScratch(
-        request, scratch -> loads.adopt(table, uploads.receive(request, file, scratch).orElse(null), style, dryRun, caller.getName(), scratch));
+        request,
+        scratch ->
+            loads.adopt(
+                table,
+                uploads.receive(request, file, scratch).orElse(null),
+                style,
+                dryRun,
+                caller.getName(),
+                scratch));
   }
 
   /** The run owns the scratch folder once it is submitted, and this call until then. */
-  private ResponseEntity<Object> withScratch(HttpServletRequest request, Function<Scratch, Ticket> submit) {
+  private ResponseEntity<Object> withScratch(
+      HttpServletRequest request, Function<Scratch, Ticket> submit) {
     runner.checkRoom();
     Scratch scratch = workbench.newScratch();
     Ticket ticket;

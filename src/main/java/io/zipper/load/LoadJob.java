@@ -1,34 +1,35 @@
 package io.zipper.load;
 
+import io.zipper.engine.Engine;
+import io.zipper.engine.LivePull;
+import io.zipper.engine.Plan;
+import io.zipper.engine.StagedBatch;
+import io.zipper.engine.Write;
+import io.zipper.problem.Code;
+import io.zipper.progress.Progress;
+import io.zipper.run.Outcome;
+import io.zipper.run.Turn;
+import io.zipper.source.file.Upload;
+import io.zipper.source.jdbc.Pull;
+import io.zipper.source.jdbc.Pulled;
+import io.zipper.source.jdbc.Sources;
+import io.zipper.stage.Intake;
+import io.zipper.stage.RawRows;
+import io.zipper.stage.Staged;
 import io.zipper.table.Batch;
 import io.zipper.table.Batches;
 import io.zipper.table.BusinessDate;
-import io.zipper.problem.Code;
 import io.zipper.table.DateRange;
 import io.zipper.table.Definition;
-import io.zipper.engine.Engine;
-import java.util.HashMap;
+import io.zipper.table.Table;
+import io.zipper.warehouse.Origin;
 import java.time.Instant;
-import io.zipper.stage.Intake;
-import java.util.List;
-import io.zipper.engine.LivePull;
 import java.time.LocalDateTime;
+import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import io.zipper.warehouse.Origin;
-import io.zipper.run.Outcome;
-import io.zipper.engine.Plan;
-import io.zipper.progress.Progress;
-import io.zipper.source.jdbc.Pull;
-import io.zipper.source.jdbc.Pulled;
-import io.zipper.stage.RawRows;
-import io.zipper.source.jdbc.Sources;
-import io.zipper.stage.Staged;
-import io.zipper.engine.StagedBatch;
-import io.zipper.table.Table;
-import io.zipper.run.Turn;
-import io.zipper.source.file.Upload;
-import io.zipper.engine.Write;
+
 /** One load, from its source or file to its commit. */
 final class LoadJob {
   private final Turn turn;
@@ -44,13 +45,18 @@ final class LoadJob {
     this.request = request;
     this.dates = request.dates();
     this.guards = new Guards(turn, request.options());
-    this.kind = request.upload() != null ? Intake.Kind.UPLOAD : sourceOf(table).showsAnyDate() ? Intake.Kind.DATED_PULL : Intake.Kind.LIVE_PULL;
+    this.kind =
+        request.upload() != null
+            ? Intake.Kind.UPLOAD
+            : sourceOf(table).showsAnyDate() ? Intake.Kind.DATED_PULL : Intake.Kind.LIVE_PULL;
   }
 
   static Definition.Source sourceOf(Table table) {
     Definition.Source source = table.definition().source();
     if (source == null) {
-      throw Code.NO_SOURCE.because("The request has no file, and the table has no source to pull from. Send a file, or add 'source' to the definition.");
+      throw Code.NO_SOURCE.because(
+          "The request has no file, and the table has no source to pull from. Send a file, or add"
+              + " 'source' to the definition.");
     }
     return source;
   }
@@ -60,19 +66,30 @@ final class LoadJob {
     List<BusinessDate> loadedDates = table.timeline().datesOf(dates);
     if (isLive()) {
       if (repeatsPastFullPull()) {
-        turn.progress().warn(table.show(dates.to()) + " already holds a full batch, and the source has moved on since. Nothing was changed.");
+        turn.progress()
+            .warn(
+                table.show(dates.to())
+                    + " already holds a full batch, and the source has moved on since. Nothing was"
+                    + " changed.");
         return Outcome.NOTHING;
       }
       guards.beforeLivePull(request, now);
     }
-    Staged staged = Staged.rows(turn.warehouse(), table, read(sources), new Intake(kind, dates, request.full()), turn.progress());
+    Staged staged =
+        Staged.rows(
+            turn.warehouse(),
+            table,
+            read(sources),
+            new Intake(kind, dates, request.full()),
+            turn.progress());
     turn.progress().enter(Progress.Phase.COMPARING);
     if (kind == Intake.Kind.DATED_PULL && staged.batch().read() == 0) {
       guards.sourceHasNoRows(dates.to());
     }
     StagedBatch batch = isLive() ? fitToEarlierPulls(staged) : staged.batch();
     Table next = staged.table().with(batchesWith(loadedDates, batch));
-    Plan plan = Engine.plan(turn.warehouse(), new Write(next, request.mode(), dates, origin(), batch));
+    Plan plan =
+        Engine.plan(turn.warehouse(), new Write(next, request.mode(), dates, origin(), batch));
     if (request.full()) {
       guards.afterPlanningFull(request, batch, plan);
     }
@@ -86,7 +103,9 @@ final class LoadJob {
 
   /** An orchestrator that reruns an old day must neither fail nor write the present into it. */
   private boolean repeatsPastFullPull() {
-    return request.full() && !request.replace() && table.batches().isBackdated(dates.to())
+    return request.full()
+        && !request.replace()
+        && table.batches().isBackdated(dates.to())
         && table.batches().at(dates.to()).filter(Batch::full).isPresent();
   }
 
@@ -97,9 +116,14 @@ final class LoadJob {
     }
     Pull.Window window =
         isLive() && !request.full()
-            ? new Pull.Window(readFrom(), table.timeline().wallEnd(dates.to()), !table.batches().isBackdated(dates.to()))
+            ? new Pull.Window(
+                readFrom(),
+                table.timeline().wallEnd(dates.to()),
+                !table.batches().isBackdated(dates.to()))
             : null;
-    Pulled pulled = sources.read(new Pull(table.definition(), dates, window), turn.warehouse(), turn.progress());
+    Pulled pulled =
+        sources.read(
+            new Pull(table.definition(), dates, window), turn.warehouse(), turn.progress());
     if (kind == Intake.Kind.DATED_PULL) {
       pulled.emptyDate().ifPresent(guards::sourceHasNoRows);
     }
@@ -107,12 +131,17 @@ final class LoadJob {
   }
 
   private Optional<LocalDateTime> readFrom() {
-    return table.batches().watermarkFor(dates.from()).map(watermark -> watermark.minus(table.definition().lookback()));
+    return table
+        .batches()
+        .watermarkFor(dates.from())
+        .map(watermark -> watermark.minus(table.definition().lookback()));
   }
 
   private StagedBatch fitToEarlierPulls(Staged staged) {
     LivePull pull = new LivePull(turn.warehouse(), staged.table(), dates);
-    return request.full() ? pull.completed(staged.batch(), request.replace()) : pull.withoutCaptured(staged.batch());
+    return request.full()
+        ? pull.completed(staged.batch(), request.replace())
+        : pull.withoutCaptured(staged.batch());
   }
 
   private Origin origin() {
@@ -123,17 +152,32 @@ final class LoadJob {
   }
 
   private Batches batchesWith(List<BusinessDate> loadedDates, StagedBatch batch) {
-    LocalDateTime watermark = request.full() || kind != Intake.Kind.UPLOAD ? batch.latestChange() : null;
+    LocalDateTime watermark =
+        request.full() || kind != Intake.Kind.UPLOAD ? batch.latestChange() : null;
     LocalDateTime end = table.timeline().wallEnd(dates.to());
     // A file may hold later rows, but cannot vouch for the source beyond its own date.
     if (watermark != null && watermark.isAfter(end)) {
       watermark = end;
     }
-    boolean keepsExisting = request.mode() == Write.Mode.OVERLAY || (isLive() && !request.replace());
+    boolean keepsExisting =
+        request.mode() == Write.Mode.OVERLAY || (isLive() && !request.replace());
     Map<BusinessDate, Batch> batches = new HashMap<>();
     for (BusinessDate date : loadedDates) {
-      Batch fresh = new Batch(request.full(), isLive(), isLive() && request.full(), batch.deferred() > 0, date.equals(dates.to()) ? watermark : null);
-      batches.put(date, table.batches().at(date).filter(existing -> keepsExisting).map(fresh::with).orElse(fresh));
+      Batch fresh =
+          new Batch(
+              request.full(),
+              isLive(),
+              isLive() && request.full(),
+              batch.deferred() > 0,
+              date.equals(dates.to()) ? watermark : null);
+      batches.put(
+          date,
+          table
+              .batches()
+              .at(date)
+              .filter(existing -> keepsExisting)
+              .map(fresh::with)
+              .orElse(fresh));
     }
     Batches next = table.batches().with(batches);
     return isLive() ? next.caughtUpTo(dates.to()) : next;

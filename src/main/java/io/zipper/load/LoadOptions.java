@@ -1,25 +1,37 @@
 package io.zipper.load;
 
-import java.util.Arrays;
-import io.zipper.problem.Code;
-import java.util.stream.Collectors;
-import java.util.EnumSet;
-import org.jspecify.annotations.Nullable;
-import io.swagger.v3.oas.annotations.Parameter;
-import io.zipper.problem.Problem;
-import java.util.Set;
-import java.util.stream.Stream;
 import static java.util.stream.Collectors.joining;
+
+import io.swagger.v3.oas.annotations.Parameter;
+import io.zipper.problem.Code;
+import io.zipper.problem.Problem;
+import java.util.Arrays;
+import java.util.EnumSet;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
 /** The query parameters that a load and a revert share. */
 public record LoadOptions(
-    @Parameter(description = "Report the counts and some keys that would change, and change nothing.") @Nullable Boolean dryRun,
-    @Parameter(description = "Lift a guard: `mass-delete`, `source-not-ready`, `source-has-moved-on` or `no-full-load`.")
+    @Parameter(
+            description = "Report the counts and some keys that would change, and change nothing.")
+        @Nullable Boolean dryRun,
+    @Parameter(
+            description =
+                "Lift a guard: `mass-delete`, `source-not-ready`, `source-has-moved-on` or"
+                    + " `no-full-load`.")
         @Nullable String force) {
 
   public static final LoadOptions NONE = new LoadOptions(null, null);
 
   private static final Set<Code> GUARDS =
-      EnumSet.of(Code.MASS_DELETE, Code.DATE_ALREADY_LOADED, Code.SOURCE_NOT_READY, Code.SOURCE_HAS_MOVED_ON, Code.NO_FULL_LOAD);
+      EnumSet.of(
+          Code.MASS_DELETE,
+          Code.DATE_ALREADY_LOADED,
+          Code.SOURCE_NOT_READY,
+          Code.SOURCE_HAS_MOVED_ON,
+          Code.NO_FULL_LOAD);
 
   boolean isDryRun() {
     return Boolean.TRUE.equals(dryRun);
@@ -29,12 +41,18 @@ public record LoadOptions(
   Set<Code> lifted() {
     return Stream.ofNullable(force)
         .flatMap(codes -> Arrays.stream(codes.split(",", -1)))
-        .map(slug -> GUARDS.stream()
-                .filter(guard -> guard.slug().equals(slug.strip()))
-                .findFirst()
-                .orElseThrow(() -> Code.BAD_REQUEST.because(
-                        "force takes the code of the guard to lift, and not %s. The guards are: %s."
-                            .formatted(Problem.quote(slug), GUARDS.stream().map(Code::slug).collect(joining(", "))))))
+        .map(
+            slug ->
+                GUARDS.stream()
+                    .filter(guard -> guard.slug().equals(slug.strip()))
+                    .findFirst()
+                    .orElseThrow(
+                        () ->
+                            Code.BAD_REQUEST.because(
+                                "force takes the code of the guard to lift, and not %s. The guards are: %s."
+                                    .formatted(
+                                        Problem.quote(slug),
+                                        GUARDS.stream().map(Code::slug).collect(joining(", "))))))
         .collect(Collectors.toSet());
   }
 }

@@ -1,30 +1,31 @@
 package io.zipper.load;
 
+import io.swagger.v3.oas.annotations.Operation;
+import io.swagger.v3.oas.annotations.Parameter;
+import io.swagger.v3.oas.annotations.media.Schema;
+import io.swagger.v3.oas.annotations.tags.Tag;
+import io.zipper.problem.Code;
+import io.zipper.problem.Limits;
+import io.zipper.problem.Problem;
+import io.zipper.run.Ledger;
+import io.zipper.run.Run;
 import io.zipper.table.Batch;
 import io.zipper.table.BusinessDate;
-import io.zipper.problem.Code;
-import org.springframework.web.bind.annotation.GetMapping;
-import org.springframework.http.HttpStatus;
-import io.zipper.run.Ledger;
-import io.zipper.problem.Limits;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import io.swagger.v3.oas.annotations.Operation;
-import java.util.Optional;
-import io.swagger.v3.oas.annotations.Parameter;
-import org.springframework.web.bind.annotation.PathVariable;
-import io.zipper.problem.Problem;
-import io.zipper.web.Problems;
-import org.springframework.web.bind.annotation.RequestMapping;
-import org.springframework.web.bind.annotation.RequestParam;
-import org.springframework.http.ResponseEntity;
-import org.springframework.web.bind.annotation.RestController;
-import io.zipper.run.Run;
-import io.swagger.v3.oas.annotations.media.Schema;
 import io.zipper.table.Table;
 import io.zipper.table.TableName;
-import io.swagger.v3.oas.annotations.tags.Tag;
 import io.zipper.warehouse.Warehouse;
+import io.zipper.web.Problems;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import org.springframework.http.HttpStatus;
+import org.springframework.http.ResponseEntity;
+import org.springframework.web.bind.annotation.GetMapping;
+import org.springframework.web.bind.annotation.PathVariable;
+import org.springframework.web.bind.annotation.RequestMapping;
+import org.springframework.web.bind.annotation.RequestParam;
+import org.springframework.web.bind.annotation.RestController;
+
 /** Which dates are loaded. */
 @RestController
 @RequestMapping("/tables/{table}/loads")
@@ -49,7 +50,8 @@ class SensorController {
   LoadedDates list(
       @PathVariable("table") TableName name,
       @RequestParam(defaultValue = "1000") int limit,
-      @Parameter(description = "The `next` of the page before.") @RequestParam(required = false) @Nullable String after) {
+      @Parameter(description = "The `next` of the page before.") @RequestParam(required = false)
+          @Nullable String after) {
     Table table = warehouse.get(name);
     BusinessDate from = after == null ? BusinessDate.DAWN : table.timeline().parse(after);
     List<Loaded> dates =
@@ -57,12 +59,20 @@ class SensorController {
             .limit(Limits.checkPageSize(limit) + 1L)
             .map(batch -> new Loaded(table.show(batch.getKey()), batch.getValue().kind()))
             .toList();
-    return dates.size() > limit ? new LoadedDates(dates.subList(0, limit), dates.get(limit - 1).date()) : new LoadedDates(dates, null);
+    return dates.size() > limit
+        ? new LoadedDates(dates.subList(0, limit), dates.get(limit - 1).date())
+        : new LoadedDates(dates, null);
   }
 
   @GetMapping("/{date}")
-  @Operation(summary = "Ask whether a date is loaded", description = "For sensors: 200 loaded, 404 not yet, 409 not loaded and its last run failed, 400 no such table.")
-  ResponseEntity<Object> sense(@PathVariable("table") TableName name, @Parameter(example = "2024-03-01") @PathVariable("date") String text) {
+  @Operation(
+      summary = "Ask whether a date is loaded",
+      description =
+          "For sensors: 200 loaded, 404 not yet, 409 not loaded and its last run failed, 400 no"
+              + " such table.")
+  ResponseEntity<Object> sense(
+      @PathVariable("table") TableName name,
+      @Parameter(example = "2024-03-01") @PathVariable("date") String text) {
     Optional<Table> found = warehouse.find(name);
     if (found.isEmpty()) {
       // A sensor would wait for ever on a 404.
@@ -76,11 +86,15 @@ class SensorController {
       return ResponseEntity.ok(new Loaded(table.show(date), batch.get().kind()));
     }
     Optional<Run> last = ledger.lastAttempt(name, date);
-    Run.Failure error = last.filter(run -> run.status() == Run.Status.FAILED).map(Run::error).orElse(null);
+    Run.Failure error =
+        last.filter(run -> run.status() == Run.Status.FAILED).map(Run::error).orElse(null);
     if (error == null) {
       throw Code.NOT_LOADED.because(table.show(date) + " is not loaded yet. Ask again later.");
     }
-    Problem failed = Code.LOAD_FAILED.because("The last run for %s failed with %s: %s".formatted(table.show(date), error.code().slug(), error.detail()));
+    Problem failed =
+        Code.LOAD_FAILED.because(
+            "The last run for %s failed with %s: %s"
+                .formatted(table.show(date), error.code().slug(), error.detail()));
     return Problems.response(failed, failed.code().status(), last.orElseThrow().id());
   }
 }

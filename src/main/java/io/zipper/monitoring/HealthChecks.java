@@ -1,26 +1,26 @@
 package io.zipper.monitoring;
 
-import org.springframework.context.annotation.Bean;
-import java.time.Clock;
-import java.util.concurrent.ConcurrentHashMap;
-import org.springframework.context.annotation.Configuration;
-import java.time.Instant;
-import org.springframework.jdbc.core.simple.JdbcClient;
-import java.util.Map;
 import io.zipper.problem.Problem;
 import io.zipper.source.jdbc.Sources;
-import java.util.function.Supplier;
 import io.zipper.table.Table;
-import java.util.concurrent.TimeUnit;
-import java.util.TreeMap;
 import io.zipper.warehouse.Warehouse;
+import java.time.Clock;
+import java.time.Instant;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
 import org.springframework.boot.health.contributor.Health;
 import org.springframework.boot.health.contributor.HealthIndicator;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Configuration;
+import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.scheduling.annotation.Scheduled;
 
 /**
- * The service is down only if its warehouse or ledger is. A dead source or a stale table is a detail,
- * since taking the service out of rotation would mend neither.
+ * The service is down only if its warehouse or ledger is. A dead source or a stale table is a
+ * detail, since taking the service out of rotation would mend neither.
  */
 @Configuration(proxyBeanMethods = false)
 class HealthChecks {
@@ -38,7 +38,11 @@ class HealthChecks {
 
   @Bean
   HealthIndicator ledgerHealthIndicator(JdbcClient ledger) {
-    return () -> probe(() -> ledger.sql("SELECT count(*) FROM service_instance").query(Long.class).single() + " instances known");
+    return () ->
+        probe(
+            () ->
+                ledger.sql("SELECT count(*) FROM service_instance").query(Long.class).single()
+                    + " instances known");
   }
 
   @Bean
@@ -81,7 +85,10 @@ class HealthChecks {
       return Health.up().withDetail("about", check.get()).build();
     } catch (RuntimeException e) {
       // The message is left out, since a driver may repeat its URL there.
-      return Health.down().withDetail("error", e.getClass().getSimpleName() + "; the log of a failed call has the cause").build();
+      return Health.down()
+          .withDetail(
+              "error", e.getClass().getSimpleName() + "; the log of a failed call has the cause")
+          .build();
     }
   }
 }

@@ -1,32 +1,34 @@
 package io.zipper.monitoring;
 
-import java.time.Clock;
-import java.util.Collection;
-import org.springframework.stereotype.Component;
-import java.util.concurrent.ConcurrentHashMap;
-import io.zipper.table.Counts;
-import java.time.Duration;
-import java.time.Instant;
-import io.zipper.run.Ledger;
-import java.util.List;
-import java.util.Map;
-import java.util.Optional;
+import io.micrometer.core.instrument.Gauge;
+import io.micrometer.core.instrument.MeterRegistry;
 import io.zipper.query.Queries;
+import io.zipper.run.Ledger;
 import io.zipper.run.Run;
 import io.zipper.run.Runner;
-import java.util.stream.Stream;
+import io.zipper.table.Counts;
 import io.zipper.table.Table;
 import io.zipper.table.TableName;
 import io.zipper.upkeep.Tables;
+import io.zipper.warehouse.Warehouse;
+import java.time.Clock;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.function.ToDoubleFunction;
-import io.zipper.warehouse.Warehouse;
-import io.micrometer.core.instrument.Gauge;
-import io.micrometer.core.instrument.MeterRegistry;
+import java.util.stream.Stream;
 import org.springframework.context.event.EventListener;
 import org.springframework.scheduling.annotation.Scheduled;
+import org.springframework.stereotype.Component;
 
-/** Keeps each table's metrics. A scrape reads them from memory, and never waits for the warehouse. */
+/**
+ * Keeps each table's metrics. A scrape reads them from memory, and never waits for the warehouse.
+ */
 @Component
 public class TableMetrics {
   private final MeterRegistry registry;
@@ -39,19 +41,29 @@ public class TableMetrics {
   /** A table, and when its last load succeeded. */
   record Freshness(Table table, Optional<Instant> lastSuccess) {}
 
-  TableMetrics(MeterRegistry registry, Warehouse warehouse, Ledger ledger, Runner runner, Queries queries, Clock clock) {
+  TableMetrics(
+      MeterRegistry registry,
+      Warehouse warehouse,
+      Ledger ledger,
+      Runner runner,
+      Queries queries,
+      Clock clock) {
     this.registry = registry;
     this.warehouse = warehouse;
     this.ledger = ledger;
     this.runner = runner;
     this.clock = clock;
-    Gauge.builder("zipper.queries.active", queries, Queries::active).description("Queries running or waiting").register(registry);
+    Gauge.builder("zipper.queries.active", queries, Queries::active)
+        .description("Queries running or waiting")
+        .register(registry);
   }
 
   /** Catches up with what was there at start-up, and with what other instances did. */
   @Scheduled(fixedDelay = 1, timeUnit = TimeUnit.MINUTES)
   void refreshAll() {
-    Stream.concat(warehouse.names().stream(), List.copyOf(tables.keySet()).stream()).distinct().forEach(this::refresh);
+    Stream.concat(warehouse.names().stream(), List.copyOf(tables.keySet()).stream())
+        .distinct()
+        .forEach(this::refresh);
   }
 
   @EventListener
@@ -62,7 +74,16 @@ public class TableMetrics {
   @EventListener
   void onRun(Run run) {
     String table = run.table().value();
-    registry.counter("zipper.runs", "table", table, "kind", run.kind().toString(), "status", run.status().toString()).increment();
+    registry
+        .counter(
+            "zipper.runs",
+            "table",
+            table,
+            "kind",
+            run.kind().toString(),
+            "status",
+            run.status().toString())
+        .increment();
     if (run.dryRun()) {
       return;
     }
@@ -71,10 +92,24 @@ public class TableMetrics {
     }
     Counts rows = run.rows();
     if (rows != null && run.startedAt() != null) {
-      registry.timer("zipper.run.duration", "table", table, "kind", run.kind().toString()).record(Duration.between(run.startedAt(), run.finishedAt()));
+      registry
+          .timer("zipper.run.duration", "table", table, "kind", run.kind().toString())
+          .record(Duration.between(run.startedAt(), run.finishedAt()));
       if (run.kind() != Run.Kind.VERIFY) {
-        Map.of("read", rows.read(), "inserted", rows.inserted(), "updated", rows.updated(), "deleted", rows.deleted())
-            .forEach((effect, count) -> registry.counter("zipper.rows", "table", table, "effect", effect).increment((double) count));
+        Map.of(
+                "read",
+                rows.read(),
+                "inserted",
+                rows.inserted(),
+                "updated",
+                rows.updated(),
+                "deleted",
+                rows.deleted())
+            .forEach(
+                (effect, count) ->
+                    registry
+                        .counter("zipper.rows", "table", table, "effect", effect)
+                        .increment((double) count));
         refresh(run.table());
       }
     }
@@ -84,7 +119,9 @@ public class TableMetrics {
     Optional<Table> table = warehouse.find(name);
     if (table.isEmpty()) {
       tables.remove(name);
-      registry.getMeters().stream().filter(meter -> name.value().equals(meter.getId().getTag("table"))).forEach(registry::remove);
+      registry.getMeters().stream()
+          .filter(meter -> name.value().equals(meter.getId().getTag("table")))
+          .forEach(registry::remove);
     } else if (tables.put(name, new Freshness(table.get(), ledger.lastSuccess(name))) == null) {
       register(name);
     }
@@ -93,18 +130,53 @@ public class TableMetrics {
   private void register(TableName name) {
     // Starts at zero, or the first failure would not show as an increase.
     registry.counter("zipper.run.failures", "table", name.value());
-    gauge(name, "zipper.table.last.loaded.date.seconds", "When the newest loaded date began, in Unix time",
-        state -> state.table().batches().newest().map(date -> (double) state.table().timeline().start(date).toEpochSecond()).orElse(Double.NaN));
-    gauge(name, "zipper.table.last.success.age.seconds", "Time since the last load succeeded",
-        state -> state.lastSuccess().map(at -> (double) Duration.between(at, clock.instant()).toSeconds()).orElse(Double.NaN));
-    gauge(name, "zipper.table.keys", "Keys with an open version", state -> (double) state.table().size().keys());
-    gauge(name, "zipper.table.versions", "Versions, open and closed", state -> (double) state.table().size().versions());
-    gauge(name, "zipper.table.queue.depth", "Runs queued or running",
-        state -> (double) runner.tickets().stream().filter(ticket -> ticket.run().table().equals(name)).count());
+    gauge(
+        name,
+        "zipper.table.last.loaded.date.seconds",
+        "When the newest loaded date began, in Unix time",
+        state ->
+            state
+                .table()
+                .batches()
+                .newest()
+                .map(date -> (double) state.table().timeline().start(date).toEpochSecond())
+                .orElse(Double.NaN));
+    gauge(
+        name,
+        "zipper.table.last.success.age.seconds",
+        "Time since the last load succeeded",
+        state ->
+            state
+                .lastSuccess()
+                .map(at -> (double) Duration.between(at, clock.instant()).toSeconds())
+                .orElse(Double.NaN));
+    gauge(
+        name,
+        "zipper.table.keys",
+        "Keys with an open version",
+        state -> (double) state.table().size().keys());
+    gauge(
+        name,
+        "zipper.table.versions",
+        "Versions, open and closed",
+        state -> (double) state.table().size().versions());
+    gauge(
+        name,
+        "zipper.table.queue.depth",
+        "Runs queued or running",
+        state ->
+            (double)
+                runner.tickets().stream()
+                    .filter(ticket -> ticket.run().table().equals(name))
+                    .count());
   }
 
-  private void gauge(TableName name, String metric, String description, ToDoubleFunction<Freshness> value) {
-    Gauge.builder(metric, () -> Optional.ofNullable(tables.get(name)).map(value::applyAsDouble).orElse(Double.NaN))
+  private void gauge(
+      TableName name, String metric, String description, ToDoubleFunction<Freshness> value) {
+    Gauge.builder(
+            metric,
+            () ->
+                Optional.ofNullable(tables.get(name)).map(value::applyAsDouble).orElse(Double.NaN))
         .tag("table", name.value())
         .description(description)
         .register(registry);

@@ -2,7 +2,10 @@ package io.zipper.problem;
 
 import com.fasterxml.jackson.annotation.JsonValue;
 import java.util.Locale;
-/** Every code that an error can carry. Callers branch on these, so a released code never changes. */
+
+/**
+ * Every code that an error can carry. Callers branch on these, so a released code never changes.
+ */
 public enum Code {
   BAD_REQUEST(400, "A parameter is missing or malformed."),
   UNKNOWN_PARAMETER(400, "The call does not take that query parameter."),

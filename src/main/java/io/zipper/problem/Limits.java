@@ -16,13 +16,16 @@ public final class Limits {
   public static void checkColumns(int count) {
     if (count > COLUMNS) {
       throw Code.TOO_LARGE.because(
-          "The data has over %d columns. Split the table, or leave out columns.".formatted(COLUMNS));
+          "The data has over %d columns. Split the table, or leave out columns."
+              .formatted(COLUMNS));
     }
   }
 
   public static int checkPageSize(int rows) {
     if (rows < 1 || rows > PAGE_ROWS) {
-      throw Code.BAD_REQUEST.because("limit must be from 1 to %d. For more rows, follow 'next', or ask for a format.".formatted(PAGE_ROWS));
+      throw Code.BAD_REQUEST.because(
+          "limit must be from 1 to %d. For more rows, follow 'next', or ask for a format."
+              .formatted(PAGE_ROWS));
     }
     return rows;
   }

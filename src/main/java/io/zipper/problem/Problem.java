@@ -1,8 +1,9 @@
 package io.zipper.problem;
 
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import org.jspecify.annotations.Nullable;
+
 /** A refusal or failure whose message is fit to show to the caller. */
 public final class Problem extends RuntimeException {
   private static final long serialVersionUID = 1L;
@@ -43,7 +44,9 @@ public final class Problem extends RuntimeException {
       return "NULL";
     }
     String text = value.toString();
-    return "'" + (text.length() > LONGEST_QUOTE ? text.substring(0, LONGEST_QUOTE) + "…" : text) + "'";
+    return "'"
+        + (text.length() > LONGEST_QUOTE ? text.substring(0, LONGEST_QUOTE) + "…" : text)
+        + "'";
   }
 
   public Code code() {

@@ -1,10 +1,11 @@
 package io.zipper.progress;
 
-import io.zipper.sql.Cancellation;
-import java.util.concurrent.CopyOnWriteArrayList;
 import com.fasterxml.jackson.annotation.JsonValue;
+import io.zipper.sql.Cancellation;
 import java.util.List;
 import java.util.Locale;
+import java.util.concurrent.CopyOnWriteArrayList;
+
 /** Written by the thread that does a run's work, and read by those that report on it. */
 public final class Progress {
   private final Cancellation cancellation = new Cancellation();

@@ -1,20 +1,22 @@
 package io.zipper.query;
 
-import java.util.ArrayList;
+import static io.zipper.sql.Sql.fill;
+
+import io.zipper.sql.Dialect;
+import io.zipper.sql.Field;
 import io.zipper.table.Column;
 import io.zipper.table.ColumnType;
 import io.zipper.table.Definition;
-import io.zipper.sql.Dialect;
-import io.zipper.workbench.DuckDbDialect;
-import io.zipper.sql.Field;
+import io.zipper.table.StoredJson;
+import io.zipper.table.Timeline;
 import io.zipper.warehouse.Layout;
+import io.zipper.warehouse.Versions;
+import io.zipper.workbench.DuckDbDialect;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import io.zipper.table.StoredJson;
-import io.zipper.table.Timeline;
-import io.zipper.warehouse.Versions;
-import static io.zipper.sql.Sql.fill;
+
 /**
  * A column of an answer, as expressions that the workbench evaluates.
  *
@@ -41,15 +43,27 @@ record Cell(String name, String value, String text, ColumnType type) {
     if (!timeline.isDaily() && !timeline.zone().getRules().isFixedOffset()) {
       // The wall time is a repeat if the offset of a day earlier gives another instant for it.
       String dayBefore = "(" + date + " - INTERVAL 1 DAY)";
-      String first = "(" + wall + " - (" + SQL.toWall(dayBefore, timeline.zone()) + " - " + dayBefore + "))";
+      String first =
+          "(" + wall + " - (" + SQL.toWall(dayBefore, timeline.zone()) + " - " + dayBefore + "))";
       text =
           fill(
               """
               ({text} || CASE WHEN {first} < {date} AND {firstWall} = {wall}
                               THEN replace(printf('%s%02d:%02d', CASE WHEN {wall} < {date} THEN '-' ELSE '+' END,
-                                                  abs({minutes}) // 60, abs({minutes}) % 60), '+00:00', 'Z') ELSE '' END)""",
-              "text", text, "first", first, "date", date, "firstWall", SQL.toWall(first, timeline.zone()), "wall", wall,
-              "minutes", "date_diff('minute', " + date + ", " + wall + ")");
+                                                  abs({minutes}) // 60, abs({minutes}) % 60), '+00:00', 'Z') ELSE '' END)\
+              """,
+              "text",
+              text,
+              "first",
+              first,
+              "date",
+              date,
+              "firstWall",
+              SQL.toWall(first, timeline.zone()),
+              "wall",
+              wall,
+              "minutes",
+              "date_diff('minute', " + date + ", " + wall + ")");
     }
     return new Cell(name, wall, text, timeline.grain().type());
   }
@@ -60,7 +74,14 @@ record Cell(String name, String value, String text, ColumnType type) {
     Versions versions = new Versions(layout, SQL);
     String till = prefix + "till";
     String openEnd = definition.openEnd() == null ? "NULL" : SQL.string(definition.openEnd());
-    String text = "CASE WHEN " + versions.isOpen(till) + " THEN " + openEnd + " ELSE " + ofDate("", versions.lastShown(till), layout).text() + " END";
+    String text =
+        "CASE WHEN "
+            + versions.isOpen(till)
+            + " THEN "
+            + openEnd
+            + " ELSE "
+            + ofDate("", versions.lastShown(till), layout).text()
+            + " END";
     return List.of(
         ofDate(definition.startColumn(), prefix + "opened", layout),
         new Cell(definition.endColumn(), versions.shownEnd(till), text, ColumnType.STRING));
@@ -72,7 +93,9 @@ record Cell(String name, String value, String text, ColumnType type) {
 
   /** This cell, with the prefix put before its name until none of the others has that name. */
   Cell namedApartFrom(List<Cell> others, String prefix) {
-    return others.stream().anyMatch(other -> other.name.equalsIgnoreCase(name)) ? named(prefix + name).namedApartFrom(others, prefix) : this;
+    return others.stream().anyMatch(other -> other.name.equalsIgnoreCase(name))
+        ? named(prefix + name).namedApartFrom(others, prefix)
+        : this;
   }
 
   /** The value as JSON. Numbers keep every digit. */
@@ -82,7 +105,8 @@ record Cell(String name, String value, String text, ColumnType type) {
         switch (type.kind()) {
           case STRING -> "CAST(to_json(" + text + ") AS VARCHAR)";
           case BOOLEAN, INT, BIGINT, DECIMAL -> text;
-          case DOUBLE -> "CASE WHEN isfinite(" + value + ") THEN " + text + " ELSE " + quoted + " END";
+          case DOUBLE ->
+              "CASE WHEN isfinite(" + value + ") THEN " + text + " ELSE " + quoted + " END";
           case DATE, TIMESTAMP, BINARY -> quoted;
         };
     return "coalesce(" + json + ", 'null')";
@@ -99,7 +123,14 @@ record Cell(String name, String value, String text, ColumnType type) {
   static String object(Map<String, String> members) {
     List<String> parts = new ArrayList<>();
     members.forEach(
-        (name, json) -> parts.add(SQL.string((parts.isEmpty() ? "{" : ",") + StoredJson.MAPPER.writeValueAsString(name) + ":") + ", " + json));
+        (name, json) ->
+            parts.add(
+                SQL.string(
+                        (parts.isEmpty() ? "{" : ",")
+                            + StoredJson.MAPPER.writeValueAsString(name)
+                            + ":")
+                    + ", "
+                    + json));
     return "concat(" + String.join(", ", parts) + ", '}')";
   }
 }

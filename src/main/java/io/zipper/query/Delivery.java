@@ -1,22 +1,32 @@
 package io.zipper.query;
 
-import io.zipper.problem.Code;
-import io.zipper.source.file.FileFormat;
-import io.zipper.problem.Limits;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import io.swagger.v3.oas.annotations.Parameter;
-import io.zipper.problem.Problem;
-import io.swagger.v3.oas.annotations.media.Schema;
-import java.util.Set;
 import static java.util.Objects.requireNonNullElse;
+
+import io.swagger.v3.oas.annotations.Parameter;
+import io.swagger.v3.oas.annotations.media.Schema;
+import io.zipper.problem.Code;
+import io.zipper.problem.Limits;
+import io.zipper.problem.Problem;
+import io.zipper.source.file.FileFormat;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
 /** The query parameters that choose between a page and a file. */
 public record Delivery(
-    @Parameter(description = "Rows in a page: 1,000 by default, at most 10,000.") @Nullable Integer limit,
+    @Parameter(description = "Rows in a page: 1,000 by default, at most 10,000.")
+        @Nullable Integer limit,
     @Parameter(description = "The `next` of the page before.") @Nullable String after,
-    @Parameter(description = "Stream the whole result as a file.", schema = @Schema(type = "string", allowableValues = {"ndjson", "csv", "parquet", "xlsx"}))
+    @Parameter(
+            description = "Stream the whole result as a file.",
+            schema =
+                @Schema(
+                    type = "string",
+                    allowableValues = {"ndjson", "csv", "parquet", "xlsx"}))
         @Nullable String format,
-    @Parameter(description = "In CSV, leave text that a spreadsheet would run as a formula as it is.") @Nullable Boolean verbatim) {
+    @Parameter(
+            description = "In CSV, leave text that a spreadsheet would run as a formula as it is.")
+        @Nullable Boolean verbatim) {
 
   private static final int DEFAULT_LIMIT = 1_000;
 
@@ -30,7 +40,8 @@ public record Delivery(
       return Optional.empty();
     }
     if (!Set.of("ndjson", "csv", "parquet", "xlsx").contains(format)) {
-      throw Code.BAD_REQUEST.because(Problem.quote(format) + " is no format. Use ndjson, csv, parquet or xlsx.");
+      throw Code.BAD_REQUEST.because(
+          Problem.quote(format) + " is no format. Use ndjson, csv, parquet or xlsx.");
     }
     return FileFormat.named("." + format);
   }

@@ -1,15 +1,20 @@
 package io.zipper.query;
 
-import io.zipper.workbench.Bench;
-import java.util.function.BiConsumer;
-import io.zipper.table.ColumnType;
-import io.zipper.sql.Dialect;
-import io.zipper.source.file.FileFormat;
-import java.nio.file.Path;
-import io.zipper.warehouse.Reading;
-import static io.zipper.sql.Sql.fill;
 import static io.zipper.sql.Sql.commas;
-/** Writes a whole answer to a file. Every format is written from its start to its end, so it can be sent as it grows. */
+import static io.zipper.sql.Sql.fill;
+
+import io.zipper.source.file.FileFormat;
+import io.zipper.sql.Dialect;
+import io.zipper.table.ColumnType;
+import io.zipper.warehouse.Reading;
+import io.zipper.workbench.Bench;
+import java.nio.file.Path;
+import java.util.function.BiConsumer;
+
+/**
+ * Writes a whole answer to a file. Every format is written from its start to its end, so it can be
+ * sent as it grows.
+ */
 final class Export {
   // What a spreadsheet would run, unless it is only a signed number or a phone number.
   private static final String FORMULA = "(?s)\\s*[=+@-].*|[\\t\\r].*";
@@ -23,18 +28,42 @@ final class Export {
     if (query.whenEmpty() != null) {
       Page.of(reading, query, 1, null);
     }
-    String rows = query.rows(reading, "TRUE", format == FileFormat.XLSX ? " LIMIT " + (Workbook.MOST_ROWS + 1) : "");
+    String rows =
+        query.rows(
+            reading, "TRUE", format == FileFormat.XLSX ? " LIMIT " + (Workbook.MOST_ROWS + 1) : "");
     String copy = "COPY (SELECT {columns} FROM {rows}) TO {file} (USE_TMP_FILE false, {options})";
     BiConsumer<String, String> copyAs =
-        (columns, options) -> bench.execute(fill(copy, "columns", columns, "rows", rows, "file", bench.literal(file), "options", options));
+        (columns, options) ->
+            bench.execute(
+                fill(
+                    copy,
+                    "columns",
+                    columns,
+                    "rows",
+                    rows,
+                    "file",
+                    bench.literal(file),
+                    "options",
+                    options));
     switch (format) {
       case XLSX -> Workbook.write(bench, rows, query.cells(), file);
-      case PARQUET -> copyAs.accept(commas(query.cells(), cell -> cell.value() + " AS " + sql.quote(cell.name())), "FORMAT parquet");
+      case PARQUET ->
+          copyAs.accept(
+              commas(query.cells(), cell -> cell.value() + " AS " + sql.quote(cell.name())),
+              "FORMAT parquet");
       case CSV ->
           copyAs.accept(
-              commas(query.cells(), cell -> csvText(cell, verbatim, sql) + " AS " + sql.quote(verbatim ? cell.name() : defused(cell.name()))),
+              commas(
+                  query.cells(),
+                  cell ->
+                      csvText(cell, verbatim, sql)
+                          + " AS "
+                          + sql.quote(verbatim ? cell.name() : defused(cell.name()))),
               "FORMAT csv, HEADER true");
-      default -> copyAs.accept(query.json(), "FORMAT csv, HEADER false, QUOTE '', ESCAPE '', DELIMITER " + sql.string("\u0001"));
+      default ->
+          copyAs.accept(
+              query.json(),
+              "FORMAT csv, HEADER false, QUOTE '', ESCAPE '', DELIMITER " + sql.string("\u0001"));
     }
   }
 
@@ -46,8 +75,14 @@ final class Export {
     return fill(
         """
         CASE WHEN ascii({text}) NOT IN (9, 10, 13, 32, 43, 45, 61, 64) THEN {text}
-             WHEN {formula} AND NOT {harmless} THEN '''' || {text} ELSE {text} END""",
-        "text", cell.text(), "formula", sql.matches(cell.text(), FORMULA), "harmless", sql.matches(cell.text(), HARMLESS));
+             WHEN {formula} AND NOT {harmless} THEN '''' || {text} ELSE {text} END\
+        """,
+        "text",
+        cell.text(),
+        "formula",
+        sql.matches(cell.text(), FORMULA),
+        "harmless",
+        sql.matches(cell.text(), HARMLESS));
   }
 
   private static String defused(String heading) {

@@ -1,19 +1,21 @@
 package io.zipper.query;
 
+import static io.zipper.sql.Sql.allOf;
+import static java.util.stream.Collectors.joining;
+
 import io.zipper.problem.Code;
-import io.zipper.table.Column;
-import io.zipper.table.ColumnType;
+import io.zipper.problem.Problem;
 import io.zipper.sql.Dialect;
 import io.zipper.sql.Field;
-import java.util.stream.IntStream;
+import io.zipper.table.Column;
+import io.zipper.table.ColumnType;
 import io.zipper.warehouse.Layout;
-import java.util.List;
-import java.util.Optional;
-import io.zipper.problem.Problem;
 import io.zipper.warehouse.Reading;
 import java.time.ZoneId;
-import static java.util.stream.Collectors.joining;
-import static io.zipper.sql.Sql.allOf;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.IntStream;
+
 /** Callers' keys, filters and cursors as literals of their columns' types. */
 public final class Literals {
   private Literals() {}
@@ -30,11 +32,18 @@ public final class Literals {
     Dialect bench = reading.bench().dialect();
     ZoneId zone = reading.table().definition().zone();
     String value = bench.text(bench.convert("given", ColumnType.STRING, type, zone), type);
-    return reading.bench()
-        .one("SELECT " + value + " FROM (SELECT " + bench.string(text) + " AS given)", row -> Optional.ofNullable(row.getString(1)))
-        .map(canonical -> type.equals(ColumnType.BINARY)
-                ? sql.convert(sql.string(canonical), ColumnType.STRING, type, zone)
-                : sql.cast(sql.string(type.isTemporal() ? canonical.replace('T', ' ') : canonical), type));
+    return reading
+        .bench()
+        .one(
+            "SELECT " + value + " FROM (SELECT " + bench.string(text) + " AS given)",
+            row -> Optional.ofNullable(row.getString(1)))
+        .map(
+            canonical ->
+                type.equals(ColumnType.BINARY)
+                    ? sql.convert(sql.string(canonical), ColumnType.STRING, type, zone)
+                    : sql.cast(
+                        sql.string(type.isTemporal() ? canonical.replace('T', ' ') : canonical),
+                        type));
   }
 
   /** A literal for each key column. It refuses a key that the table cannot have. */
@@ -42,14 +51,18 @@ public final class Literals {
     List<String> names = reading.table().definition().key();
     if (key.size() != names.size()) {
       throw Code.BAD_REQUEST.because(
-          "The key is %s, so it takes %d values and got %d. Send history?key= once for each, in that order.".formatted(names, names.size(), key.size()));
+          "The key is %s, so it takes %d values and got %d. Send history?key= once for each, in that order."
+              .formatted(names, names.size(), key.size()));
     }
     List<Column> columns = reading.table().keys();
     if (columns.isEmpty()) {
       throw noSuchKey(key);
     }
     return IntStream.range(0, key.size())
-        .mapToObj(i -> of(reading, sql, key.get(i), columns.get(i).type()).orElseThrow(() -> noSuchKey(key)))
+        .mapToObj(
+            i ->
+                of(reading, sql, key.get(i), columns.get(i).type())
+                    .orElseThrow(() -> noSuchKey(key)))
         .toList();
   }
 
@@ -62,6 +75,7 @@ public final class Literals {
 
   static Problem noSuchKey(List<String> key) {
     return Code.NO_SUCH_KEY.because(
-        "The table has never had the key %s. Letter case and spaces matter.".formatted(key.stream().map(Problem::quote).collect(joining(", "))));
+        "The table has never had the key %s. Letter case and spaces matter."
+            .formatted(key.stream().map(Problem::quote).collect(joining(", "))));
   }
 }

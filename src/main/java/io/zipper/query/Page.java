@@ -1,36 +1,52 @@
 package io.zipper.query;
 
-import java.util.ArrayList;
-import java.util.Base64;
+import static io.zipper.sql.Sql.commas;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.swagger.v3.oas.annotations.media.Schema;
 import io.zipper.problem.Code;
+import io.zipper.problem.Problem;
 import io.zipper.sql.Dialect;
 import io.zipper.sql.Field;
-import java.io.IOException;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.io.OutputStream;
-import io.zipper.problem.Problem;
+import io.zipper.table.StoredJson;
 import io.zipper.warehouse.Reading;
+import java.io.IOException;
+import java.io.OutputStream;
 import java.sql.ResultSet;
 import java.sql.SQLException;
-import io.swagger.v3.oas.annotations.media.Schema;
-import io.zipper.table.StoredJson;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static io.zipper.sql.Sql.commas;
+import java.util.ArrayList;
+import java.util.Base64;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
 /** Some rows of an answer, each as JSON, and the cursor of those that follow. */
 @Schema(description = "Rows in a stable order. Pass `next` as `after` until it is null.")
-public record Page(@Schema(implementation = Object[].class) List<String> rows, @Nullable String next) {
+public record Page(
+    @Schema(implementation = Object[].class) List<String> rows, @Nullable String next) {
   // Keeps a page of very long rows from filling the heap. It just ends early.
   private static final int MOST_CHARS = 16 << 20;
 
-  /** Reads the page after a cursor. A late page costs what the first does, since it starts at a key. */
+  /**
+   * Reads the page after a cursor. A late page costs what the first does, since it starts at a key.
+   */
   static Page of(Reading reading, Query query, int size, @Nullable String after) {
     Dialect bench = reading.bench().dialect();
-    String rows = query.rows(reading, after == null ? "TRUE" : following(reading, query, after), " LIMIT " + (size + 1));
+    String rows =
+        query.rows(
+            reading,
+            after == null ? "TRUE" : following(reading, query, after),
+            " LIMIT " + (size + 1));
     Page page =
-        reading.bench().read(
-            "SELECT " + query.json() + ", " + commas(query.order(), field -> bench.text(field.name(), field.type())) + " FROM " + rows,
-            result -> read(result, size, query.order().size()));
+        reading
+            .bench()
+            .read(
+                "SELECT "
+                    + query.json()
+                    + ", "
+                    + commas(query.order(), field -> bench.text(field.name(), field.type()))
+                    + " FROM "
+                    + rows,
+                result -> read(result, size, query.order().size()));
     if (page.rows.isEmpty() && after == null && query.whenEmpty() != null) {
       throw query.whenEmpty();
     }
@@ -43,7 +59,11 @@ public record Page(@Schema(implementation = Object[].class) List<String> rows, @
     long chars = 0;
     while (result.next()) {
       if (rows.size() == size || chars > MOST_CHARS) {
-        return new Page(rows, Base64.getUrlEncoder().withoutPadding().encodeToString(StoredJson.MAPPER.writeValueAsBytes(last)));
+        return new Page(
+            rows,
+            Base64.getUrlEncoder()
+                .withoutPadding()
+                .encodeToString(StoredJson.MAPPER.writeValueAsBytes(last)));
       }
       String row = result.getString(1);
       rows.add(row);
@@ -56,10 +76,15 @@ public record Page(@Schema(implementation = Object[].class) List<String> rows, @
   }
 
   private static String following(Reading reading, Query query, String cursor) {
-    Problem refusal = Code.BAD_REQUEST.because("'after' is not a cursor of this query. Pass the 'next' of the page before, unchanged.");
+    Problem refusal =
+        Code.BAD_REQUEST.because(
+            "'after' is not a cursor of this query. Pass the 'next' of the page before,"
+                + " unchanged.");
     List<String> values;
     try {
-      values = List.of(StoredJson.MAPPER.readValue(Base64.getUrlDecoder().decode(cursor), String[].class));
+      values =
+          List.of(
+              StoredJson.MAPPER.readValue(Base64.getUrlDecoder().decode(cursor), String[].class));
     } catch (RuntimeException e) {
       throw refusal;
     }
@@ -69,14 +94,25 @@ public record Page(@Schema(implementation = Object[].class) List<String> rows, @
     String later = "";
     for (int i = values.size() - 1; i >= 0; i--) {
       Field field = query.order().get(i);
-      String value = Literals.of(reading, query.session().dialect(), values.get(i), field.type()).orElseThrow(() -> refusal);
+      String value =
+          Literals.of(reading, query.session().dialect(), values.get(i), field.type())
+              .orElseThrow(() -> refusal);
       // The plain bound on the first field is what lets the engine skip all that came before.
-      later = later.isEmpty() ? field + " > " + value : field + " >= " + value + " AND (" + field + " > " + value + " OR (" + later + "))";
+      later =
+          later.isEmpty()
+              ? field + " > " + value
+              : field + " >= " + value + " AND (" + field + " > " + value + " OR (" + later + "))";
     }
     return later;
   }
 
   void writeTo(OutputStream out) throws IOException {
-    out.write(("{\"rows\":[" + String.join(",", rows) + "],\"next\":" + StoredJson.MAPPER.writeValueAsString(next) + "}").getBytes(UTF_8));
+    out.write(
+        ("{\"rows\":["
+                + String.join(",", rows)
+                + "],\"next\":"
+                + StoredJson.MAPPER.writeValueAsString(next)
+                + "}")
+            .getBytes(UTF_8));
   }
 }

@@ -1,40 +1,46 @@
 package io.zipper.query;
 
-import java.util.concurrent.atomic.AtomicLong;
-import io.zipper.sql.Cancellation;
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
 import io.zipper.problem.Code;
-import java.util.concurrent.CompletableFuture;
-import org.springframework.http.ContentDisposition;
-import java.util.concurrent.ExecutionException;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
+import io.zipper.problem.Problem;
+import io.zipper.settings.Settings;
 import io.zipper.source.file.FileFormat;
-import java.nio.file.Files;
-import java.util.function.Function;
+import io.zipper.sql.Cancellation;
+import io.zipper.table.TableName;
+import io.zipper.warehouse.Reading;
+import io.zipper.warehouse.Warehouse;
 import io.zipper.web.Hangups;
-import org.springframework.http.HttpHeaders;
+import io.zipper.workbench.Scratch;
+import io.zipper.workbench.Workbench;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
 import java.io.InputStream;
-import org.springframework.http.MediaType;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
+import java.nio.file.Files;
 import java.nio.file.Path;
-import io.zipper.problem.Problem;
-import io.zipper.warehouse.Reading;
-import io.zipper.workbench.Scratch;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
 import java.util.concurrent.Semaphore;
-import org.springframework.stereotype.Service;
-import io.zipper.settings.Settings;
-import io.zipper.table.TableName;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
-import io.zipper.warehouse.Warehouse;
-import io.zipper.workbench.Workbench;
-import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
-/** Runs queries within their bounds: so many at once, for so long, and only while the caller waits. */
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Function;
+import org.apache.commons.io.IOUtils;
+import org.jspecify.annotations.Nullable;
+import org.springframework.http.ContentDisposition;
+import org.springframework.http.HttpHeaders;
+import org.springframework.http.MediaType;
+import org.springframework.scheduling.concurrent.CustomizableThreadFactory;
+import org.springframework.stereotype.Service;
+
+/**
+ * Runs queries within their bounds: so many at once, for so long, and only while the caller waits.
+ */
 @Service
 public class Queries implements AutoCloseable {
   private static final int POLL_MILLIS = 20;
@@ -55,16 +61,34 @@ public class Queries implements AutoCloseable {
     this.warehouse = warehouse;
     this.workbench = workbench;
     this.settings = settings.queries();
-    this.pool = Executors.newFixedThreadPool(this.settings.concurrent(), new org.springframework.scheduling.concurrent.CustomizableThreadFactory("query-"));
+    this.pool =
+        Executors.newFixedThreadPool(
+            this.settings.concurrent(), new CustomizableThreadFactory("query-"));
     this.places = new Semaphore(this.settings.concurrent() + this.settings.maxWaiting());
   }
 
-  public Page page(TableName table, Function<Reading, Query> question, int size, @Nullable String after, HttpServletRequest request) throws IOException {
-    return run(table, reading -> Page.of(reading, question.apply(reading), size, after), request, () -> {});
+  public Page page(
+      TableName table,
+      Function<Reading, Query> question,
+      int size,
+      @Nullable String after,
+      HttpServletRequest request)
+      throws IOException {
+    return run(
+        table,
+        reading -> Page.of(reading, question.apply(reading), size, after),
+        request,
+        () -> {});
   }
 
   /** Answers with a page, or with the whole result as a file. */
-  void answer(TableName table, Function<Reading, Query> question, Delivery delivery, HttpServletRequest request, HttpServletResponse response) throws IOException {
+  void answer(
+      TableName table,
+      Function<Reading, Query> question,
+      Delivery delivery,
+      HttpServletRequest request,
+      HttpServletResponse response)
+      throws IOException {
     Optional<FileFormat> format = delivery.file();
     if (format.isEmpty()) {
       Page page = page(table, question, delivery.pageSize(), delivery.after(), request);
@@ -79,22 +103,33 @@ public class Queries implements AutoCloseable {
       run(
           table,
           reading -> {
-            Export.write(reading, question.apply(reading), format.get(), Boolean.TRUE.equals(delivery.verbatim()), file);
+            Export.write(
+                reading,
+                question.apply(reading),
+                format.get(),
+                Boolean.TRUE.equals(delivery.verbatim()),
+                file);
             return file;
           },
           request,
-          // Held back until there is a chunk, so that an early failure can still be a problem response.
+          // Held back until there is a chunk, so that an early failure can still be a problem
+          // response.
           () -> sendNewBytes(file, sent, CHUNK_BYTES, describe, response));
       sendNewBytes(file, sent, 0, describe, response);
     }
   }
 
   private static void describe(HttpServletResponse response, FileFormat format, String filename) {
-    response.setContentType(format.mediaType() + (format == FileFormat.CSV ? ";charset=UTF-8" : ""));
-    response.setHeader(HttpHeaders.CONTENT_DISPOSITION, ContentDisposition.attachment().filename(filename).build().toString());
+    response.setContentType(
+        format.mediaType() + (format == FileFormat.CSV ? ";charset=UTF-8" : ""));
+    response.setHeader(
+        HttpHeaders.CONTENT_DISPOSITION,
+        ContentDisposition.attachment().filename(filename).build().toString());
   }
 
-  private static void sendNewBytes(Path file, AtomicLong sent, int atLeast, Runnable describe, HttpServletResponse response) throws IOException {
+  private static void sendNewBytes(
+      Path file, AtomicLong sent, int atLeast, Runnable describe, HttpServletResponse response)
+      throws IOException {
     long waiting = file.toFile().length() - sent.get();
     if (waiting < atLeast) {
       return;
@@ -104,11 +139,14 @@ public class Queries implements AutoCloseable {
     }
     try (InputStream in = Files.newInputStream(file)) {
       in.skipNBytes(sent.get());
-      sent.addAndGet(org.apache.commons.io.IOUtils.copyLarge(in, response.getOutputStream(), 0, waiting, new byte[CHUNK_BYTES]));
+      sent.addAndGet(
+          IOUtils.copyLarge(in, response.getOutputStream(), 0, waiting, new byte[CHUNK_BYTES]));
     }
   }
 
-  private <T> T run(TableName table, Function<Reading, T> work, HttpServletRequest request, Meanwhile meanwhile) throws IOException {
+  private <T> T run(
+      TableName table, Function<Reading, T> work, HttpServletRequest request, Meanwhile meanwhile)
+      throws IOException {
     if (!places.tryAcquire()) {
       throw Code.BUSY.because(settings.maxWaiting() + " queries are already waiting. Retry later.");
     }
@@ -146,7 +184,8 @@ public class Queries implements AutoCloseable {
   private void checkStillWanted(long deadline, HttpServletRequest request) {
     if (System.nanoTime() - deadline > 0) {
       throw Code.TIMED_OUT.because(
-          "The query ran past its limit of %d seconds. Narrow it, or raise zipper.queries.timeout.".formatted(settings.timeout().toSeconds()));
+          "The query ran past its limit of %d seconds. Narrow it, or raise zipper.queries.timeout."
+              .formatted(settings.timeout().toSeconds()));
     }
     if (Hangups.hasHungUp(request)) {
       throw Code.CANCELLED.because("The caller hung up.");

@@ -1,12 +1,13 @@
 package io.zipper.query;
 
-import io.zipper.table.ColumnType;
+import io.zipper.problem.Problem;
 import io.zipper.sql.Field;
+import io.zipper.sql.Session;
+import io.zipper.table.ColumnType;
+import io.zipper.warehouse.Reading;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import io.zipper.problem.Problem;
-import io.zipper.warehouse.Reading;
-import io.zipper.sql.Session;
+
 /**
  * An answer that has not been computed yet.
  *
@@ -18,7 +19,13 @@ import io.zipper.sql.Session;
  * @param whenEmpty the refusal if there are no rows at all
  */
 public record Query(
-    Session session, String relation, List<Field> fields, List<Field> order, List<Cell> cells, String json, @Nullable Problem whenEmpty) {
+    Session session,
+    String relation,
+    List<Field> fields,
+    List<Field> order,
+    List<Cell> cells,
+    String json,
+    @Nullable Problem whenEmpty) {
 
   Query(Session session, String relation, List<Field> fields, List<Field> order, List<Cell> cells) {
     this(session, relation, fields, order, cells, Cell.object(cells), null);
@@ -27,8 +34,10 @@ public record Query(
   /** The answer about a table that has had no load. */
   static Query nothing(Reading reading) {
     Field none = new Field("none", ColumnType.INT);
-    List<Cell> cells = reading.table().definition().key().stream().map(key -> Cell.of(key, none)).toList();
-    return new Query(reading.bench(), "(SELECT 0 AS none WHERE FALSE)", List.of(none), List.of(none), cells);
+    List<Cell> cells =
+        reading.table().definition().key().stream().map(key -> Cell.of(key, none)).toList();
+    return new Query(
+        reading.bench(), "(SELECT 0 AS none WHERE FALSE)", List.of(none), List.of(none), cells);
   }
 
   Query orElse(Problem refusal) {

@@ -1,41 +1,46 @@
 package io.zipper.query;
 
-import io.zipper.problem.Code;
+import io.swagger.v3.oas.annotations.Operation;
+import io.swagger.v3.oas.annotations.Parameter;
 import io.swagger.v3.oas.annotations.media.Content;
+import io.swagger.v3.oas.annotations.media.Schema;
+import io.swagger.v3.oas.annotations.responses.ApiResponse;
+import io.swagger.v3.oas.annotations.tags.Tag;
+import io.zipper.problem.Code;
+import io.zipper.source.file.Upload;
+import io.zipper.table.TableName;
+import io.zipper.warehouse.Reading;
 import io.zipper.web.FileOptions;
-import java.util.function.Function;
-import org.springframework.web.bind.annotation.GetMapping;
+import io.zipper.web.TakesFile;
+import io.zipper.web.Uploads;
+import io.zipper.workbench.Scratch;
+import io.zipper.workbench.Workbench;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
 import java.util.List;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
-import io.swagger.v3.oas.annotations.Operation;
-import io.swagger.v3.oas.annotations.Parameter;
 import org.springdoc.core.annotations.ParameterObject;
+import org.springframework.http.ResponseEntity;
+import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.PathVariable;
 import org.springframework.web.bind.annotation.PostMapping;
-import io.zipper.warehouse.Reading;
 import org.springframework.web.bind.annotation.RequestMapping;
 import org.springframework.web.bind.annotation.RequestParam;
-import org.springframework.http.ResponseEntity;
 import org.springframework.web.bind.annotation.RestController;
-import io.swagger.v3.oas.annotations.media.Schema;
-import io.zipper.workbench.Scratch;
-import io.zipper.table.TableName;
-import io.swagger.v3.oas.annotations.tags.Tag;
-import io.zipper.web.TakesFile;
-import io.zipper.source.file.Upload;
-import io.zipper.web.Uploads;
-import io.zipper.workbench.Workbench;
-import io.swagger.v3.oas.annotations.responses.ApiResponse;
 
 /** The calls that ask about a table's history. */
 @RestController
 @RequestMapping("/tables/{table}")
-@Tag(name = "Queries", description = "Each answers a page of rows, or with `format` the whole result as a file.")
-@ApiResponse(responseCode = "200", description = "A page, or the file.",
-    content = @Content(mediaType = "application/json", schema = @Schema(implementation = Page.class)))
+@Tag(
+    name = "Queries",
+    description = "Each answers a page of rows, or with `format` the whole result as a file.")
+@ApiResponse(
+    responseCode = "200",
+    description = "A page, or the file.",
+    content =
+        @Content(mediaType = "application/json", schema = @Schema(implementation = Page.class)))
 class QueryController {
   private final Queries queries;
   private final Uploads uploads;
@@ -44,7 +49,12 @@ class QueryController {
   private final HttpServletResponse response;
 
   /** Spring's request and response stand for those of the calling thread. */
-  QueryController(Queries queries, Uploads uploads, Workbench workbench, HttpServletRequest request, HttpServletResponse response) {
+  QueryController(
+      Queries queries,
+      Uploads uploads,
+      Workbench workbench,
+      HttpServletRequest request,
+      HttpServletResponse response) {
     this.queries = queries;
     this.uploads = uploads;
     this.workbench = workbench;
@@ -53,13 +63,17 @@ class QueryController {
   }
 
   @GetMapping("/snapshot")
-  @Operation(summary = "The table as it was on a date", description = "With no date, the open versions.")
+  @Operation(
+      summary = "The table as it was on a date",
+      description = "With no date, the open versions.")
   ResponseEntity<Void> snapshot(
       @PathVariable TableName table,
       @Parameter(example = "2024-03-01") @RequestParam(required = false) @Nullable String date,
       @ParameterObject Narrowing narrowing,
-      @ParameterObject Delivery delivery) throws IOException {
-    return answer(table, delivery, reading -> new VersionQueries(reading, narrowing).snapshot(date));
+      @ParameterObject Delivery delivery)
+      throws IOException {
+    return answer(
+        table, delivery, reading -> new VersionQueries(reading, narrowing).snapshot(date));
   }
 
   @GetMapping("/history/{id}")
@@ -68,7 +82,8 @@ class QueryController {
       @PathVariable TableName table,
       @Parameter(example = "1") @PathVariable String id,
       @ParameterObject Narrowing narrowing,
-      @ParameterObject Delivery delivery) throws IOException {
+      @ParameterObject Delivery delivery)
+      throws IOException {
     return historyByKey(table, new String[] {id}, narrowing, delivery);
   }
 
@@ -76,58 +91,91 @@ class QueryController {
   @Operation(summary = "One key's versions, for a composite key or any text")
   ResponseEntity<Void> historyByKey(
       @PathVariable TableName table,
-      @Parameter(description = "One value for each key column, in order.") @RequestParam String[] key,
+      @Parameter(description = "One value for each key column, in order.") @RequestParam
+          String[] key,
       @ParameterObject Narrowing narrowing,
-      @ParameterObject Delivery delivery) throws IOException {
-    return answer(table, delivery, reading -> new VersionQueries(reading, narrowing).history(List.of(key)));
+      @ParameterObject Delivery delivery)
+      throws IOException {
+    return answer(
+        table, delivery, reading -> new VersionQueries(reading, narrowing).history(List.of(key)));
   }
 
   @GetMapping("/versions")
-  @Operation(summary = "The zipper table", description = "With `from` or `to`, the versions that held at any time in that range.")
+  @Operation(
+      summary = "The zipper table",
+      description = "With `from` or `to`, the versions that held at any time in that range.")
   ResponseEntity<Void> versions(
       @PathVariable TableName table,
       @RequestParam(required = false) @Nullable String from,
       @RequestParam(required = false) @Nullable String to,
       @ParameterObject Narrowing narrowing,
-      @ParameterObject Delivery delivery) throws IOException {
-    return answer(table, delivery, reading -> new VersionQueries(reading, narrowing).touching(from, to));
+      @ParameterObject Delivery delivery)
+      throws IOException {
+    return answer(
+        table, delivery, reading -> new VersionQueries(reading, narrowing).touching(from, to));
   }
 
   @GetMapping("/diff")
-  @Operation(summary = "What differs between two dates", description = "For each key: `change`, `before`, `after` and the changed `columns`.")
+  @Operation(
+      summary = "What differs between two dates",
+      description = "For each key: `change`, `before`, `after` and the changed `columns`.")
   ResponseEntity<Void> diff(
       @PathVariable TableName table,
       @Parameter(example = "2024-03-01") @RequestParam String from,
       @Parameter(example = "2024-03-02") @RequestParam String to,
       @ParameterObject Narrowing narrowing,
-      @ParameterObject Delivery delivery) throws IOException {
-    return answer(table, delivery, reading -> new VersionQueries(reading, narrowing).diff(from, to));
+      @ParameterObject Delivery delivery)
+      throws IOException {
+    return answer(
+        table, delivery, reading -> new VersionQueries(reading, narrowing).diff(from, to));
   }
 
   @GetMapping("/journal")
-  @Operation(summary = "Every incremental row and change event, as received", description = "A key can have several on one date.")
+  @Operation(
+      summary = "Every incremental row and change event, as received",
+      description = "A key can have several on one date.")
   ResponseEntity<Void> journal(
       @PathVariable TableName table,
       @RequestParam(required = false) @Nullable String from,
       @RequestParam(required = false) @Nullable String to,
-      @Parameter(description = "Only this key: one value for each key column.") @RequestParam(required = false) String @Nullable [] key,
+      @Parameter(description = "Only this key: one value for each key column.")
+          @RequestParam(required = false)
+          String @Nullable [] key,
       @ParameterObject Narrowing narrowing,
-      @ParameterObject Delivery delivery) throws IOException {
-    return answer(table, delivery, reading -> new VersionQueries(reading, narrowing).journal(from, to, key == null ? List.of() : List.of(key)));
+      @ParameterObject Delivery delivery)
+      throws IOException {
+    return answer(
+        table,
+        delivery,
+        reading ->
+            new VersionQueries(reading, narrowing)
+                .journal(from, to, key == null ? List.of() : List.of(key)));
   }
 
   @PostMapping("/lookup")
-  @Operation(summary = "Join facts to the versions that held on their dates", description = "Each row comes back in order, with the version's columns or NULLs.")
+  @Operation(
+      summary = "Join facts to the versions that held on their dates",
+      description = "Each row comes back in order, with the version's columns or NULLs.")
   @TakesFile("The facts. They need the table's key columns and a date column.")
   ResponseEntity<Void> lookup(
       @PathVariable TableName table,
       @RequestParam String dateColumn,
       @ParameterObject FileOptions file,
       @ParameterObject Narrowing narrowing,
-      @ParameterObject Delivery delivery) throws IOException {
+      @ParameterObject Delivery delivery)
+      throws IOException {
     try (Scratch scratch = workbench.newScratch()) {
-      Upload facts = uploads.receive(request, file, scratch).orElseThrow(() -> Code.BAD_REQUEST.because("A lookup needs a file of facts. Send it as the body."));
-      return answer(table, delivery, reading -> new Lookup(reading).of(facts, dateColumn, narrowing));
+      Upload facts =
+          uploads
+              .receive(request, file, scratch)
+              .orElseThrow(
+                  () ->
+                      Code.BAD_REQUEST.because(
+                          "A lookup needs a file of facts. Send it as the body."));
+      return answer(
+          table,
+          delivery,
+          reading -> new Lookup(reading).of(facts, dateColumn, narrowing, workbench));
     }
   }
 
@@ -137,30 +185,47 @@ class QueryController {
       @PathVariable TableName table,
       @RequestParam(required = false) @Nullable String from,
       @RequestParam(required = false) @Nullable String to,
-      @Parameter(description = "Count apart for each value of this column.") @RequestParam(required = false) @Nullable String by,
+      @Parameter(description = "Count apart for each value of this column.")
+          @RequestParam(required = false)
+          @Nullable String by,
       @RequestParam(required = false) String @Nullable [] filter,
-      @ParameterObject Delivery delivery) throws IOException {
-    return answer(table, delivery, reading -> new Statistics(reading, new Narrowing(null, filter)).timeline(from, to, by));
+      @ParameterObject Delivery delivery)
+      throws IOException {
+    return answer(
+        table,
+        delivery,
+        reading -> new Statistics(reading, new Narrowing(null, filter)).timeline(from, to, by));
   }
 
   @GetMapping("/stats/values")
-  @Operation(summary = "When each value of a column was first and last seen", description = "Also how many keys had it, and how often it was entered.")
+  @Operation(
+      summary = "When each value of a column was first and last seen",
+      description = "Also how many keys had it, and how often it was entered.")
   ResponseEntity<Void> values(
       @PathVariable TableName table,
       @Parameter(example = "city") @RequestParam String column,
       @RequestParam(required = false) String @Nullable [] filter,
-      @ParameterObject Delivery delivery) throws IOException {
-    return answer(table, delivery, reading -> new Statistics(reading, new Narrowing(null, filter)).values(column));
+      @ParameterObject Delivery delivery)
+      throws IOException {
+    return answer(
+        table,
+        delivery,
+        reading -> new Statistics(reading, new Narrowing(null, filter)).values(column));
   }
 
   @GetMapping("/stats/keys")
   @Operation(summary = "Keys by their number of changes, the most first")
   ResponseEntity<Void> keys(
-      @PathVariable TableName table, @RequestParam(required = false) String @Nullable [] filter, @ParameterObject Delivery delivery) throws IOException {
-    return answer(table, delivery, reading -> new Statistics(reading, new Narrowing(null, filter)).keys());
+      @PathVariable TableName table,
+      @RequestParam(required = false) String @Nullable [] filter,
+      @ParameterObject Delivery delivery)
+      throws IOException {
+    return answer(
+        table, delivery, reading -> new Statistics(reading, new Narrowing(null, filter)).keys());
   }
 
-  private ResponseEntity<Void> answer(TableName table, Delivery delivery, Function<Reading, Query> question) throws IOException {
+  private ResponseEntity<Void> answer(
+      TableName table, Delivery delivery, Function<Reading, Query> question) throws IOException {
     queries.answer(table, question, delivery, request, response);
     return ResponseEntity.ok().build();
   }

@@ -1,22 +1,24 @@
 package io.zipper.query;
 
-import java.util.ArrayList;
+import static io.zipper.sql.Sql.fill;
+import static java.util.stream.Collectors.joining;
+
+import io.zipper.sql.Dialect;
+import io.zipper.sql.Field;
+import io.zipper.sql.Session;
 import io.zipper.table.BusinessDate;
 import io.zipper.table.ColumnType;
 import io.zipper.table.DateRange;
-import io.zipper.sql.Dialect;
-import io.zipper.sql.Field;
-import io.zipper.warehouse.Layout;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import io.zipper.warehouse.Reading;
-import io.zipper.sql.Session;
-import java.util.stream.Stream;
 import io.zipper.table.Table;
 import io.zipper.table.Timeline;
+import io.zipper.warehouse.Layout;
+import io.zipper.warehouse.Reading;
 import io.zipper.warehouse.Versions;
-import static java.util.stream.Collectors.joining;
-import static io.zipper.sql.Sql.fill;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
 /** Counts over a table's history. */
 public final class Statistics {
   // Below a day, a whole history has too many dates to be a useful default.
@@ -42,10 +44,17 @@ public final class Statistics {
   }
 
   private String versions(BusinessDate endingAfter) {
-    return "(SELECT * FROM " + new Versions(layout, sql).endingAfter(reading, endingAfter) + " v WHERE " + narrowing.condition(reading, "") + ")";
+    return "(SELECT * FROM "
+        + new Versions(layout, sql).endingAfter(reading, endingAfter)
+        + " v WHERE "
+        + narrowing.condition(reading, "")
+        + ")";
   }
 
-  /** For each date: the live keys, and those inserted, updated and deleted. An update counts under its new value. */
+  /**
+   * For each date: the live keys, and those inserted, updated and deleted. An update counts under
+   * its new value.
+   */
   public Query timeline(@Nullable String from, @Nullable String to, @Nullable String by) {
     Timeline timeline = table.timeline();
     DateRange asked = timeline.parseRange(from, to);
@@ -53,15 +62,27 @@ public final class Statistics {
     if (table.batches().horizon().isEmpty()) {
       return Query.nothing(reading);
     }
-    BusinessDate last = to == null ? table.batches().horizon().orElseThrow().max(asked.from()) : asked.to();
+    BusinessDate last =
+        to == null ? table.batches().horizon().orElseThrow().max(asked.from()) : asked.to();
     DateRange range = new DateRange(from == null ? defaultStart(last) : asked.from(), last);
-    Field value = new Field("val", by == null ? ColumnType.INT : Narrowing.column(table, by).type());
+    Field value =
+        new Field("val", by == null ? ColumnType.INT : Narrowing.column(table, by).type());
     Dialect bench = reading.bench().dialect();
-    String moves = reading.bench().materialize(
-        "moves",
-        "FROM " + reading.toBench(
-                moves(range, by == null ? "0" : Field.of(Narrowing.column(table, by)).name()),
-                List.of(layout.dt(), new Field("effect", ColumnType.STRING), value.prefixed("old_"), value.prefixed("new_"), count("n"))));
+    String moves =
+        reading
+            .bench()
+            .materialize(
+                "moves",
+                "FROM "
+                    + reading.toBench(
+                        moves(
+                            range, by == null ? "0" : Field.of(Narrowing.column(table, by)).name()),
+                        List.of(
+                            layout.dt(),
+                            new Field("effect", ColumnType.STRING),
+                            value.prefixed("old_"),
+                            value.prefixed("new_"),
+                            count("n"))));
     String relation =
         fill(
             """
@@ -77,19 +98,29 @@ public final class Statistics {
                       CAST(coalesce(deleted, 0) AS BIGINT) AS deleted
                FROM (SELECT CAST(unnest(string_split({dates}, ',')) AS {type}) AS dt) d CROSS JOIN ({values}) v
                LEFT JOIN changes c ON c.dt = d.dt AND c.val IS NOT DISTINCT FROM v.val)
-             SELECT *, row_number() OVER (ORDER BY dt, val) AS place FROM counted WHERE {shown})""",
-            "moves", moves,
-            "dates", timeline.datesOf(range).stream().map(date -> Dialect.WALL_TIME.format(date.stored())).collect(joining(",", "'", "'")),
-            "type", bench.type(layout.grain().type()),
-            "values", by == null ? "SELECT 0 AS val" : "SELECT DISTINCT val FROM changes",
-            "shown", by == null ? "TRUE" : "live + deleted > 0");
-    List<Field> counts = Stream.of("live", "inserted", "updated", "deleted").map(Statistics::count).toList();
+             SELECT *, row_number() OVER (ORDER BY dt, val) AS place FROM counted WHERE {shown})\
+            """,
+            "moves",
+            moves,
+            "dates",
+            timeline.datesOf(range).stream()
+                .map(date -> Dialect.WALL_TIME.format(date.stored()))
+                .collect(joining(",", "'", "'")),
+            "type",
+            bench.type(layout.grain().type()),
+            "values",
+            by == null ? "SELECT 0 AS val" : "SELECT DISTINCT val FROM changes",
+            "shown",
+            by == null ? "TRUE" : "live + deleted > 0");
+    List<Field> counts =
+        Stream.of("live", "inserted", "updated", "deleted").map(Statistics::count).toList();
     List<Cell> cells = new ArrayList<>(List.of(Cell.ofDate("date", "dt", layout)));
     if (by != null) {
       cells.add(Cell.of("value", value));
     }
     counts.forEach(field -> cells.add(Cell.of(field.name(), field)));
-    return new Query(reading.bench(), relation, Field.concat(counts, layout.dt(), value), List.of(PLACE), cells);
+    return new Query(
+        reading.bench(), relation, Field.concat(counts, layout.dt(), value), List.of(PLACE), cells);
   }
 
   private BusinessDate defaultStart(BusinessDate last) {
@@ -97,14 +128,35 @@ public final class Statistics {
     BusinessDate oldest = table.batches().oldest().orElse(last);
     // Events can predate every loaded date, and only the versions know by how much.
     if (table.batches().newestEvent() != null && table.batches().purgedThrough() == null) {
-      oldest = reading.session()
-          .one("SELECT " + sql.text("min(opened)", layout.grain().type()) + " FROM " + versions(BusinessDate.DAWN) + " v", row -> Session.time(row, 1))
-          .map(BusinessDate::new).map(oldest::min).orElse(oldest);
+      oldest =
+          reading
+              .session()
+              .one(
+                  "SELECT "
+                      + sql.text("min(opened)", layout.grain().type())
+                      + " FROM "
+                      + versions(BusinessDate.DAWN)
+                      + " v",
+                  row -> Session.time(row, 1))
+              .map(BusinessDate::new)
+              .map(oldest::min)
+              .orElse(oldest);
     }
-    return (timeline.isDaily() ? oldest : oldest.max(timeline.dateOf(timeline.start(last).toInstant().minus(DEFAULT_FINE_DATES - 1, layout.grain().unit())))).min(last);
+    return (timeline.isDaily()
+            ? oldest
+            : oldest.max(
+                timeline.dateOf(
+                    timeline
+                        .start(last)
+                        .toInstant()
+                        .minus(DEFAULT_FINE_DATES - 1, layout.grain().unit()))))
+        .min(last);
   }
 
-  /** How many keys went from one value to another on each date. Those held before the range come first. */
+  /**
+   * How many keys went from one value to another on each date. Those held before the range come
+   * first.
+   */
   private String moves(DateRange range, String value) {
     return fill(
         """
@@ -116,17 +168,28 @@ public final class Statistics {
             ON {sameKey} AND s.opened = e.till
           UNION ALL
           SELECT {first} AS dt, {value} AS old_val, {value} AS new_val, 'held' AS effect FROM {versions} v WHERE opened < {first}) moves
-        GROUP BY dt, effect, old_val, new_val""",
-        "keys", Field.list(layout.keys()),
-        "value", value,
-        "versions", versions(table.timeline().previous(range.from())),
-        "starts", layout.within(layout.opened(), range, sql),
-        "first", sql.date(range.from(), layout.grain()),
-        "last", sql.date(range.to(), layout.grain()),
-        "sameKey", Field.match("s", "e", layout.keys()));
+        GROUP BY dt, effect, old_val, new_val\
+        """,
+        "keys",
+        Field.list(layout.keys()),
+        "value",
+        value,
+        "versions",
+        versions(table.timeline().previous(range.from())),
+        "starts",
+        layout.within(layout.opened(), range, sql),
+        "first",
+        sql.date(range.from(), layout.grain()),
+        "last",
+        sql.date(range.to(), layout.grain()),
+        "sameKey",
+        Field.match("s", "e", layout.keys()));
   }
 
-  /** For each value of a column: when it was first and last seen, by how many keys, and how often it was entered. */
+  /**
+   * For each value of a column: when it was first and last seen, by how many keys, and how often it
+   * was entered.
+   */
   public Query values(String name) {
     if (table.batches().horizon().isEmpty()) {
       return Query.nothing(reading);
@@ -144,24 +207,40 @@ public final class Statistics {
                            FROM (SELECT {keys}, {column} AS val, opened, till, lag(till) {order} AS was_till, lag({column}) {order} AS was_val
                                  FROM {versions} v) ordered) paired
                      GROUP BY val, {keys}) by_key
-               GROUP BY val) totals)""",
-            "lastDay", sql.shift("max(last_till)", layout.grain(), -1),
-            "newest", sql.date(table.batches().horizon().orElseThrow(), layout.grain()),
-            "keys", Field.list(layout.keys()),
-            "column", column,
-            "order", order,
-            "same", sql.same("val", "was_val"),
-            "versions", versions(BusinessDate.DAWN));
+               GROUP BY val) totals)\
+            """,
+            "lastDay",
+            sql.shift("max(last_till)", layout.grain(), -1),
+            "newest",
+            sql.date(table.batches().horizon().orElseThrow(), layout.grain()),
+            "keys",
+            Field.list(layout.keys()),
+            "column",
+            column,
+            "order",
+            order,
+            "same",
+            sql.same("val", "was_val"),
+            "versions",
+            versions(BusinessDate.DAWN));
     Field value = new Field("val", column.type());
     ColumnType date = layout.grain().type();
     return new Query(
         reading.session(),
         relation,
-        List.of(value, new Field("first_seen", date), new Field("last_seen", date), count("key_count"), count("entered")),
+        List.of(
+            value,
+            new Field("first_seen", date),
+            new Field("last_seen", date),
+            count("key_count"),
+            count("entered")),
         List.of(PLACE),
         List.of(
-            Cell.of("value", value), Cell.ofDate("firstSeen", "first_seen", layout), Cell.ofDate("lastSeen", "last_seen", layout),
-            Cell.of("keys", count("key_count")), Cell.of("entered", count("entered"))));
+            Cell.of("value", value),
+            Cell.ofDate("firstSeen", "first_seen", layout),
+            Cell.ofDate("lastSeen", "last_seen", layout),
+            Cell.of("keys", count("key_count")),
+            Cell.of("entered", count("entered"))));
   }
 
   /** Keys by their number of changes, the most first. A key's first version is not a change. */
@@ -170,12 +249,17 @@ public final class Statistics {
       return Query.nothing(reading);
     }
     List<Cell> cells = new ArrayList<>(table.keys().stream().map(Cell::of).toList());
-    Stream.of("changes", "versions").forEach(name -> cells.add(Cell.of(name, count(name)).namedApartFrom(cells, "_")));
+    Stream.of("changes", "versions")
+        .forEach(name -> cells.add(Cell.of(name, count(name)).namedApartFrom(cells, "_")));
     return new Query(
         reading.session(),
         fill(
-            "(SELECT {keys}, count(*) - 1 AS changes, count(*) AS versions, -count(*) AS place FROM {versions} v GROUP BY {keys})",
-            "keys", Field.list(layout.keys()), "versions", versions(BusinessDate.DAWN)),
+            "(SELECT {keys}, count(*) - 1 AS changes, count(*) AS versions, -count(*) AS place FROM"
+                + " {versions} v GROUP BY {keys})",
+            "keys",
+            Field.list(layout.keys()),
+            "versions",
+            versions(BusinessDate.DAWN)),
         List.of(count("changes"), count("versions")),
         Field.concat(List.of(PLACE), layout.keys()),
         cells);

@@ -1,27 +1,29 @@
 package io.zipper.query;
 
-import java.util.ArrayList;
+import static io.zipper.sql.Sql.commas;
+import static io.zipper.sql.Sql.fill;
+
+import io.zipper.sql.Dialect;
+import io.zipper.sql.Field;
 import io.zipper.table.BusinessDate;
-import java.util.Collections;
 import io.zipper.table.Column;
 import io.zipper.table.ColumnType;
 import io.zipper.table.DateRange;
-import io.zipper.sql.Dialect;
-import io.zipper.sql.Field;
+import io.zipper.table.Table;
 import io.zipper.warehouse.Layout;
-import java.util.LinkedHashMap;
-import java.util.List;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import io.zipper.warehouse.Op;
 import io.zipper.warehouse.Origin;
 import io.zipper.warehouse.Part;
 import io.zipper.warehouse.Reading;
-import java.util.stream.Stream;
-import io.zipper.table.Table;
 import io.zipper.warehouse.Versions;
-import static io.zipper.sql.Sql.fill;
-import static io.zipper.sql.Sql.commas;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
 /** The questions whose answers are versions, or pairs of them. */
 public final class VersionQueries {
   private final Reading reading;
@@ -49,7 +51,9 @@ public final class VersionQueries {
   public Query touching(@Nullable String from, @Nullable String to) {
     DateRange range = table.timeline().parseRange(from, to);
     table.checkReadable(from == null ? range.to() : range.from());
-    return list(range.from(), layout.within(layout.opened(), new DateRange(BusinessDate.DAWN, range.to()), sql));
+    return list(
+        range.from(),
+        layout.within(layout.opened(), new DateRange(BusinessDate.DAWN, range.to()), sql));
   }
 
   public Query history(List<String> key) {
@@ -64,7 +68,11 @@ public final class VersionQueries {
     List<Column> shown = narrowing.shown(table);
     return new Query(
         reading.session(),
-        "(SELECT * FROM %s v WHERE %s AND %s)".formatted(versions.endingAfter(reading, endingAfter), condition, narrowing.condition(reading, "")),
+        "(SELECT * FROM %s v WHERE %s AND %s)"
+            .formatted(
+                versions.endingAfter(reading, endingAfter),
+                condition,
+                narrowing.condition(reading, "")),
         Field.concat(shown.stream().map(Field::of).toList(), layout.opened(), layout.till()),
         Field.concat(layout.keys(), layout.opened()),
         cells(shown, ""));
@@ -86,7 +94,8 @@ public final class VersionQueries {
       return Query.nothing(reading);
     }
     List<Column> shown = narrowing.shown(table);
-    List<Field> compared = shown.stream().map(Field::of).filter(layout.tracked()::contains).toList();
+    List<Field> compared =
+        shown.stream().map(Field::of).filter(layout.tracked()::contains).toList();
     String relation =
         fill(
             """
@@ -95,44 +104,73 @@ public final class VersionQueries {
                       CASE WHEN b.opened IS NULL THEN 'inserted' WHEN a.opened IS NULL THEN 'deleted' ELSE 'updated' END AS effect
                FROM {onlyBefore} b FULL JOIN {onlyAfter} a ON {sameKey}
                WHERE b.opened IS NULL OR a.opened IS NULL OR {differ}) pairs
-             WHERE (effect <> 'inserted' AND {beforeMatches}) OR (effect <> 'deleted' AND {afterMatches}))""",
-            "keys", commas(layout.keys(), key -> "coalesce(b." + key + ", a." + key + ") AS " + key),
-            "before", commas(versions.fields(), field -> field.in("b") + " AS b_" + field),
-            "after", commas(versions.fields(), field -> field.in("a") + " AS a_" + field),
-            "onlyBefore", heldOnlyOn(before, after),
-            "onlyAfter", heldOnlyOn(after, before),
-            "sameKey", Field.match("b", "a", layout.keys()),
-            "differ", sql.differ("b", "a", compared),
-            "beforeMatches", narrowing.condition(reading, "b_"),
-            "afterMatches", narrowing.condition(reading, "a_"));
+             WHERE (effect <> 'inserted' AND {beforeMatches}) OR (effect <> 'deleted' AND {afterMatches}))\
+            """,
+            "keys",
+            commas(layout.keys(), key -> "coalesce(b." + key + ", a." + key + ") AS " + key),
+            "before",
+            commas(versions.fields(), field -> field.in("b") + " AS b_" + field),
+            "after",
+            commas(versions.fields(), field -> field.in("a") + " AS a_" + field),
+            "onlyBefore",
+            heldOnlyOn(before, after),
+            "onlyAfter",
+            heldOnlyOn(after, before),
+            "sameKey",
+            Field.match("b", "a", layout.keys()),
+            "differ",
+            sql.differ("b", "a", compared),
+            "beforeMatches",
+            narrowing.condition(reading, "b_"),
+            "afterMatches",
+            narrowing.condition(reading, "a_"));
     Field effect = new Field("effect", ColumnType.STRING);
     List<Field> fields = new ArrayList<>(List.of(effect));
-    versions.fields().forEach(field -> Collections.addAll(fields, field.prefixed("b_"), field.prefixed("a_")));
+    versions
+        .fields()
+        .forEach(field -> Collections.addAll(fields, field.prefixed("b_"), field.prefixed("a_")));
     String changed = changedColumns(shown, compared);
     List<Cell> keys = table.keys().stream().map(Cell::of).toList();
 
     Map<String, String> json = new LinkedHashMap<>();
     json.put("key", Cell.object(keys));
     json.put("change", Cell.of("change", effect).json());
-    json.put("before", "CASE WHEN effect = 'inserted' THEN 'null' ELSE " + Cell.object(cells(shown, "b_")) + " END");
-    json.put("after", "CASE WHEN effect = 'deleted' THEN 'null' ELSE " + Cell.object(cells(shown, "a_")) + " END");
+    json.put(
+        "before",
+        "CASE WHEN effect = 'inserted' THEN 'null' ELSE "
+            + Cell.object(cells(shown, "b_"))
+            + " END");
+    json.put(
+        "after",
+        "CASE WHEN effect = 'deleted' THEN 'null' ELSE "
+            + Cell.object(cells(shown, "a_"))
+            + " END");
     json.put("columns", "CAST(to_json(" + changed + ") AS VARCHAR)");
 
-    List<Cell> flat = new ArrayList<>(keys.stream().map(key -> key.named("key." + key.name())).toList());
+    List<Cell> flat =
+        new ArrayList<>(keys.stream().map(key -> key.named("key." + key.name())).toList());
     String names = "array_to_string(" + changed + ", ',')";
-    Collections.addAll(flat, Cell.of("change", effect), new Cell("columns", names, names, ColumnType.STRING));
+    Collections.addAll(
+        flat, Cell.of("change", effect), new Cell("columns", names, names, ColumnType.STRING));
     cells(shown, "b_").forEach(cell -> flat.add(cell.named("before." + cell.name())));
     cells(shown, "a_").forEach(cell -> flat.add(cell.named("after." + cell.name())));
-    return new Query(reading.session(), relation, fields, layout.keys(), flat, Cell.object(json), null);
+    return new Query(
+        reading.session(), relation, fields, layout.keys(), flat, Cell.object(json), null);
   }
 
-  /** A version that held on both dates cannot differ, so only those with an edge between them are read. */
+  /**
+   * A version that held on both dates cannot differ, so only those with an edge between them are
+   * read.
+   */
   private String heldOnlyOn(BusinessDate date, BusinessDate other) {
     return fill(
         "(SELECT * FROM {versions} v WHERE opened <= {date} AND {notOnOther})",
-        "versions", versions.endingAfter(reading, date),
-        "date", sql.date(date, layout.grain()),
-        "notOnOther", (other.isAfter(date) ? "till <= " : "opened > ") + sql.date(other, layout.grain()));
+        "versions",
+        versions.endingAfter(reading, date),
+        "date",
+        sql.date(date, layout.grain()),
+        "notOnOther",
+        (other.isAfter(date) ? "till <= " : "opened > ") + sql.date(other, layout.grain()));
   }
 
   /** A list, on the workbench, of the names of the columns that an update changed. */
@@ -141,8 +179,11 @@ public final class VersionQueries {
     String names =
         commas(
             shown.stream().filter(column -> compared.contains(Field.of(column))).toList(),
-            column -> "CASE WHEN effect = 'updated' AND NOT %s THEN %s END"
-                    .formatted(bench.same("b_" + Field.of(column), "a_" + Field.of(column)), bench.string(column.name())));
+            column ->
+                "CASE WHEN effect = 'updated' AND NOT %s THEN %s END"
+                    .formatted(
+                        bench.same("b_" + Field.of(column), "a_" + Field.of(column)),
+                        bench.string(column.name())));
     return "list_filter(CAST([" + names + "] AS VARCHAR[]), lambda name: name IS NOT NULL)";
   }
 
@@ -156,7 +197,12 @@ public final class VersionQueries {
     List<Column> shown = narrowing.shown(table);
     List<Cell> cells = new ArrayList<>(shown.stream().map(Cell::of).toList());
     String op = "CASE op WHEN " + Op.PUT + " THEN 'put' ELSE 'delete' END";
-    String origin = "CASE origin WHEN " + Origin.EVENT + " THEN 'event' WHEN " + Origin.INCREMENTAL_PULL + " THEN 'pull' ELSE 'batch' END";
+    String origin =
+        "CASE origin WHEN "
+            + Origin.EVENT
+            + " THEN 'event' WHEN "
+            + Origin.INCREMENTAL_PULL
+            + " THEN 'pull' ELSE 'batch' END";
     Stream.of(
             Cell.ofDate("_date", "dt", layout),
             new Cell("_op", op, op, ColumnType.STRING),
@@ -168,9 +214,16 @@ public final class VersionQueries {
         reading.session(),
         "(SELECT * FROM %s l WHERE %s AND %s AND %s)"
             .formatted(
-                reading.rows(layout, Part.LOG, range), Origin.isJournaled("origin"),
-                key.isEmpty() ? "TRUE" : Literals.isKey(reading, key), narrowing.condition(reading, "")),
-        Field.concat(shown.stream().map(Field::of).toList(), Layout.OP, Layout.CHANGED_AT, Layout.ORIGIN, Layout.LIVE),
+                reading.rows(layout, Part.LOG, range),
+                Origin.isJournaled("origin"),
+                key.isEmpty() ? "TRUE" : Literals.isKey(reading, key),
+                narrowing.condition(reading, "")),
+        Field.concat(
+            shown.stream().map(Field::of).toList(),
+            Layout.OP,
+            Layout.CHANGED_AT,
+            Layout.ORIGIN,
+            Layout.LIVE),
         layout.identity(Part.LOG),
         cells);
   }

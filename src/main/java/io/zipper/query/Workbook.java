@@ -1,23 +1,24 @@
 package io.zipper.query;
 
-import io.zipper.workbench.Bench;
-import java.math.BigDecimal;
-import java.io.BufferedOutputStream;
-import io.zipper.sql.Cancellation;
+import static io.zipper.sql.Sql.commas;
+
 import io.zipper.problem.Code;
-import io.zipper.table.ColumnType;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.util.List;
-import java.time.LocalDateTime;
-import java.io.OutputStream;
-import java.nio.file.Path;
-import java.util.regex.Pattern;
 import io.zipper.problem.Problem;
+import io.zipper.sql.Cancellation;
+import io.zipper.table.ColumnType;
+import io.zipper.workbench.Bench;
+import java.io.BufferedOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
+import java.math.BigDecimal;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.io.UncheckedIOException;
-import static io.zipper.sql.Sql.commas;
+import java.time.LocalDateTime;
+import java.util.List;
+import java.util.regex.Pattern;
 import org.apache.poi.ss.SpreadsheetVersion;
 import org.apache.poi.ss.usermodel.CellStyle;
 import org.apache.poi.ss.usermodel.Row;
@@ -26,13 +27,18 @@ import org.apache.poi.util.DefaultTempFileCreationStrategy;
 import org.apache.poi.util.TempFile;
 import org.apache.poi.xssf.streaming.SXSSFWorkbook;
 
-/** Writes an answer as xlsx. Text is only ever text, and a value that Excel would change is written as text too. */
+/**
+ * Writes an answer as xlsx. Text is only ever text, and a value that Excel would change is written
+ * as text too.
+ */
 final class Workbook {
   static final int MOST_ROWS = SpreadsheetVersion.EXCEL2007.getMaxRows() - 1;
 
   private static final int EXACT_DIGITS = 15;
-  private static final Pattern EXCEL_DATE = Pattern.compile("(19|[2-9]\\d)\\d\\d-\\d\\d-\\d\\d(T\\d\\d:\\d\\d:\\d\\d)?");
-  private static final Pattern UNWRITABLE = Pattern.compile("[\\x00-\\x08\\x0B\\x0C\\x0E-\\x1F]|_(?=x\\p{XDigit}{4}_)");
+  private static final Pattern EXCEL_DATE =
+      Pattern.compile("(19|[2-9]\\d)\\d\\d-\\d\\d-\\d\\d(T\\d\\d:\\d\\d:\\d\\d)?");
+  private static final Pattern UNWRITABLE =
+      Pattern.compile("[\\x00-\\x08\\x0B\\x0C\\x0E-\\x1F]|_(?=x\\p{XDigit}{4}_)");
 
   private final SXSSFWorkbook book = new SXSSFWorkbook();
   private final CellStyle dateStyle = style("yyyy-mm-dd");
@@ -41,17 +47,27 @@ final class Workbook {
   private Workbook() {}
 
   static void write(Bench bench, String rows, List<Cell> cells, Path file) {
-    String texts = bench.materialize("sheet", "SELECT " + commas(cells, cell -> cell.text() + " AS t" + cells.indexOf(cell)) + " FROM " + rows);
+    String texts =
+        bench.materialize(
+            "sheet",
+            "SELECT "
+                + commas(cells, cell -> cell.text() + " AS t" + cells.indexOf(cell))
+                + " FROM "
+                + rows);
     if (bench.count(texts) > MOST_ROWS) {
       throw tooLarge("over " + MOST_ROWS + " rows");
     }
     // POI spools the sheet to a temporary file, which belongs in scratch with the rest.
     TempFile.withStrategy(
         new DefaultTempFileCreationStrategy(bench.newFile("sheets").toFile()),
-        () -> bench.read("FROM " + texts, result -> new Workbook().write(result, cells, file, bench.cancellation())));
+        () ->
+            bench.read(
+                "FROM " + texts,
+                result -> new Workbook().write(result, cells, file, bench.cancellation())));
   }
 
-  private Path write(ResultSet result, List<Cell> cells, Path file, Cancellation cancellation) throws SQLException {
+  private Path write(ResultSet result, List<Cell> cells, Path file, Cancellation cancellation)
+      throws SQLException {
     try (book) {
       Sheet sheet = book.createSheet("Zipper");
       sheet.createFreezePane(0, 1);
@@ -80,7 +96,9 @@ final class Workbook {
   }
 
   private void set(org.apache.poi.ss.usermodel.Cell cell, String text, ColumnType type) {
-    if (type.isNumber() && Character.isDigit(text.charAt(text.length() - 1)) && new BigDecimal(text).stripTrailingZeros().precision() <= EXACT_DIGITS) {
+    if (type.isNumber()
+        && Character.isDigit(text.charAt(text.length() - 1))
+        && new BigDecimal(text).stripTrailingZeros().precision() <= EXACT_DIGITS) {
       cell.setCellValue(Double.parseDouble(text));
     } else if (type.equals(ColumnType.BOOLEAN)) {
       cell.setCellValue(Boolean.parseBoolean(text));
@@ -89,7 +107,10 @@ final class Workbook {
       cell.setCellValue(LocalDateTime.parse(hasTime ? text : text + "T00:00:00"));
       cell.setCellStyle(hasTime ? timeStyle : dateStyle);
     } else {
-      String escaped = UNWRITABLE.matcher(text).replaceAll(found -> "_x%04X_".formatted((int) found.group().charAt(0)));
+      String escaped =
+          UNWRITABLE
+              .matcher(text)
+              .replaceAll(found -> "_x%04X_".formatted((int) found.group().charAt(0)));
       if (escaped.length() > SpreadsheetVersion.EXCEL2007.getMaxTextLength()) {
         throw tooLarge("a text of " + text.length() + " characters");
       }
@@ -104,6 +125,9 @@ final class Workbook {
   }
 
   private static Problem tooLarge(String what) {
-    return Code.TOO_LARGE.because("The result has " + what + ", which a spreadsheet cannot hold. Narrow it, or ask for csv or parquet.");
+    return Code.TOO_LARGE.because(
+        "The result has "
+            + what
+            + ", which a spreadsheet cannot hold. Narrow it, or ask for csv or parquet.");
   }
 }

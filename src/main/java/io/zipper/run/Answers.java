@@ -1,11 +1,12 @@
 package io.zipper.run;
 
-import java.util.Collections;
-import jakarta.servlet.http.HttpServletRequest;
-import java.util.Locale;
 import io.zipper.web.Problems;
-import org.springframework.http.ResponseEntity;
+import jakarta.servlet.http.HttpServletRequest;
 import java.net.URI;
+import java.util.Collections;
+import java.util.Locale;
+import org.springframework.http.ResponseEntity;
+
 /** How a write answers its caller. */
 public final class Answers {
   private Answers() {}
@@ -15,7 +16,8 @@ public final class Answers {
    * that asked for it gets 202 and a Location at once.
    */
   public static ResponseEntity<Object> to(HttpServletRequest request, Ticket ticket) {
-    if (Collections.list(request.getHeaders("Prefer")).stream().anyMatch(preference -> preference.toLowerCase(Locale.ROOT).contains("respond-async"))) {
+    if (Collections.list(request.getHeaders("Prefer")).stream()
+        .anyMatch(preference -> preference.toLowerCase(Locale.ROOT).contains("respond-async"))) {
       return ResponseEntity.accepted()
           .location(URI.create(request.getContextPath() + "/runs/" + ticket.run().id()))
           .header("Preference-Applied", "respond-async")
@@ -23,6 +25,8 @@ public final class Answers {
     }
     Run run = ticket.await();
     Run.Failure error = run.error();
-    return error == null ? ResponseEntity.ok(run) : Problems.response(error.code().because(error.detail()), error.code().status(), run.id());
+    return error == null
+        ? ResponseEntity.ok(run)
+        : Problems.response(error.code().because(error.detail()), error.code().status(), run.id());
   }
 }

@@ -1,18 +1,19 @@
 package io.zipper.run;
 
-import org.springframework.stereotype.Component;
-import io.zipper.sql.Cancellation;
 import io.zipper.problem.Code;
-import java.time.Duration;
-import java.nio.file.Files;
-import java.io.IOException;
-import org.springframework.jdbc.core.simple.JdbcClient;
-import java.nio.file.Path;
-import java.util.Set;
 import io.zipper.settings.Settings;
+import io.zipper.sql.Cancellation;
 import io.zipper.table.TableName;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Set;
 import java.util.UUID;
+import java.util.concurrent.locks.LockSupport;
 import org.springframework.dao.DuplicateKeyException;
+import org.springframework.jdbc.core.simple.JdbcClient;
+import org.springframework.stereotype.Component;
 
 /**
  * Keeps instances that share a ledger from writing one table at once. An instance holds its tables
@@ -23,7 +24,9 @@ public class Leases {
   /** The file in the data folder by which a restarted instance knows its own runs at once. */
   public static final String ID_FILE = "instance-id";
 
-  private static final String ALIVE = "SELECT id FROM service_instance WHERE seen_at > TIMESTAMPADD(SECOND, :silence, CURRENT_TIMESTAMP)";
+  private static final String ALIVE =
+      "SELECT id FROM service_instance WHERE seen_at > TIMESTAMPADD(SECOND, :silence,"
+          + " CURRENT_TIMESTAMP)";
   private static final Duration RETRY = Duration.ofMillis(200);
 
   private final JdbcClient jdbc;
@@ -47,8 +50,13 @@ public class Leases {
   }
 
   final void beat() {
-    if (jdbc.sql("UPDATE service_instance SET seen_at = CURRENT_TIMESTAMP WHERE id = ?").param(self).update() == 0) {
-      jdbc.sql("INSERT INTO service_instance (id, seen_at) VALUES (?, CURRENT_TIMESTAMP)").param(self).update();
+    if (jdbc.sql("UPDATE service_instance SET seen_at = CURRENT_TIMESTAMP WHERE id = ?")
+            .param(self)
+            .update()
+        == 0) {
+      jdbc.sql("INSERT INTO service_instance (id, seen_at) VALUES (?, CURRENT_TIMESTAMP)")
+          .param(self)
+          .update();
     }
   }
 
@@ -60,18 +68,28 @@ public class Leases {
   void acquire(TableName table, Cancellation cancellation) {
     while (!tryAcquire(table)) {
       cancellation.check();
-      java.util.concurrent.locks.LockSupport.parkNanos(RETRY.toNanos());
+      LockSupport.parkNanos(RETRY.toNanos());
     }
     cancellation.fenceWith(() -> confirm(table));
   }
 
   private boolean tryAcquire(TableName table) {
     try {
-      return jdbc.sql("INSERT INTO table_lease (table_name, holder) VALUES (?, ?)").params(table.value(), self).update() == 1;
+      return jdbc.sql("INSERT INTO table_lease (table_name, holder) VALUES (?, ?)")
+              .params(table.value(), self)
+              .update()
+          == 1;
     } catch (DuplicateKeyException e) {
       beat();
-      return jdbc.sql("UPDATE table_lease SET holder = :self WHERE table_name = :table AND (holder = :self OR holder NOT IN (" + ALIVE + "))")
-              .param("self", self).param("table", table.value()).param("silence", silence).update()
+      return jdbc.sql(
+                  "UPDATE table_lease SET holder = :self WHERE table_name = :table AND (holder ="
+                      + " :self OR holder NOT IN ("
+                      + ALIVE
+                      + "))")
+              .param("self", self)
+              .param("table", table.value())
+              .param("silence", silence)
+              .update()
           == 1;
     }
   }
@@ -79,12 +97,20 @@ public class Leases {
   /** The last check before a commit. The beat buys a whole takeover time for it. */
   private void confirm(TableName table) {
     beat();
-    if (jdbc.sql("SELECT holder FROM table_lease WHERE table_name = ? AND holder = ?").params(table.value(), self).query().listOfRows().isEmpty()) {
-      throw Code.INTERRUPTED.because("This instance was silent for so long that another took over the table. Nothing was changed, so retry.");
+    if (jdbc.sql("SELECT holder FROM table_lease WHERE table_name = ? AND holder = ?")
+        .params(table.value(), self)
+        .query()
+        .listOfRows()
+        .isEmpty()) {
+      throw Code.INTERRUPTED.because(
+          "This instance was silent for so long that another took over the table. Nothing was"
+              + " changed, so retry.");
     }
   }
 
   void release(TableName table) {
-    jdbc.sql("DELETE FROM table_lease WHERE table_name = ? AND holder = ?").params(table.value(), self).update();
+    jdbc.sql("DELETE FROM table_lease WHERE table_name = ? AND holder = ?")
+        .params(table.value(), self)
+        .update();
   }
 }

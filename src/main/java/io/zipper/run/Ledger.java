@@ -1,29 +1,31 @@
 package io.zipper.run;
 
-import org.springframework.stereotype.Component;
-import java.util.ArrayList;
-import java.util.Arrays;
-import io.zipper.table.BusinessDate;
-import io.zipper.problem.Code;
-import java.util.Collections;
-import io.zipper.table.Counts;
-import io.zipper.table.DateRange;
-import java.time.Instant;
-import org.springframework.jdbc.core.simple.JdbcClient;
-import java.util.List;
-import java.time.LocalDateTime;
-import java.util.Locale;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import io.zipper.problem.Problem;
-import java.sql.ResultSet;
-import java.sql.SQLException;
-import io.zipper.table.StoredJson;
-import io.zipper.table.TableName;
-import java.time.ZoneOffset;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
+
+import io.zipper.problem.Code;
+import io.zipper.problem.Problem;
+import io.zipper.table.BusinessDate;
+import io.zipper.table.Counts;
+import io.zipper.table.DateRange;
+import io.zipper.table.StoredJson;
+import io.zipper.table.TableName;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.time.Instant;
+import java.time.LocalDateTime;
+import java.time.ZoneOffset;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import org.springframework.jdbc.core.simple.JdbcClient;
+import org.springframework.stereotype.Component;
+
 /** The record of every run, in the ledger's database. */
 @Component
 public class Ledger {
@@ -48,12 +50,21 @@ public class Ledger {
             """
             INSERT INTO job_run (id, table_name, kind, run_date, run_from, first_date, last_date, dry_run,
                                  status, requested_by, owner, queued_at, warnings)
-            VALUES (?, ?, ?, ?, ?, ?, ?, ?, 'queued', ?, ?, ?, '[]')""")
+            VALUES (?, ?, ?, ?, ?, ?, ?, ?, 'queued', ?, ?, ?, '[]')\
+            """)
         .params(
             Arrays.asList(
-                run.id(), run.table().value(), run.kind().toString(), run.date(), run.from(),
-                dates == null ? null : dates.from().stored(), dates == null ? null : dates.to().stored(),
-                run.dryRun(), run.requestedBy(), owner, utc(run.queuedAt())))
+                run.id(),
+                run.table().value(),
+                run.kind().toString(),
+                run.date(),
+                run.from(),
+                dates == null ? null : dates.from().stored(),
+                dates == null ? null : dates.to().stored(),
+                run.dryRun(),
+                run.requestedBy(),
+                owner,
+                utc(run.queuedAt())))
         .update();
   }
 
@@ -62,31 +73,54 @@ public class Ledger {
     Counts rows = run.rows();
     Run.Failure error = run.error();
     List<@Nullable Object> values = new ArrayList<>();
-    Collections.addAll(values, run.status().toString(), run.phase(), run.rowsSoFar(), utc(run.startedAt()), utc(run.finishedAt()));
-    Collections.addAll(values, rows == null ? new Object[5] : new Object[] {rows.read(), rows.inserted(), rows.updated(), rows.deleted(), rows.unchanged()});
+    Collections.addAll(
+        values,
+        run.status().toString(),
+        run.phase(),
+        run.rowsSoFar(),
+        utc(run.startedAt()),
+        utc(run.finishedAt()));
+    Collections.addAll(
+        values,
+        rows == null
+            ? new Object[5]
+            : new Object[] {
+              rows.read(), rows.inserted(), rows.updated(), rows.deleted(), rows.unchanged()
+            });
     Collections.addAll(values, json(run.warnings()), json(run.sample()));
     Collections.addAll(
         values,
         error == null ? null : error.code().slug(),
-        error == null ? null : error.detail().substring(0, Math.min(error.detail().length(), LONGEST_DETAIL)),
+        error == null
+            ? null
+            : error.detail().substring(0, Math.min(error.detail().length(), LONGEST_DETAIL)),
         run.id());
     jdbc.sql(
             """
             UPDATE job_run SET status = ?, phase = ?, rows_so_far = ?, started_at = ?, finished_at = ?,
               rows_read = ?, rows_inserted = ?, rows_updated = ?, rows_deleted = ?, rows_unchanged = ?,
               warnings = ?, sample = ?, error_code = ?, error_detail = ?
-            WHERE id = ? AND\s""" + OPEN)
+            WHERE id = ? AND\s\
+            """
+                + OPEN)
         .params(values)
         .update();
   }
 
   public Run get(String id) {
-    return jdbc.sql("SELECT * FROM job_run WHERE id = ?").param(id).query(Ledger::run).optional()
-        .orElseThrow(() -> Code.NO_SUCH_RUN.because("There is no run " + Problem.quote(id) + ". GET /runs lists them."));
+    return jdbc.sql("SELECT * FROM job_run WHERE id = ?")
+        .param(id)
+        .query(Ledger::run)
+        .optional()
+        .orElseThrow(
+            () ->
+                Code.NO_SUCH_RUN.because(
+                    "There is no run " + Problem.quote(id) + ". GET /runs lists them."));
   }
 
   /** A page of runs. Each filter that is absent lets all through. */
-  public Page page(@Nullable TableName table, Run.@Nullable Status status, @Nullable Long before, int limit) {
+  public Page page(
+      @Nullable TableName table, Run.@Nullable Status status, @Nullable Long before, int limit) {
     List<Map.Entry<Long, Run>> rows =
         jdbc.sql(
                 "SELECT * FROM job_run WHERE seq < :before"
@@ -111,7 +145,8 @@ public class Ledger {
             SELECT * FROM job_run
             WHERE table_name = :table AND last_date >= :date AND first_date <= :date AND dry_run = FALSE
               AND (kind IN ('full', 'incremental') OR (kind = 'revert' AND status = 'succeeded'))
-            ORDER BY seq DESC LIMIT 1""")
+            ORDER BY seq DESC LIMIT 1\
+            """)
         .param("table", table.value())
         .param("date", date.stored())
         .query(Ledger::run)
@@ -123,7 +158,8 @@ public class Ledger {
     return jdbc.sql(
             """
             SELECT * FROM job_run WHERE table_name = ? AND status = 'succeeded' AND dry_run = FALSE
-              AND kind IN ('full', 'incremental', 'changes', 'import') ORDER BY seq DESC LIMIT 1""")
+              AND kind IN ('full', 'incremental', 'changes', 'import') ORDER BY seq DESC LIMIT 1\
+            """)
         .param(table.value())
         .query(Ledger::run)
         .optional()
@@ -142,19 +178,29 @@ public class Ledger {
   }
 
   List<String> cancelRequests() {
-    return jdbc.sql("SELECT id FROM job_run WHERE cancel_requested = TRUE AND " + OPEN).query((row, number) -> row.getString(1)).list();
+    return jdbc.sql("SELECT id FROM job_run WHERE cancel_requested = TRUE AND " + OPEN)
+        .query((row, number) -> row.getString(1))
+        .list();
   }
 
   /** Keeps a dropped table's runs from answering the sensor of a new table with its name. */
   public void detach(TableName table) {
-    jdbc.sql("UPDATE job_run SET first_date = NULL, last_date = NULL, sample = NULL WHERE table_name = ?").param(table.value()).update();
+    jdbc.sql(
+            "UPDATE job_run SET first_date = NULL, last_date = NULL, sample = NULL WHERE table_name"
+                + " = ?")
+        .param(table.value())
+        .update();
   }
 
   /** Removes the texts from every message about the table, and every sample of its keys. */
   public void scrub(TableName table, List<String> texts) {
-    jdbc.sql("UPDATE job_run SET sample = NULL WHERE table_name = ? AND sample IS NOT NULL").param(table.value()).update();
+    jdbc.sql("UPDATE job_run SET sample = NULL WHERE table_name = ? AND sample IS NOT NULL")
+        .param(table.value())
+        .update();
     for (String text : texts) {
-      jdbc.sql("UPDATE job_run SET error_detail = REPLACE(error_detail, ?, '(erased)') WHERE table_name = ? AND error_detail IS NOT NULL")
+      jdbc.sql(
+              "UPDATE job_run SET error_detail = REPLACE(error_detail, ?, '(erased)') WHERE"
+                  + " table_name = ? AND error_detail IS NOT NULL")
           .params(Problem.quote(text), table.value())
           .update();
     }
@@ -175,7 +221,12 @@ public class Ledger {
         row.getObject("rows_so_far", Long.class),
         row.getObject("rows_read") == null
             ? null
-            : new Counts(row.getLong("rows_read"), row.getLong("rows_inserted"), row.getLong("rows_updated"), row.getLong("rows_deleted"), row.getLong("rows_unchanged")),
+            : new Counts(
+                row.getLong("rows_read"),
+                row.getLong("rows_inserted"),
+                row.getLong("rows_updated"),
+                row.getLong("rows_deleted"),
+                row.getLong("rows_unchanged")),
         sample == null ? null : List.of(StoredJson.MAPPER.readValue(sample, Run.KeyChange[].class)),
         List.of(StoredJson.MAPPER.readValue(row.getString("warnings"), String[].class)),
         code == null ? null : new Run.Failure(Code.of(code), row.getString("error_detail")),

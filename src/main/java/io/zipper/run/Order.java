@@ -1,9 +1,10 @@
 package io.zipper.run;
 
 import io.zipper.table.DateRange;
-import org.jspecify.annotations.Nullable;
-import io.zipper.workbench.Scratch;
 import io.zipper.table.Table;
+import io.zipper.workbench.Scratch;
+import org.jspecify.annotations.Nullable;
+
 /**
  * A request for a run.
  *
@@ -11,7 +12,14 @@ import io.zipper.table.Table;
  * @param dates those that it writes, if they are known beforehand
  * @param input what must be closed when the run ends, whether or not it started
  */
-public record Order(Table table, Run.Kind kind, @Nullable DateRange dates, boolean dryRun, String caller, Job job, @Nullable Scratch input) {
+public record Order(
+    Table table,
+    Run.Kind kind,
+    @Nullable DateRange dates,
+    boolean dryRun,
+    String caller,
+    Job job,
+    @Nullable Scratch input) {
 
   /** The work of a run. It has the table to itself, and throws to fail. */
   public interface Job {

@@ -1,38 +1,38 @@
 package io.zipper.run;
 
-import io.zipper.sql.Cancellation;
-import java.time.temporal.ChronoUnit;
-import java.time.Clock;
+import static java.util.Objects.requireNonNullElse;
+
 import io.zipper.problem.Code;
+import io.zipper.problem.Problem;
+import io.zipper.progress.Progress;
+import io.zipper.settings.Settings;
+import io.zipper.sql.Cancellation;
+import io.zipper.table.DateRange;
+import io.zipper.table.Receipt;
+import io.zipper.table.Table;
+import io.zipper.table.TableName;
+import io.zipper.warehouse.Warehouse;
+import io.zipper.warehouse.Writing;
+import io.zipper.web.Problems;
+import io.zipper.workbench.Scratch;
+import java.time.Clock;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.UUID;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ConcurrentHashMap;
-import io.zipper.table.DateRange;
 import java.util.function.Function;
-import java.time.Instant;
-import java.util.List;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.slf4j.MDC;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import java.util.function.Predicate;
-import io.zipper.problem.Problem;
-import io.zipper.web.Problems;
-import io.zipper.progress.Progress;
-import io.zipper.table.Receipt;
-import io.zipper.workbench.Scratch;
-import org.springframework.stereotype.Service;
-import io.zipper.settings.Settings;
-import io.zipper.table.Table;
-import io.zipper.table.TableName;
-import java.util.UUID;
-import io.zipper.warehouse.Warehouse;
-import io.zipper.warehouse.Writing;
-import static java.util.Objects.requireNonNullElse;
 import org.springframework.context.ApplicationEventPublisher;
-import org.springframework.dao.DataAccessException;
+import org.springframework.stereotype.Service;
 
 /** Takes orders, and sees each through from the queue to its line in the ledger. */
 @Service
@@ -49,7 +49,14 @@ public class Runner {
   private final Map<String, Ticket> tickets = new ConcurrentHashMap<>();
   private volatile boolean stopping;
 
-  Runner(Ledger ledger, Leases leases, TableQueues queues, Warehouse warehouse, Clock clock, ApplicationEventPublisher events, Settings settings) {
+  Runner(
+      Ledger ledger,
+      Leases leases,
+      TableQueues queues,
+      Warehouse warehouse,
+      Clock clock,
+      ApplicationEventPublisher events,
+      Settings settings) {
     this.ledger = ledger;
     this.leases = leases;
     this.queues = queues;
@@ -59,11 +66,16 @@ public class Runner {
     this.capacity = settings.runs().maxQueued();
   }
 
-  /** Refuses more work when there is no room, so that an upload can be turned away before it is read. */
+  /**
+   * Refuses more work when there is no room, so that an upload can be turned away before it is
+   * read.
+   */
   public void checkRoom() {
     if (stopping || tickets.size() >= capacity) {
       throw Code.BUSY.because(
-          stopping ? "The service is stopping. Retry when it is back." : capacity + " runs are already queued or running. Retry later.");
+          stopping
+              ? "The service is stopping. Retry when it is back."
+              : capacity + " runs are already queued or running. Retry later.");
     }
   }
 
@@ -73,10 +85,23 @@ public class Runner {
     DateRange dates = order.dates();
     Run run =
         new Run(
-            UUID.randomUUID().toString(), table.name(), order.kind(),
+            UUID.randomUUID().toString(),
+            table.name(),
+            order.kind(),
             dates == null ? null : table.show(dates.to()),
             dates == null || dates.isOneDate() ? null : table.show(dates.from()),
-            order.dryRun(), Run.Status.QUEUED, null, null, null, null, List.of(), null, order.caller(), now(), null, null);
+            order.dryRun(),
+            Run.Status.QUEUED,
+            null,
+            null,
+            null,
+            null,
+            List.of(),
+            null,
+            order.caller(),
+            now(),
+            null,
+            null);
     Ticket ticket = new Ticket(order, run);
     try {
       synchronized (tickets) {
@@ -131,10 +156,11 @@ public class Runner {
         ledger.update(ticket.run());
         Outcome outcome;
         try (Writing writing = warehouse.write(table, cancellation)) {
-          outcome = ticket.order().job().run(new Turn(ticket.run().id(), writing, ticket.progress()));
+          outcome =
+              ticket.order().job().run(new Turn(ticket.run().id(), writing, ticket.progress()));
         }
         end(ticket, outcome, null);
-        } catch (RuntimeException | VirtualMachineError e) {
+      } catch (RuntimeException | VirtualMachineError e) {
         fail(ticket, e);
       } finally {
         if (!stopping && ticket.run().startedAt() != null) {
@@ -162,20 +188,32 @@ public class Runner {
       }
     } catch (RuntimeException e) {
       LOG.warn("The outcome is unknown until the warehouse answers", e);
-      Problem unknown = Code.OUTCOME_UNKNOWN.because(
-          "The commit got no reply, and the warehouse cannot be asked. GET /runs/" + ticket.run().id() + " shows the outcome once it can. A retry is harmless.");
+      Problem unknown =
+          Code.OUTCOME_UNKNOWN.because(
+              "The commit got no reply, and the warehouse cannot be asked. GET /runs/"
+                  + ticket.run().id()
+                  + " shows the outcome once it can. A retry is harmless.");
       forget(ticket);
       ticket.finish(ended(ticket.run(), Outcome.NOTHING, unknown));
       return;
     }
-    end(ticket, receipt.map(proof -> new Outcome(proof.rows(), null)).orElse(Outcome.NOTHING), receipt.isPresent() ? null : problem);
+    end(
+        ticket,
+        receipt.map(proof -> new Outcome(proof.rows(), null)).orElse(Outcome.NOTHING),
+        receipt.isPresent() ? null : problem);
   }
 
   private void end(Ticket ticket, Outcome outcome, @Nullable Problem problem) {
     Run last = ended(ticket.run(), outcome, problem);
     // A detail can quote keys, which an erasure could not take out of a log.
-    LOG.info("{} {} {}: {}", last.kind(), last.table(), requireNonNullElse(last.date(), "-"), problem == null ? outcome.rows() : problem.code().slug());
-    // If the ledger is down, the warehouse's commit is still the truth, and recovery records it later.
+    LOG.info(
+        "{} {} {}: {}",
+        last.kind(),
+        last.table(),
+        requireNonNullElse(last.date(), "-"),
+        problem == null ? outcome.rows() : problem.code().slug());
+    // If the ledger is down, the warehouse's commit is still the truth, and recovery records it
+    // later.
     quietly("record the run", () -> ledger.update(last));
     forget(ticket);
     quietly("report the run", () -> events.publishEvent(last));
@@ -187,7 +225,8 @@ public class Runner {
       return run.ended(Run.Status.SUCCEEDED, outcome, run.warnings(), null, now());
     }
     Run.Status status = problem.code() == Code.CANCELLED ? Run.Status.CANCELLED : Run.Status.FAILED;
-    return run.ended(status, outcome, run.warnings(), new Run.Failure(problem.code(), problem.detail()), now());
+    return run.ended(
+        status, outcome, run.warnings(), new Run.Failure(problem.code(), problem.detail()), now());
   }
 
   private void forget(Ticket ticket) {
@@ -199,17 +238,29 @@ public class Runner {
     return warehouse.find(run.table()).flatMap(table -> table.receiptOf(run.id()));
   }
 
-  /** Ends the runs that no live instance is working on, by asking the warehouse what became of them. */
+  /**
+   * Ends the runs that no live instance is working on, by asking the warehouse what became of them.
+   */
   void settleAbandoned(Predicate<TableName> tables) {
     for (Ledger.Unfinished open : ledger.unfinished()) {
       Run run = open.run();
       boolean mine = open.owner().equals(leases.self());
-      if (tables.test(run.table()) && (mine ? !tickets.containsKey(run.id()) : !leases.aliveInstances().contains(open.owner()))) {
+      if (tables.test(run.table())
+          && (mine
+              ? !tickets.containsKey(run.id())
+              : !leases.aliveInstances().contains(open.owner()))) {
         Optional<Receipt> receipt = receiptOf(run);
         ledger.update(
             receipt
                 .map(proof -> ended(run, new Outcome(proof.rows(), null), null))
-                .orElseGet(() -> ended(run, Outcome.NOTHING, Code.INTERRUPTED.because("The run was cut off before its commit, and changed nothing. Retry it."))));
+                .orElseGet(
+                    () ->
+                        ended(
+                            run,
+                            Outcome.NOTHING,
+                            Code.INTERRUPTED.because(
+                                "The run was cut off before its commit, and changed nothing. Retry"
+                                    + " it."))));
       }
     }
   }
@@ -229,14 +280,16 @@ public class Runner {
   /** Cancels a run, and waits for it to end if this instance has it. */
   public Run cancel(String id) {
     Ticket ticket = tickets.get(id);
-    if (ticket != null && stop(ticket, Code.CANCELLED.because("The run was cancelled, and changed nothing."))) {
+    if (ticket != null
+        && stop(ticket, Code.CANCELLED.because("The run was cancelled, and changed nothing."))) {
       return ticket.await();
     }
     Run run = get(id);
     if (ticket == null && run.status().isOpen()) {
       ledger.requestCancel(id);
     } else if (run.status() != Run.Status.CANCELLED) {
-      throw Code.RUN_NOT_CANCELLABLE.because("The run is past its commit, or has ended. To undo a load, revert its date.");
+      throw Code.RUN_NOT_CANCELLABLE.because(
+          "The run is past its commit, or has ended. To undo a load, revert its date.");
     }
     return run;
   }

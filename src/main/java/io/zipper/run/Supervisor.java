@@ -1,17 +1,18 @@
 package io.zipper.run;
 
 import io.zipper.problem.Code;
+import io.zipper.problem.Problem;
+import io.zipper.settings.Settings;
+import jakarta.annotation.PostConstruct;
 import java.util.Collection;
-import org.springframework.stereotype.Component;
+import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
-import java.util.List;
-import io.zipper.problem.Problem;
 import java.util.concurrent.ScheduledExecutorService;
-import io.zipper.settings.Settings;
 import java.util.concurrent.TimeUnit;
 import org.springframework.context.SmartLifecycle;
+import org.springframework.stereotype.Component;
 
 /** Looks after runs from start-up to shutdown: recovery, the heartbeat, and a clean stop. */
 @Component
@@ -36,7 +37,7 @@ class Supervisor implements SmartLifecycle {
   }
 
   /** Runs before the first request, so that none sees a run that a crash left open. */
-  @jakarta.annotation.PostConstruct
+  @PostConstruct
   void recover() {
     Runner.quietly("settle abandoned runs", () -> runner.settleAbandoned(table -> true));
   }
@@ -44,8 +45,11 @@ class Supervisor implements SmartLifecycle {
   @Override
   public void start() {
     long millis = settings.takeoverAfter().toMillis() / BEATS_PER_TAKEOVER;
-    routines.add(timer.scheduleWithFixedDelay(() -> Runner.quietly("beat", this::beat), millis, millis, TimeUnit.MILLISECONDS));
-    routines.add(timer.scheduleWithFixedDelay(this::recover, millis, millis, TimeUnit.MILLISECONDS));
+    routines.add(
+        timer.scheduleWithFixedDelay(
+            () -> Runner.quietly("beat", this::beat), millis, millis, TimeUnit.MILLISECONDS));
+    routines.add(
+        timer.scheduleWithFixedDelay(this::recover, millis, millis, TimeUnit.MILLISECONDS));
   }
 
   /** Also shares progress with, and takes cancellations from, the other instances. */
@@ -67,8 +71,11 @@ class Supervisor implements SmartLifecycle {
   @Override
   public void stop() {
     runner.refuseNewRuns();
-    Problem stopping = Code.CANCELLED.because("The service stopped, and the run changed nothing. Retry it.");
-    runner.tickets().stream().filter(ticket -> ticket.run().status() == Run.Status.QUEUED).forEach(ticket -> runner.stop(ticket, stopping));
+    Problem stopping =
+        Code.CANCELLED.because("The service stopped, and the run changed nothing. Retry it.");
+    runner.tickets().stream()
+        .filter(ticket -> ticket.run().status() == Run.Status.QUEUED)
+        .forEach(ticket -> runner.stop(ticket, stopping));
     if (!queues.drain(settings.shutdownGrace())) {
       runner.tickets().forEach(ticket -> runner.stop(ticket, stopping));
       queues.drain(settings.shutdownGrace());

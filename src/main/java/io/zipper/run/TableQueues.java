@@ -1,20 +1,25 @@
 package io.zipper.run;
 
-import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.concurrent.CompletableFuture;
-import org.springframework.stereotype.Component;
+import io.zipper.settings.Settings;
+import io.zipper.table.TableName;
+import jakarta.annotation.PreDestroy;
 import java.time.Duration;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.ReadWriteLock;
 import java.util.concurrent.locks.ReentrantReadWriteLock;
-import io.zipper.settings.Settings;
 import java.util.function.Supplier;
-import io.zipper.table.TableName;
-import java.util.concurrent.TimeUnit;
-/** Runs each table's work in the order it came, one piece at a time. Tables share a bounded pool. */
+import org.springframework.scheduling.concurrent.CustomizableThreadFactory;
+import org.springframework.stereotype.Component;
+
+/**
+ * Runs each table's work in the order it came, one piece at a time. Tables share a bounded pool.
+ */
 @Component
 public class TableQueues {
   private final ExecutorService pool;
@@ -22,12 +27,16 @@ public class TableQueues {
   private final ReadWriteLock working = new ReentrantReadWriteLock(true);
 
   TableQueues(Settings settings) {
-    this.pool = Executors.newFixedThreadPool(settings.runs().concurrent(), new org.springframework.scheduling.concurrent.CustomizableThreadFactory("run-"));
+    this.pool =
+        Executors.newFixedThreadPool(
+            settings.runs().concurrent(), new CustomizableThreadFactory("run-"));
   }
 
   synchronized <T> CompletableFuture<T> add(TableName table, Supplier<T> work) {
     CompletableFuture<T> next =
-        tails.getOrDefault(table, CompletableFuture.completedFuture(null)).handleAsync((result, failure) -> perform(work), pool);
+        tails
+            .getOrDefault(table, CompletableFuture.completedFuture(null))
+            .handleAsync((result, failure) -> perform(work), pool);
     tails.put(table, next);
     return next;
   }
@@ -58,10 +67,12 @@ public class TableQueues {
     synchronized (this) {
       all = CompletableFuture.allOf(tails.values().toArray(CompletableFuture[]::new));
     }
-    return all.handle((result, failure) -> true).completeOnTimeout(false, patience.toMillis(), TimeUnit.MILLISECONDS).join();
+    return all.handle((result, failure) -> true)
+        .completeOnTimeout(false, patience.toMillis(), TimeUnit.MILLISECONDS)
+        .join();
   }
 
-  @jakarta.annotation.PreDestroy
+  @PreDestroy
   void stop() {
     pool.shutdownNow();
   }

@@ -1,8 +1,9 @@
 package io.zipper.run;
 
-import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.concurrent.CompletableFuture;
 import io.zipper.progress.Progress;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
+
 /** A run that this instance has taken and not yet ended. */
 public final class Ticket {
   private final Progress progress = new Progress();
@@ -34,7 +35,9 @@ public final class Ticket {
     return progress;
   }
 
-  /** True for the first caller only: the worker that starts the run, or whoever cancels it first. */
+  /**
+   * True for the first caller only: the worker that starts the run, or whoever cancels it first.
+   */
   boolean claim() {
     return !claimed.getAndSet(true);
   }

@@ -1,11 +1,12 @@
 package io.zipper.run;
 
-import io.zipper.warehouse.Change;
-import io.zipper.table.Counts;
 import io.zipper.progress.Progress;
+import io.zipper.table.Counts;
 import io.zipper.table.Receipt;
 import io.zipper.table.Table;
+import io.zipper.warehouse.Change;
 import io.zipper.warehouse.Writing;
+
 /** A run's time with its table. */
 public record Turn(String runId, Writing warehouse, Progress progress) {
 
@@ -13,10 +14,13 @@ public record Turn(String runId, Writing warehouse, Progress progress) {
     return warehouse.table();
   }
 
-  /** Commits the change together with the run's receipt, by which recovery knows that it succeeded. */
+  /**
+   * Commits the change together with the run's receipt, by which recovery knows that it succeeded.
+   */
   public Outcome commit(Change change, Counts rows) {
     progress.enter(Progress.Phase.COMMITTING);
-    warehouse.publish(new Change(change.table().with(new Receipt(runId, rows)).revised(), change.edits()));
+    warehouse.publish(
+        new Change(change.table().with(new Receipt(runId, rows)).revised(), change.edits()));
     return new Outcome(rows, null);
   }
 }

@@ -1,16 +1,16 @@
 package io.zipper.security;
 
-import org.springframework.context.annotation.Bean;
 import io.zipper.problem.Code;
-import org.springframework.context.annotation.Configuration;
-import org.springframework.http.HttpHeaders;
+import io.zipper.web.Problems;
+import jakarta.servlet.DispatcherType;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
 import java.net.InetAddress;
 import org.jspecify.annotations.Nullable;
-import io.zipper.web.Problems;
-import jakarta.servlet.DispatcherType;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Configuration;
 import org.springframework.core.env.Environment;
+import org.springframework.http.HttpHeaders;
 import org.springframework.http.HttpMethod;
 import org.springframework.security.authentication.AuthenticationManager;
 import org.springframework.security.authentication.BadCredentialsException;
@@ -25,10 +25,12 @@ import org.springframework.security.web.firewall.RequestRejectedHandler;
 @Configuration(proxyBeanMethods = false)
 class SecurityRules {
   private static final String OWN_CONTENT_ONLY =
-      "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data:; frame-ancestors 'none'";
+      "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data:; frame-ancestors"
+          + " 'none'";
 
   @Bean
-  SecurityFilterChain rules(HttpSecurity http, Access access, Environment environment) throws IOException {
+  SecurityFilterChain rules(HttpSecurity http, Access access, Environment environment)
+      throws IOException {
     access.check(address(environment, "server.address"));
     if (environment.containsProperty("management.server.port")) {
       access.check(address(environment, "management.server.address"));
@@ -39,28 +41,55 @@ class SecurityRules {
         // There is no cookie to ride on, and CallerFilter refuses a foreign Origin.
         .csrf(AbstractHttpConfigurer::disable)
         .logout(AbstractHttpConfigurer::disable)
-        .sessionManagement(sessions -> sessions.sessionCreationPolicy(SessionCreationPolicy.STATELESS))
-        .headers(headers -> headers.contentSecurityPolicy(policy -> policy.policyDirectives(OWN_CONTENT_ONLY)))
+        .sessionManagement(
+            sessions -> sessions.sessionCreationPolicy(SessionCreationPolicy.STATELESS))
+        .headers(
+            headers ->
+                headers.contentSecurityPolicy(policy -> policy.policyDirectives(OWN_CONTENT_ONLY)))
         .addFilterBefore(new CallerFilter(access), AnonymousAuthenticationFilter.class)
         .authorizeHttpRequests(
-            calls -> calls
-                .dispatcherTypeMatchers(DispatcherType.ERROR).permitAll()
-                .requestMatchers("/actuator/health", "/actuator/health/liveness", "/actuator/health/readiness").permitAll()
-                .requestMatchers(HttpMethod.GET, "/**").hasRole(reader)
-                .requestMatchers(HttpMethod.HEAD, "/**").hasRole(reader)
-                .requestMatchers(HttpMethod.POST, "/tables/*/lookup").hasRole(reader)
-                .requestMatchers(HttpMethod.POST, "/tables/*/loads/*", "/tables/*/changes", "/tables/*/verify", "/runs/*/cancel").hasRole(loader)
-                .requestMatchers(HttpMethod.DELETE, "/tables/*/loads/*").hasRole(loader)
-                .anyRequest().hasRole(Access.Role.ADMIN.name()))
+            calls ->
+                calls
+                    .dispatcherTypeMatchers(DispatcherType.ERROR)
+                    .permitAll()
+                    .requestMatchers(
+                        "/actuator/health",
+                        "/actuator/health/liveness",
+                        "/actuator/health/readiness")
+                    .permitAll()
+                    .requestMatchers(HttpMethod.GET, "/**")
+                    .hasRole(reader)
+                    .requestMatchers(HttpMethod.HEAD, "/**")
+                    .hasRole(reader)
+                    .requestMatchers(HttpMethod.POST, "/tables/*/lookup")
+                    .hasRole(reader)
+                    .requestMatchers(
+                        HttpMethod.POST,
+                        "/tables/*/loads/*",
+                        "/tables/*/changes",
+                        "/tables/*/verify",
+                        "/runs/*/cancel")
+                    .hasRole(loader)
+                    .requestMatchers(HttpMethod.DELETE, "/tables/*/loads/*")
+                    .hasRole(loader)
+                    .anyRequest()
+                    .hasRole(Access.Role.ADMIN.name()))
         .exceptionHandling(
-            refusals -> refusals
-                .authenticationEntryPoint((request, response, failure) -> challenge(response))
-                .accessDeniedHandler((request, response, failure) -> Problems.send(
-                        response, Code.FORBIDDEN.because("The token's role is too low. A reader queries; a loader also loads, reverts and cancels; an admin does the rest."))))
+            refusals ->
+                refusals
+                    .authenticationEntryPoint((request, response, failure) -> challenge(response))
+                    .accessDeniedHandler(
+                        (request, response, failure) ->
+                            Problems.send(
+                                response,
+                                Code.FORBIDDEN.because(
+                                    "The token's role is too low. A reader queries; a loader also"
+                                        + " loads, reverts and cancels; an admin does the rest."))))
         .build();
   }
 
-  private static @Nullable InetAddress address(Environment environment, String setting) throws IOException {
+  private static @Nullable InetAddress address(Environment environment, String setting)
+      throws IOException {
     String address = environment.getProperty(setting, "");
     return address.isBlank() ? null : InetAddress.getByName(address);
   }
@@ -69,13 +98,20 @@ class SecurityRules {
     response.addHeader(HttpHeaders.WWW_AUTHENTICATE, "Bearer realm=\"Zipper\"");
     response.addHeader(HttpHeaders.WWW_AUTHENTICATE, "Basic realm=\"Zipper\", charset=\"UTF-8\"");
     Problems.send(
-        response, Code.UNAUTHORIZED.because("The call needs a token. Send Authorization: Bearer <secret>; in a browser, give the secret as the password."));
+        response,
+        Code.UNAUTHORIZED.because(
+            "The call needs a token. Send Authorization: Bearer <secret>; in a browser, give the"
+                + " secret as the password."));
   }
 
   @Bean
   RequestRejectedHandler oddPaths() {
-    return (request, response, failure) -> Problems.send(
-            response, Code.BAD_REQUEST.because("The path or a header has a character that is not allowed there. For a key with such a character, use history?key=."));
+    return (request, response, failure) ->
+        Problems.send(
+            response,
+            Code.BAD_REQUEST.because(
+                "The path or a header has a character that is not allowed there. For a key with"
+                    + " such a character, use history?key=."));
   }
 
   /** Without one, Spring Boot would invent a user and log its password. */

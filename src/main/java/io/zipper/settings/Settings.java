@@ -1,14 +1,15 @@
 package io.zipper.settings;
 
 import io.zipper.sql.Endpoint;
-import org.springframework.boot.context.properties.ConfigurationProperties;
-import org.springframework.util.unit.DataSize;
-import org.springframework.boot.context.properties.bind.DefaultValue;
+import io.zipper.workbench.Workbench;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
-import java.nio.file.Path;
-import io.zipper.workbench.Workbench;
+import org.springframework.boot.context.properties.ConfigurationProperties;
+import org.springframework.boot.context.properties.bind.DefaultValue;
+import org.springframework.util.unit.DataSize;
+
 /**
  * Everything under {@code zipper.} but the tokens. docs/settings.md describes each.
  *
@@ -33,9 +34,16 @@ public record Settings(
    *
    * @param staging a folder that both the service and the cluster can read
    * @param fetchBelow a table with fewer rows is worked on in the service, which saves cluster jobs
-   * @param keepSuperseded how long partitions outlive their commit, for the readers that began on it
+   * @param keepSuperseded how long partitions outlive their commit, for the readers that began on
+   *     it
    */
-  public record Cluster(@Nullable String url, @Nullable String username, @Nullable String password, @Nullable String staging, @DefaultValue("10000") long fetchBelow, @DefaultValue("1h") Duration keepSuperseded) {
+  public record Cluster(
+      @Nullable String url,
+      @Nullable String username,
+      @Nullable String password,
+      @Nullable String staging,
+      @DefaultValue("10000") long fetchBelow,
+      @DefaultValue("1h") Duration keepSuperseded) {
     @Override
     public String toString() {
       return "Cluster";
@@ -55,5 +63,8 @@ public record Settings(
       @DefaultValue("20s") Duration shutdownGrace) {}
 
   /** Bounds on reads. */
-  public record Queries(@DefaultValue("8") int concurrent, @DefaultValue("100") int maxWaiting, @DefaultValue("10m") Duration timeout) {}
+  public record Queries(
+      @DefaultValue("8") int concurrent,
+      @DefaultValue("100") int maxWaiting,
+      @DefaultValue("10m") Duration timeout) {}
 }

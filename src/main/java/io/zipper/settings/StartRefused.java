@@ -3,7 +3,10 @@ package io.zipper.settings;
 import org.springframework.boot.diagnostics.AbstractFailureAnalyzer;
 import org.springframework.boot.diagnostics.FailureAnalysis;
 
-/** Settings under which the service must not start. It is shown as a cause and a remedy, with no stack. */
+/**
+ * Settings under which the service must not start. It is shown as a cause and a remedy, with no
+ * stack.
+ */
 public final class StartRefused extends RuntimeException {
   private static final long serialVersionUID = 1L;
 

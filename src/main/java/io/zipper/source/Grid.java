@@ -1,21 +1,22 @@
 package io.zipper.source;
 
-import io.zipper.workbench.Bench;
-import java.io.Closeable;
 import io.zipper.problem.Code;
-import io.zipper.table.ColumnType;
-import io.zipper.table.Definition;
-import io.zipper.sql.Field;
-import java.io.IOException;
-import java.util.stream.IntStream;
 import io.zipper.problem.Limits;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
 import io.zipper.problem.Problem;
 import io.zipper.progress.Progress;
+import io.zipper.sql.Field;
 import io.zipper.stage.RawColumn;
 import io.zipper.stage.RawRows;
+import io.zipper.table.ColumnType;
+import io.zipper.table.Definition;
+import io.zipper.workbench.Bench;
 import io.zipper.workbench.Spool;
+import java.io.Closeable;
+import java.io.IOException;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
 /**
  * Spools the rows of a sheet or delimited file. The header is the first row that names every key
  * column, so a title above it needs no guessing.
@@ -33,7 +34,8 @@ public final class Grid implements Closeable {
   private int rowsAbove;
 
   /** A grid with the given header, or without one if it is among the rows. */
-  public Grid(Bench bench, Definition definition, @Nullable List<String> header, Progress progress) throws IOException {
+  public Grid(Bench bench, Definition definition, @Nullable List<String> header, Progress progress)
+      throws IOException {
     this.bench = bench;
     this.definition = definition;
     this.header = header;
@@ -47,7 +49,9 @@ public final class Grid implements Closeable {
 
   public static List<RawColumn> textColumns(List<String> names) {
     List<Field> fields = textFields(names.size());
-    return IntStream.range(0, names.size()).mapToObj(i -> RawColumn.text(names.get(i), fields.get(i).name())).toList();
+    return IntStream.range(0, names.size())
+        .mapToObj(i -> RawColumn.text(names.get(i), fields.get(i).name()))
+        .toList();
   }
 
   public static boolean isHeader(Definition definition, List<String> cells) {
@@ -115,11 +119,13 @@ public final class Grid implements Closeable {
 
   private Problem noHeader() {
     if (rowsAbove == 0) {
-      return Code.BAD_FILE.because("The file is empty. A file without rows still needs its header.");
+      return Code.BAD_FILE.because(
+          "The file is empty. A file without rows still needs its header.");
     }
     return Code.MISSING_COLUMN.because(
-        ("No line near the top names the key columns %s; the first is %s. Add a header, list a new name under"
-                + " 'renamed', name the file's charset=, or send header=false to go by the declared columns.")
+        ("No line near the top names the key columns %s; the first is %s. Add a header, list a new"
+             + " name under 'renamed', name the file's charset=, or send header=false to go by the"
+             + " declared columns.")
             .formatted(definition.key(), Problem.quote(String.join(",", firstRow))));
   }
 

@@ -1,22 +1,23 @@
 package io.zipper.source;
 
-import java.util.ArrayList;
-import io.zipper.workbench.Bench;
-import java.util.BitSet;
-import java.io.Closeable;
 import io.zipper.problem.Code;
-import io.zipper.table.Definition;
-import io.zipper.sql.Field;
-import java.util.HashMap;
-import java.io.IOException;
 import io.zipper.problem.Limits;
+import io.zipper.problem.Problem;
+import io.zipper.sql.Field;
+import io.zipper.stage.RawColumn;
+import io.zipper.stage.RawRows;
+import io.zipper.table.Definition;
+import io.zipper.workbench.Bench;
+import io.zipper.workbench.Spool;
+import java.io.Closeable;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
-import io.zipper.problem.Problem;
-import io.zipper.stage.RawColumn;
-import io.zipper.stage.RawRows;
-import io.zipper.workbench.Spool;
+
 /**
  * Spools rows whose cells come by name and as text, as those of JSON and of change events do. A
  * column may first appear in any row.
@@ -58,7 +59,8 @@ public final class TextRows implements Closeable {
   private int addSpelling(String name) {
     Limits.checkColumns(positions.size() + 1);
     int position = 0;
-    while (position < names.size() && !Definition.fold(names.get(position)).equals(Definition.fold(name))) {
+    while (position < names.size()
+        && !Definition.fold(names.get(position)).equals(Definition.fold(name))) {
       position++;
     }
     if (position == names.size()) {
@@ -104,7 +106,8 @@ public final class TextRows implements Closeable {
     for (Field field : Grid.textFields(names.size())) {
       columns.add(guesses.get(columns.size()).column(names.get(columns.size()), field.name()));
     }
-    String query = segments.isEmpty() ? "SELECT 1 WHERE FALSE" : String.join(" UNION ALL BY NAME ", segments);
+    String query =
+        segments.isEmpty() ? "SELECT 1 WHERE FALSE" : String.join(" UNION ALL BY NAME ", segments);
     return new RawRows(bench, "(" + query + ")", columns);
   }
 

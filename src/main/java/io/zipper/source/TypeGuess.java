@@ -1,10 +1,11 @@
 package io.zipper.source;
 
-import java.math.BigDecimal;
-import io.zipper.table.ColumnType;
-import tools.jackson.core.JsonToken;
-import org.jspecify.annotations.Nullable;
 import io.zipper.stage.RawColumn;
+import io.zipper.table.ColumnType;
+import java.math.BigDecimal;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.core.JsonToken;
+
 /** The narrowest type that holds all the values that a column of JSON has shown. */
 public final class TypeGuess {
   private static final int FAST_DECIMAL_DIGITS = 18;
@@ -45,7 +46,9 @@ public final class TypeGuess {
     wholeDigits = Math.max(wholeDigits, number.precision() - number.scale());
     writtenScale = Math.max(writtenScale, number.scale());
     neededScale = Math.max(neededScale, number.stripTrailingZeros().scale());
-    beyondBigint |= wholeDigits > ColumnType.MAX_PRECISION || number.abs().compareTo(BigDecimal.valueOf(Long.MAX_VALUE)) > 0;
+    beyondBigint |=
+        wholeDigits > ColumnType.MAX_PRECISION
+            || number.abs().compareTo(BigDecimal.valueOf(Long.MAX_VALUE)) > 0;
   }
 
   /** A JSON number without an exponent, unless it is too long for any decimal. */
@@ -54,7 +57,9 @@ public final class TypeGuess {
       return number;
     }
     BigDecimal value = new BigDecimal(number);
-    return Math.abs((long) value.scale()) <= ColumnType.MAX_PRECISION ? value.toPlainString() : number;
+    return Math.abs((long) value.scale()) <= ColumnType.MAX_PRECISION
+        ? value.toPlainString()
+        : number;
   }
 
   RawColumn column(String name, String expression) {
@@ -65,7 +70,8 @@ public final class TypeGuess {
       return RawColumn.text(name, expression);
     }
     if (!numbers) {
-      return new RawColumn(name, expression, ColumnType.STRING, booleans ? ColumnType.BOOLEAN : null, null, null);
+      return new RawColumn(
+          name, expression, ColumnType.STRING, booleans ? ColumnType.BOOLEAN : null, null, null);
     }
     if (wholeDigits + (long) writtenScale > ColumnType.MAX_PRECISION) {
       return new RawColumn(name, expression, ColumnType.STRING, ColumnType.DOUBLE, null, null);
@@ -74,7 +80,17 @@ public final class TypeGuess {
     ColumnType offered =
         writtenScale == 0 && !beyondBigint
             ? ColumnType.BIGINT
-            : ColumnType.decimal(wholeDigits + writtenScale <= FAST_DECIMAL_DIGITS ? FAST_DECIMAL_DIGITS : ColumnType.MAX_PRECISION, writtenScale);
-    return new RawColumn(name, expression, ColumnType.STRING, offered, ColumnType.decimal(wholeDigits + neededScale, neededScale), null);
+            : ColumnType.decimal(
+                wholeDigits + writtenScale <= FAST_DECIMAL_DIGITS
+                    ? FAST_DECIMAL_DIGITS
+                    : ColumnType.MAX_PRECISION,
+                writtenScale);
+    return new RawColumn(
+        name,
+        expression,
+        ColumnType.STRING,
+        offered,
+        ColumnType.decimal(wholeDigits + neededScale, neededScale),
+        null);
   }
 }

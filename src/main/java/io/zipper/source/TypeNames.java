@@ -1,13 +1,14 @@
 package io.zipper.source;
 
-import io.zipper.table.ColumnType;
 import io.zipper.sql.Dialect;
-import java.util.Locale;
-import java.util.Optional;
 import io.zipper.stage.RawColumn;
+import io.zipper.table.ColumnType;
 import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
 import java.time.ZoneId;
+import java.util.Locale;
+import java.util.Optional;
+
 /** Zipper's type for a type as DuckDB, Hive, Spark or PostgreSQL names it. */
 public final class TypeNames {
   private TypeNames() {}
@@ -18,7 +19,16 @@ public final class TypeNames {
     return switch (base) {
       case "varchar", "string", "text" -> Optional.of(ColumnType.STRING);
       case "boolean", "bool" -> Optional.of(ColumnType.BOOLEAN);
-      case "tinyint", "smallint", "int", "integer", "utinyint", "usmallint", "int2", "int4", "smallserial", "serial" ->
+      case "tinyint",
+          "smallint",
+          "int",
+          "integer",
+          "utinyint",
+          "usmallint",
+          "int2",
+          "int4",
+          "smallserial",
+          "serial" ->
           Optional.of(ColumnType.INT);
       case "bigint", "uinteger", "int8", "bigserial", "oid" -> Optional.of(ColumnType.BIGINT);
       case "ubigint" -> Optional.of(ColumnType.decimal(20, 0));
@@ -32,7 +42,8 @@ public final class TypeNames {
   }
 
   /** A column of a query's result, as the engine that ran the query can read it. */
-  public static RawColumn column(ResultSetMetaData result, int index, String name, String value, Dialect sql, ZoneId zone)
+  public static RawColumn column(
+      ResultSetMetaData result, int index, String name, String value, Dialect sql, ZoneId zone)
       throws SQLException {
     String typeName = result.getColumnTypeName(index).toLowerCase(Locale.ROOT);
     Optional<ColumnType> type = find(typeName, result.getPrecision(index), result.getScale(index));
@@ -44,9 +55,12 @@ public final class TypeNames {
       // Through text, so that 3.14 stays 3.14.
       case "float" -> RawColumn.typed(name, sql.cast(text, ColumnType.DOUBLE), ColumnType.DOUBLE);
       case "timestamp with time zone" ->
-          RawColumn.typed(name, sql.toWall(sql.cast(value, ColumnType.TIMESTAMP), zone), ColumnType.TIMESTAMP);
+          RawColumn.typed(
+              name, sql.toWall(sql.cast(value, ColumnType.TIMESTAMP), zone), ColumnType.TIMESTAMP);
       // As text, so that a value with nanoseconds is refused and not cut.
-      case "timestamp_ns" -> new RawColumn(name, text, ColumnType.STRING, ColumnType.TIMESTAMP, ColumnType.TIMESTAMP, null);
+      case "timestamp_ns" ->
+          new RawColumn(
+              name, text, ColumnType.STRING, ColumnType.TIMESTAMP, ColumnType.TIMESTAMP, null);
       case "\"null\"", "void" -> new RawColumn(name, text, ColumnType.STRING, null, null, null);
       default -> RawColumn.text(name, text);
     };

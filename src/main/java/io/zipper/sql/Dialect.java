@@ -1,15 +1,17 @@
 package io.zipper.sql;
 
+import static io.zipper.sql.Sql.allOf;
+
 import io.zipper.table.BusinessDate;
 import io.zipper.table.ColumnType;
-import java.time.format.DateTimeFormatter;
 import io.zipper.table.Grain;
-import java.util.List;
+import io.zipper.table.Timeline;
 import java.time.LocalDateTime;
 import java.time.Period;
-import io.zipper.table.Timeline;
 import java.time.ZoneId;
-import static io.zipper.sql.Sql.allOf;
+import java.time.format.DateTimeFormatter;
+import java.util.List;
+
 /** How one engine spells what standard SQL leaves open. Every method returns a fragment of SQL. */
 public interface Dialect {
   /** Wall time as every engine's TIMESTAMP literal takes it. */

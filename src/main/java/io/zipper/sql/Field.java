@@ -1,11 +1,13 @@
 package io.zipper.sql;
 
+import static io.zipper.sql.Sql.allOf;
+import static io.zipper.sql.Sql.commas;
+
 import io.zipper.table.Column;
 import io.zipper.table.ColumnType;
 import java.util.List;
 import java.util.stream.Stream;
-import static io.zipper.sql.Sql.commas;
-import static io.zipper.sql.Sql.allOf;
+
 /** A column of a relation that Zipper makes. Its name is Zipper's own, and never needs quoting. */
 public record Field(String name, ColumnType type) {
 

@@ -1,16 +1,17 @@
 package io.zipper.sql;
 
-import java.util.ArrayList;
 import java.sql.Connection;
-import java.util.List;
-import java.time.LocalDate;
-import java.time.LocalDateTime;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
-import java.util.Optional;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
 /** A connection to one engine, with the work tables made on it. One thread uses it at a time. */
 public abstract class Session implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Session.class);
@@ -91,10 +92,16 @@ public abstract class Session implements AutoCloseable {
     return one("SELECT count(*) FROM " + relation + " counted", row -> row.getLong(1));
   }
 
-  /** A date or timestamp that was selected as {@link Dialect#text}, which no driver's zone moves. */
+  /**
+   * A date or timestamp that was selected as {@link Dialect#text}, which no driver's zone moves.
+   */
   public static Optional<LocalDateTime> time(ResultSet row, int column) throws SQLException {
     return Optional.ofNullable(row.getString(column))
-        .map(text -> text.contains("T") ? LocalDateTime.parse(text) : LocalDate.parse(text).atStartOfDay());
+        .map(
+            text ->
+                text.contains("T")
+                    ? LocalDateTime.parse(text)
+                    : LocalDate.parse(text).atStartOfDay());
   }
 
   private interface Call<T> {

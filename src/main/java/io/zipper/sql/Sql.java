@@ -1,14 +1,16 @@
 package io.zipper.sql;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
 import java.util.Collection;
-import java.util.function.Function;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.joining;
+
 /** Composes SQL from text blocks. Values enter only through a {@link Dialect}'s literals. */
 public final class Sql {
   private static final Pattern PLACEHOLDER = Pattern.compile("\\{([a-z]\\w*)}");
@@ -26,7 +28,9 @@ public final class Sql {
     }
     return PLACEHOLDER
         .matcher(template)
-        .replaceAll(found -> Matcher.quoteReplacement(requireNonNull(parts.get(found.group(1)), found.group())));
+        .replaceAll(
+            found ->
+                Matcher.quoteReplacement(requireNonNull(parts.get(found.group(1)), found.group())));
   }
 
   public static <T> String commas(Collection<T> items, Function<T, String> spelling) {
@@ -47,12 +51,16 @@ public final class Sql {
   }
 
   // Parsers recurse once for each operand of a flat chain, and a wide table overflows their stack.
-  private static <T> String balanced(List<T> items, Function<T, String> condition, String operator) {
+  private static <T> String balanced(
+      List<T> items, Function<T, String> condition, String operator) {
     if (items.size() <= 8) {
       return items.stream().map(condition).collect(joining(operator, "(", ")"));
     }
     int half = items.size() / 2;
-    return "(" + balanced(items.subList(0, half), condition, operator) + operator
-        + balanced(items.subList(half, items.size()), condition, operator) + ")";
+    return "("
+        + balanced(items.subList(0, half), condition, operator)
+        + operator
+        + balanced(items.subList(half, items.size()), condition, operator)
+        + ")";
   }
 }

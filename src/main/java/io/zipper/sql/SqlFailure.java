@@ -3,6 +3,7 @@ package io.zipper.sql;
 import io.zipper.problem.Code;
 import io.zipper.problem.Problem;
 import java.sql.SQLException;
+
 /** An engine refused or failed a statement. */
 public final class SqlFailure extends RuntimeException implements Problem.Explained {
   private static final long serialVersionUID = 1L;
@@ -21,7 +22,8 @@ public final class SqlFailure extends RuntimeException implements Problem.Explai
   @Override
   public Problem problem() {
     return Code.WAREHOUSE_FAILED.because(
-        "The warehouse failed, and nothing was changed: %s. Check /actuator/health, then retry.".formatted(reason()),
+        "The warehouse failed, and nothing was changed: %s. Check /actuator/health, then retry."
+            .formatted(reason()),
         this);
   }
 }

@@ -1,29 +1,31 @@
 package io.zipper.stage;
 
-import io.zipper.table.BusinessDate;
+import static io.zipper.sql.Sql.commas;
+import static io.zipper.sql.Sql.fill;
+
+import io.zipper.engine.Keys;
 import io.zipper.problem.Code;
+import io.zipper.problem.Problem;
+import io.zipper.progress.Progress;
+import io.zipper.sql.Dialect;
+import io.zipper.sql.Field;
+import io.zipper.sql.Session;
+import io.zipper.sql.Sql;
+import io.zipper.table.BusinessDate;
 import io.zipper.table.Column;
 import io.zipper.table.ColumnType;
 import io.zipper.table.DateRange;
 import io.zipper.table.Definition;
-import io.zipper.sql.Dialect;
-import io.zipper.sql.Field;
 import io.zipper.table.Grain;
-import io.zipper.engine.Keys;
-import io.zipper.warehouse.Layout;
-import java.util.List;
-import java.util.Map;
-import io.zipper.warehouse.Op;
-import io.zipper.problem.Problem;
-import io.zipper.progress.Progress;
-import io.zipper.warehouse.Reading;
-import io.zipper.sql.Session;
-import java.util.Set;
-import io.zipper.sql.Sql;
 import io.zipper.table.Table;
 import io.zipper.table.Timeline;
-import static io.zipper.sql.Sql.fill;
-import static io.zipper.sql.Sql.commas;
+import io.zipper.warehouse.Layout;
+import io.zipper.warehouse.Op;
+import io.zipper.warehouse.Reading;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
 /** Turns an existing zipper table into the incremental batches that would have built it. */
 public final class Adoption {
   private static final int KEYS_NAMED = 5;
@@ -57,20 +59,33 @@ public final class Adoption {
     checkIntervals(versions, layout);
     String spans = session.materialize("spans", spans(versions, layout));
     refuseAny(
-        session, layout, "(SELECT * FROM " + spans + " s WHERE next_began < ended)",
+        session,
+        layout,
+        "(SELECT * FROM " + spans + " s WHERE next_began < ended)",
         "have overlapping intervals, or two open rows",
-        style.closed() ? "Mend them; or, if each end is the next start, send intervals=half-open" : "Mend them in the old table");
+        style.closed()
+            ? "Mend them; or, if each end is the next start, send intervals=half-open"
+            : "Mend them in the old table");
     TypedRows entries = versions.with(entries(spans, layout, session.dialect()));
     List<BusinessDate> dates =
-        session.list(
-            "SELECT %s FROM (SELECT DISTINCT dt FROM %s b) d"
-                .formatted(session.dialect().text("dt", layout.grain().type()), entries.relation()),
-            row -> new BusinessDate(Session.time(row, 1).orElseThrow())).stream().sorted().toList();
+        session
+            .list(
+                "SELECT %s FROM (SELECT DISTINCT dt FROM %s b) d"
+                    .formatted(
+                        session.dialect().text("dt", layout.grain().type()), entries.relation()),
+                row -> new BusinessDate(Session.time(row, 1).orElseThrow()))
+            .stream()
+            .sorted()
+            .toList();
     if (dates.isEmpty()) {
-      throw Code.BAD_HISTORY.because("There is no version to import. Check the file or the source.");
+      throw Code.BAD_HISTORY.because(
+          "There is no version to import. Check the file or the source.");
     }
     Staged staged = Staged.of(warehouse, entries);
-    List<Column> columns = staged.table().columns().stream().map(column -> column.dated(dates.get(0), dates.get(0))).toList();
+    List<Column> columns =
+        staged.table().columns().stream()
+            .map(column -> column.dated(dates.get(0), dates.get(0)))
+            .toList();
     return new Adopted(new Staged(staged.table().withColumns(columns), staged.batch()), dates);
   }
 
@@ -83,16 +98,35 @@ public final class Adoption {
     String open = end.expression() + " IS NULL OR " + sql.matches(endText, "\\s*9999.*");
     String openEnd = table.definition().openEnd();
     if (openEnd != null) {
-      open += " OR " + endText + " IN (" + sql.string(openEnd) + ", " + sql.string(openEnd + "T00:00:00") + ")";
+      open +=
+          " OR "
+              + endText
+              + " IN ("
+              + sql.string(openEnd)
+              + ", "
+              + sql.string(openEnd + "T00:00:00")
+              + ")";
     }
     String ended = sql.convert(end.expression(), end.type(), ColumnType.TIMESTAMP, timeline.zone());
     Map<String, String> given =
         Map.of(
-            "began", sql.convert(start.expression(), start.type(), ColumnType.TIMESTAMP, timeline.zone()),
-            "ended", "CASE WHEN " + open + " THEN " + sql.timestamp(BusinessDate.OPEN.stored()) + " ELSE " + ended + " END");
+            "began",
+            sql.convert(start.expression(), start.type(), ColumnType.TIMESTAMP, timeline.zone()),
+            "ended",
+            "CASE WHEN "
+                + open
+                + " THEN "
+                + sql.timestamp(BusinessDate.OPEN.stored())
+                + " ELSE "
+                + ended
+                + " END");
     List<RawColumn> data =
         raw.columns().stream()
-            .filter(column -> !column.equals(start) && !column.equals(end) && !DBT_COLUMNS.contains(Definition.fold(column.name())))
+            .filter(
+                column ->
+                    !column.equals(start)
+                        && !column.equals(end)
+                        && !DBT_COLUMNS.contains(Definition.fold(column.name())))
             .toList();
     return new RawRows(raw.session(), raw.relation(), data).giving(given);
   }
@@ -102,8 +136,10 @@ public final class Adoption {
         .filter(column -> Definition.fold(column.name()).equals(Definition.fold(name)))
         .findFirst()
         .orElseThrow(
-            () -> Code.MISSING_COLUMN.because(
-                    "The data has no column %s. Name the one that it has with %s=.".formatted(Problem.quote(name), parameter)));
+            () ->
+                Code.MISSING_COLUMN.because(
+                    "The data has no column %s. Name the one that it has with %s=."
+                        .formatted(Problem.quote(name), parameter)));
   }
 
   private void checkIntervals(TypedRows versions, Layout layout) {
@@ -117,24 +153,35 @@ public final class Adoption {
                     Sql.countIf("began IS NULL OR ended IS NULL"),
                     Sql.countIf("ended < began"),
                     Sql.countIf("dt = till"),
-                    Sql.countIf("NOT (" + isWhole(sql, "began") + " AND " + isWhole(sql, "ended") + ")"),
+                    Sql.countIf(
+                        "NOT (" + isWhole(sql, "began") + " AND " + isWhole(sql, "ended") + ")"),
                     intervals),
             row -> List.of(row.getLong(1), row.getLong(2), row.getLong(3), row.getLong(4)));
     if (counts.get(0) > 0) {
       refuseAny(
-          session, layout, "(SELECT * FROM " + intervals + " v WHERE began IS NULL OR ended IS NULL)",
-          "have no start, or a start or end that is not a date", "Write each with the year first, as in 2024-01-31");
+          session,
+          layout,
+          "(SELECT * FROM " + intervals + " v WHERE began IS NULL OR ended IS NULL)",
+          "have no start, or a start or end that is not a date",
+          "Write each with the year first, as in 2024-01-31");
     }
     if (counts.get(1) > 0) {
       refuseAny(
-          session, layout, "(SELECT * FROM " + intervals + " v WHERE ended < began)",
-          "have an interval that ends before it starts", "Mend them in the old table");
+          session,
+          layout,
+          "(SELECT * FROM " + intervals + " v WHERE ended < began)",
+          "have an interval that ends before it starts",
+          "Mend them in the old table");
     }
     if (counts.get(2) > 0) {
-      progress.warn("%d versions were left out, because their intervals are empty at the grain of a %s.".formatted(counts.get(2), timeline.grain()));
+      progress.warn(
+          "%d versions were left out, because their intervals are empty at the grain of a %s."
+              .formatted(counts.get(2), timeline.grain()));
     }
     if (counts.get(3) > 0) {
-      progress.warn("%d versions have a time finer than the %s, which was cut to it.".formatted(counts.get(3), timeline.grain()));
+      progress.warn(
+          "%d versions have a time finer than the %s, which was cut to it."
+              .formatted(counts.get(3), timeline.grain()));
     }
   }
 
@@ -148,25 +195,41 @@ public final class Adoption {
         style.closed()
             ? "CASE WHEN %s THEN ended WHEN %s THEN %s ELSE %s END"
                 .formatted(
-                    isOpen, isWhole(sql, "ended"),
-                    sql.shift("ended", Grain.SECOND, (int) timeline.grain().unit().getDuration().toSeconds()),
+                    isOpen,
+                    isWhole(sql, "ended"),
+                    sql.shift(
+                        "ended",
+                        Grain.SECOND,
+                        (int) timeline.grain().unit().getDuration().toSeconds()),
                     sql.shift(sql.truncate("ended", Grain.SECOND), Grain.SECOND, 1))
             : "ended";
     return fill(
         """
         (SELECT v.*, {since} AS dt, CASE WHEN {isOpen} THEN {open} ELSE {till} END AS till
-         FROM (SELECT {row}, op, began, {ended} AS ended FROM {rows} r) v)""",
-        "since", sql.dateOf("began", timeline),
-        "isOpen", isOpen,
-        "open", sql.date(BusinessDate.OPEN, timeline.grain()),
-        "till", sql.dateOf("ended", timeline),
-        "row", Field.list(Field.concat(layout.keys(), layout.content())),
-        "ended", ended,
-        "rows", versions.relation());
+         FROM (SELECT {row}, op, began, {ended} AS ended FROM {rows} r) v)\
+        """,
+        "since",
+        sql.dateOf("began", timeline),
+        "isOpen",
+        isOpen,
+        "open",
+        sql.date(BusinessDate.OPEN, timeline.grain()),
+        "till",
+        sql.dateOf("ended", timeline),
+        "row",
+        Field.list(Field.concat(layout.keys(), layout.content())),
+        "ended",
+        ended,
+        "rows",
+        versions.relation());
   }
 
   private String isWhole(Dialect sql, String time) {
-    return time + " = " + (timeline.isDaily() ? sql.cast(sql.cast(time, ColumnType.DATE), ColumnType.TIMESTAMP) : sql.truncate(time, timeline.grain()));
+    return time
+        + " = "
+        + (timeline.isDaily()
+            ? sql.cast(sql.cast(time, ColumnType.DATE), ColumnType.TIMESTAMP)
+            : sql.truncate(time, timeline.grain()));
   }
 
   private String spans(TypedRows versions, Layout layout) {
@@ -175,32 +238,51 @@ public final class Adoption {
         SELECT v.*, lead(began) OVER (PARTITION BY {keys} ORDER BY began) AS next_began,
                min(CASE WHEN dt < till THEN dt END)
                  OVER (PARTITION BY {keys} ORDER BY began ROWS BETWEEN 1 FOLLOWING AND UNBOUNDED FOLLOWING) AS next_dt
-        FROM {intervals} v WHERE began < ended""",
-        "keys", Field.list(layout.keys()),
-        "intervals", intervals(versions));
+        FROM {intervals} v WHERE began < ended\
+        """,
+        "keys",
+        Field.list(layout.keys()),
+        "intervals",
+        intervals(versions));
   }
 
-  /** Each version puts its key at its start, and deletes it at its end unless the next starts there. */
+  /**
+   * Each version puts its key at its start, and deletes it at its end unless the next starts there.
+   */
   private String entries(String spans, Layout layout, Dialect sql) {
     return fill(
         """
         SELECT {keys}, {content}, dt, op, {rest} FROM {spans} s WHERE dt < till
         UNION ALL
         SELECT {keys}, {nothing}, till AS dt, {delete} AS op, {rest} FROM {spans} s
-        WHERE dt < till AND till < coalesce(next_dt, {open})""",
-        "keys", Field.list(layout.keys()),
-        "content", Field.list(layout.content()),
-        "nothing", commas(layout.content(), field -> sql.nullOf(field.type()) + " AS " + field),
-        "rest", "TRUE AS live, " + sql.cast("0", ColumnType.BIGINT) + " AS ordinal, " + sql.nullOf(ColumnType.STRING) + " AS mark",
-        "spans", spans,
-        "delete", Op.DELETE,
-        "open", sql.date(BusinessDate.OPEN, layout.grain()));
+        WHERE dt < till AND till < coalesce(next_dt, {open})\
+        """,
+        "keys",
+        Field.list(layout.keys()),
+        "content",
+        Field.list(layout.content()),
+        "nothing",
+        commas(layout.content(), field -> sql.nullOf(field.type()) + " AS " + field),
+        "rest",
+        "TRUE AS live, "
+            + sql.cast("0", ColumnType.BIGINT)
+            + " AS ordinal, "
+            + sql.nullOf(ColumnType.STRING)
+            + " AS mark",
+        "spans",
+        spans,
+        "delete",
+        Op.DELETE,
+        "open",
+        sql.date(BusinessDate.OPEN, layout.grain()));
   }
 
-  private static void refuseAny(Session session, Layout layout, String faulty, String fault, String remedy) {
+  private static void refuseAny(
+      Session session, Layout layout, String faulty, String fault, String remedy) {
     List<String> keys = Keys.sample(session, layout.keys(), faulty, KEYS_NAMED);
     if (!keys.isEmpty()) {
-      throw Code.BAD_HISTORY.because("Keys such as %s %s. %s.".formatted(String.join(", ", keys), fault, remedy));
+      throw Code.BAD_HISTORY.because(
+          "Keys such as %s %s. %s.".formatted(String.join(", ", keys), fault, remedy));
     }
   }
 }

@@ -1,22 +1,23 @@
 package io.zipper.stage;
 
-import java.util.ArrayList;
-import io.zipper.table.BusinessDate;
 import io.zipper.problem.Code;
-import java.util.Collection;
-import java.util.stream.Collectors;
+import io.zipper.problem.Limits;
+import io.zipper.problem.Problem;
+import io.zipper.progress.Progress;
+import io.zipper.table.BusinessDate;
 import io.zipper.table.Column;
 import io.zipper.table.ColumnType;
 import io.zipper.table.Definition;
-import io.zipper.problem.Limits;
+import io.zipper.table.Table;
+import java.util.ArrayList;
+import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import io.zipper.problem.Problem;
-import io.zipper.progress.Progress;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import io.zipper.table.Table;
+
 /** Matches a source's columns to a table's by name, and works out the columns that it will have. */
 final class ColumnMatch {
   private final Table stored;
@@ -33,8 +34,13 @@ final class ColumnMatch {
     raw.stream().filter(column -> !column.name().isBlank()).forEach(this::index);
     // A JSON file without rows has no columns at all.
     if (!raw.isEmpty()) {
-      definition.key().stream().filter(key -> find(key).isEmpty()).findFirst()
-          .ifPresent(key -> { throw missing(key, "it is part of the key"); });
+      definition.key().stream()
+          .filter(key -> find(key).isEmpty())
+          .findFirst()
+          .ifPresent(
+              key -> {
+                throw missing(key, "it is part of the key");
+              });
     }
     this.table = stored.withColumns(nextColumns(progress));
   }
@@ -43,8 +49,8 @@ final class ColumnMatch {
     RawColumn twin = byIdentity.put(definition.identity(column.name()), column);
     if (twin != null) {
       throw Code.COLUMN_CLASH.because(
-          ("The columns %s and %s are the same column, since names ignore case, surrounding spaces and"
-                  + " renames. Remove or rename one.")
+          ("The columns %s and %s are the same column, since names ignore case, surrounding spaces"
+                  + " and renames. Remove or rename one.")
               .formatted(Problem.quote(twin.name()), Problem.quote(column.name())));
     }
   }
@@ -63,21 +69,25 @@ final class ColumnMatch {
     for (Column column : stored.columns()) {
       columns.add(find(column.name()).map(raw -> follow(column, raw)).orElse(column));
     }
-    boolean backdated = stored.batches().isBackdated(intake.dates().to()) && stored.size().versions() > 0;
+    boolean backdated =
+        stored.batches().isBackdated(intake.dates().to()) && stored.size().versions() > 0;
     int id = stored.lastColumnId();
     for (RawColumn raw : byIdentity.values()) {
-      if (stored.column(raw.name()).isPresent() || definition.lists(definition.exclude(), raw.name())) {
+      if (stored.column(raw.name()).isPresent()
+          || definition.lists(definition.exclude(), raw.name())) {
         continue;
       }
       if (!backdated) {
         columns.add(follow(joining(++id, raw.name()), raw));
       } else if (intake.kind() == Intake.Kind.UPLOAD) {
         throw Code.UNKNOWN_COLUMN.because(
-            ("The table has no column %s, and a backdated load cannot add one. Load the newest date with"
-                    + " it first, or list it under 'exclude' or 'renamed'.")
+            ("The table has no column %s, and a backdated load cannot add one. Load the newest date"
+                    + " with it first, or list it under 'exclude' or 'renamed'.")
                 .formatted(Problem.quote(raw.name())));
       } else {
-        progress.warn("The column %s was left out, since a backdated load cannot add one.".formatted(Problem.quote(raw.name())));
+        progress.warn(
+            "The column %s was left out, since a backdated load cannot add one."
+                .formatted(Problem.quote(raw.name())));
       }
     }
     if (columns.isEmpty()) {
@@ -91,9 +101,19 @@ final class ColumnMatch {
   private Column joining(int id, String name) {
     BusinessDate from = intake.dates().from();
     // Events that came before the source gained the column share their post with those after.
-    BusinessDate joined = intake.kind() == Intake.Kind.EVENTS ? intake.dates().to() : stored.batches().newest().orElse(from).max(from);
+    BusinessDate joined =
+        intake.kind() == Intake.Kind.EVENTS
+            ? intake.dates().to()
+            : stored.batches().newest().orElse(from).max(from);
     Optional<ColumnType> declared = definition.declaredType(name);
-    return new Column(id, definition.currentName(name), declared.orElse(ColumnType.STRING), declared.isEmpty(), joined, from, null);
+    return new Column(
+        id,
+        definition.nameForNew(name),
+        declared.orElse(ColumnType.STRING),
+        declared.isEmpty(),
+        joined,
+        from,
+        null);
   }
 
   private Column follow(Column column, RawColumn raw) {
@@ -116,7 +136,12 @@ final class ColumnMatch {
       return next.typed(ColumnType.STRING);
     }
     // Where no type holds both, each value must fit the stored one.
-    return column.type().widenedFor(offered).or(() -> column.type().widenedFor(needed)).map(next::typed).orElse(next);
+    return column
+        .type()
+        .widenedFor(offered)
+        .or(() -> column.type().widenedFor(needed))
+        .map(next::typed)
+        .orElse(next);
   }
 
   /**
@@ -131,7 +156,9 @@ final class ColumnMatch {
     Map<String, Collection<String>> named = new LinkedHashMap<>();
     named.put("changedAt", definition.changedAt());
     named.put("sequence", Stream.ofNullable(definition.sequence()).toList());
-    named.put("deletedWhen", Stream.ofNullable(definition.deletedWhen()).map(Definition.DeletedWhen::column).toList());
+    named.put(
+        "deletedWhen",
+        Stream.ofNullable(definition.deletedWhen()).map(Definition.DeletedWhen::column).toList());
     named.put("columns", definition.columns().keySet());
     named.put("overwrite", definition.overwrite());
     named.put("original", definition.original());
@@ -163,15 +190,20 @@ final class ColumnMatch {
       throw missing(column.name(), "the table has had it since " + stored.show(column.joined()));
     }
     progress.warn(
-        "The column %s joined on %s, so it is NULL in this batch.".formatted(Problem.quote(column.name()), stored.show(column.joined())));
+        "The column %s joined on %s, so it is NULL in this batch."
+            .formatted(Problem.quote(column.name()), stored.show(column.joined())));
   }
 
   private Problem missing(String name, String why) {
     return Code.MISSING_COLUMN.because(
-        ("The data has no column %s, and %s. Its columns are: %s. If the column is gone for good, list it under"
-                + " 'retired'; if it has a new name, under 'renamed'.")
+        ("The data has no column %s, and %s. Its columns are: %s. If the column is gone for good,"
+                + " list it under 'retired'; if it has a new name, under 'renamed'.")
             .formatted(
-                Problem.quote(name), why,
-                byIdentity.values().stream().limit(30).map(column -> Problem.quote(column.name())).collect(Collectors.joining(", "))));
+                Problem.quote(name),
+                why,
+                byIdentity.values().stream()
+                    .limit(30)
+                    .map(column -> Problem.quote(column.name()))
+                    .collect(Collectors.joining(", "))));
   }
 }

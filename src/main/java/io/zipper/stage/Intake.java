@@ -1,6 +1,7 @@
 package io.zipper.stage;
 
 import io.zipper.table.DateRange;
+
 /**
  * How a write wants its rows taken.
  *

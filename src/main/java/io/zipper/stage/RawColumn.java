@@ -2,6 +2,7 @@ package io.zipper.stage;
 
 import io.zipper.table.ColumnType;
 import org.jspecify.annotations.Nullable;
+
 /**
  * A column as a source gives it.
  *
@@ -9,7 +10,8 @@ import org.jspecify.annotations.Nullable;
  * @param expression its value in the raw relation
  * @param type the type of that expression
  * @param offered the type that it gets if it is new and undeclared; none if all values are NULL
- * @param needed what a stored column must widen to hold; none if text is just read as the stored type
+ * @param needed what a stored column must widen to hold; none if text is just read as the stored
+ *     type
  * @param sourceType see {@link Column#sourceType}
  */
 public record RawColumn(

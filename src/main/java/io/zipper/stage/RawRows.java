@@ -1,11 +1,12 @@
 package io.zipper.stage;
 
-import java.util.function.Function;
-import java.util.List;
-import java.util.Map;
 import io.zipper.sql.Session;
 import io.zipper.sql.SqlFailure;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
 import java.util.function.UnaryOperator;
+
 /**
  * Rows as a source gives them, before any check.
  *
@@ -23,7 +24,15 @@ public record RawRows(
     Function<SqlFailure, RawRows> recovery) {
 
   public RawRows(Session session, String relation, List<RawColumn> columns) {
-    this(session, relation, columns, Map.of(), false, failure -> { throw failure; });
+    this(
+        session,
+        relation,
+        columns,
+        Map.of(),
+        false,
+        failure -> {
+          throw failure;
+        });
   }
 
   public RawRows giving(Map<String, String> fields) {

@@ -1,14 +1,15 @@
 package io.zipper.stage;
 
-import io.zipper.table.DateRange;
-import io.zipper.sql.Field;
-import io.zipper.warehouse.Layout;
-import java.util.List;
-import io.zipper.warehouse.Op;
-import io.zipper.progress.Progress;
-import io.zipper.warehouse.Reading;
 import io.zipper.engine.StagedBatch;
+import io.zipper.progress.Progress;
+import io.zipper.sql.Field;
+import io.zipper.table.DateRange;
 import io.zipper.table.Table;
+import io.zipper.warehouse.Layout;
+import io.zipper.warehouse.Op;
+import io.zipper.warehouse.Reading;
+import java.util.List;
+
 /**
  * A batch that is ready for the engine.
  *
@@ -21,12 +22,14 @@ public record Staged(Table table, StagedBatch batch) {
    *
    * @param table the stored table, less any columns that this write takes away
    */
-  public static Staged rows(Reading warehouse, Table table, RawRows raw, Intake intake, Progress progress) {
+  public static Staged rows(
+      Reading warehouse, Table table, RawRows raw, Intake intake, Progress progress) {
     TypedRows typed = TypedRows.of(table, raw, intake, progress);
     long deferred = typed.census().deferred();
     if (deferred > 0) {
       progress.warn(
-          "%d rows changed after %s, and are left for a later load.".formatted(deferred, table.show(intake.dates().to())));
+          "%d rows changed after %s, and are left for a later load."
+              .formatted(deferred, table.show(intake.dates().to())));
       // Only a full batch needs to note that it says nothing about a key.
       if (!intake.full()) {
         typed = typed.with("SELECT * FROM " + typed.relation() + " b WHERE op <> " + Op.DEFER);
@@ -35,9 +38,15 @@ public record Staged(Table table, StagedBatch batch) {
     return of(warehouse, Ranking.decide(typed, intake.dates().isOneDate()));
   }
 
-  /** Stages change events, whose order is their own. The engine's {@code Events} picks the live ones. */
+  /**
+   * Stages change events, whose order is their own. The engine's {@code Events} picks the live
+   * ones.
+   */
   public static Staged events(Reading warehouse, RawRows raw, DateRange dates, Progress progress) {
-    return of(warehouse, TypedRows.of(warehouse.table(), raw, new Intake(Intake.Kind.EVENTS, dates, false), progress));
+    return of(
+        warehouse,
+        TypedRows.of(
+            warehouse.table(), raw, new Intake(Intake.Kind.EVENTS, dates, false), progress));
   }
 
   static Staged of(Reading warehouse, TypedRows typed) {

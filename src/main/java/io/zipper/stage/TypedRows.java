@@ -1,29 +1,31 @@
 package io.zipper.stage;
 
-import io.zipper.table.BusinessDate;
-import io.zipper.problem.Code;
-import java.util.stream.Collectors;
-import io.zipper.table.ColumnType;
-import io.zipper.sql.Dialect;
-import io.zipper.table.Erasure;
-import io.zipper.sql.Field;
+import static io.zipper.sql.Sql.anyOf;
+import static io.zipper.sql.Sql.commas;
+
 import io.zipper.engine.Keys;
-import io.zipper.warehouse.Layout;
-import java.util.List;
-import java.time.LocalDateTime;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import io.zipper.warehouse.Op;
+import io.zipper.problem.Code;
 import io.zipper.problem.Problem;
 import io.zipper.progress.Progress;
-import java.sql.ResultSet;
-import java.sql.SQLException;
+import io.zipper.sql.Dialect;
+import io.zipper.sql.Field;
 import io.zipper.sql.Session;
 import io.zipper.sql.Sql;
 import io.zipper.sql.SqlFailure;
+import io.zipper.table.BusinessDate;
+import io.zipper.table.ColumnType;
+import io.zipper.table.Erasure;
 import io.zipper.table.Table;
-import static io.zipper.sql.Sql.commas;
-import static io.zipper.sql.Sql.anyOf;
+import io.zipper.warehouse.Layout;
+import io.zipper.warehouse.Op;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.time.LocalDateTime;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
 /**
  * Rows with the fields of a batch, whose values all fit and whose keys are whole. A key may still
  * have several rows on one date.
@@ -40,15 +42,20 @@ record TypedRows(Session session, Table table, String relation, long read, Censu
           .formatted(
               Sql.countIf("op = " + Op.DELETE),
               Sql.countIf("op = " + Op.DEFER),
-              sql.text("max(CASE WHEN op <> " + Op.DEFER + " THEN changed_at END)", ColumnType.TIMESTAMP));
+              sql.text(
+                  "max(CASE WHEN op <> " + Op.DEFER + " THEN changed_at END)",
+                  ColumnType.TIMESTAMP));
     }
 
     static Census read(ResultSet row) throws SQLException {
-      return new Census(row.getLong(1), row.getLong(2), row.getLong(3), Session.time(row, 4).orElse(null));
+      return new Census(
+          row.getLong(1), row.getLong(2), row.getLong(3), Session.time(row, 4).orElse(null));
     }
 
     static Census of(Session session, String relation) {
-      return session.one("SELECT " + selectList(session.dialect()) + " FROM " + relation + " b WHERE live", Census::read);
+      return session.one(
+          "SELECT " + selectList(session.dialect()) + " FROM " + relation + " b WHERE live",
+          Census::read);
     }
   }
 
@@ -68,13 +75,17 @@ record TypedRows(Session session, Table table, String relation, long read, Censu
     ColumnMatch match = new ColumnMatch(stored, raw.columns(), intake, progress);
     Typing typing = new Typing(raw, match, intake);
     String query = typing.query(false);
-    String rows = raw.cheapToReread() && !typing.converts() ? "(" + query + ")" : session.materialize("typed", query);
+    String rows =
+        raw.cheapToReread() && !typing.converts()
+            ? "(" + query + ")"
+            : session.materialize("typed", query);
     progress.enter(Progress.Phase.CHECKING);
     List<Field> keys = new Layout(match.table()).keys();
     String faulty = "misfit IS NOT NULL OR " + anyOf(keys, key -> key + " IS NULL");
     Checked checked =
         session.one(
-            "SELECT %s, %s FROM %s b".formatted(Census.selectList(session.dialect()), Sql.countIf(faulty), rows),
+            "SELECT %s, %s FROM %s b"
+                .formatted(Census.selectList(session.dialect()), Sql.countIf(faulty), rows),
             row -> new Checked(Census.read(row), row.getLong(5)));
     Census census = checked.census();
     progress.rowsRead(census.rows());
@@ -85,12 +96,15 @@ record TypedRows(Session session, Table table, String relation, long read, Censu
               .formatted(commas(keys, key -> key + " IS NULL"), typing.query(true), faulty),
           row -> fault(row, typing, match.table(), checked.faults()));
     }
-    return new TypedRows(session, match.table(), rows, census.rows(), census).withoutErased(intake, progress);
+    return new TypedRows(session, match.table(), rows, census.rows(), census)
+        .withoutErased(intake, progress);
   }
 
-  private static Problem fault(ResultSet row, Typing typing, Table table, long faults) throws SQLException {
+  private static Problem fault(ResultSet row, Typing typing, Table table, long faults)
+      throws SQLException {
     String where = "Data row " + row.getLong(1);
-    String others = faults > 1 ? " " + (faults - 1) + " more rows have a bad value or a NULL key." : "";
+    String others =
+        faults > 1 ? " " + (faults - 1) + " more rows have a bad value or a NULL key." : "";
     if (row.getObject(2) == null) {
       int key = 0;
       while (!row.getBoolean(4 + key)) {
@@ -105,11 +119,18 @@ record TypedRows(Session session, Table table, String relation, long read, Censu
     ColumnType type = conversion.type();
     if (type == null) {
       return Code.BAD_FILE.because(
-          "%s has %s in a column without a heading. Name the column, or remove it.".formatted(where, value));
+          "%s has %s in a column without a heading. Name the column, or remove it."
+              .formatted(where, value));
     }
     return Code.BAD_VALUE.because(
         "%s, column %s: %s does not fit the type %s. %s, or declare another type under 'columns'.%s"
-            .formatted(where, Problem.quote(conversion.column().name()), value, type, spelling(type), others));
+            .formatted(
+                where,
+                Problem.quote(conversion.column().name()),
+                value,
+                type,
+                spelling(type),
+                others));
   }
 
   private static String spelling(ColumnType type) {
@@ -118,7 +139,8 @@ record TypedRows(Session session, Table table, String relation, long read, Censu
       case TIMESTAMP -> "Write the year first and at most six decimals, as in 2024-01-31 13:00:00";
       case BOOLEAN -> "Write true, false, 1 or 0";
       case BINARY -> "Write base64";
-      default -> "Write a plain number that needs no rounding, with a point for decimals and no grouping";
+      default ->
+          "Write a plain number that needs no rounding, with a point for decimals and no grouping";
     };
   }
 
@@ -136,12 +158,19 @@ record TypedRows(Session session, Table table, String relation, long read, Censu
     String erased =
         anyOf(
             List.copyOf(erasures.entrySet()),
-            same -> "(dt <= %s AND digest IN (%s))"
-                    .formatted(sql.date(same.getKey(), layout.grain()), commas(same.getValue(), erasure -> sql.string(erasure.digest()))));
+            same ->
+                "(dt <= %s AND digest IN (%s))"
+                    .formatted(
+                        sql.date(same.getKey(), layout.grain()),
+                        commas(same.getValue(), erasure -> sql.string(erasure.digest()))));
     TypedRows kept =
-        with("SELECT * FROM (SELECT b.*, %s AS digest FROM %s b) d WHERE NOT %s".formatted(Keys.digest(sql, layout.keys()), relation, erased));
+        with(
+            "SELECT * FROM (SELECT b.*, %s AS digest FROM %s b) d WHERE NOT %s"
+                .formatted(Keys.digest(sql, layout.keys()), relation, erased));
     if (kept.census.rows() < census.rows()) {
-      progress.warn("%d rows were left out, because their keys were erased.".formatted(census.rows() - kept.census.rows()));
+      progress.warn(
+          "%d rows were left out, because their keys were erased."
+              .formatted(census.rows() - kept.census.rows()));
     }
     return kept;
   }

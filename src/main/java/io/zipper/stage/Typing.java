@@ -1,25 +1,30 @@
 package io.zipper.stage;
 
-import java.util.ArrayList;
+import static io.zipper.sql.Sql.commas;
+import static io.zipper.sql.Sql.fill;
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.joining;
+
+import io.zipper.sql.Dialect;
+import io.zipper.sql.Field;
 import io.zipper.table.Column;
 import io.zipper.table.ColumnType;
 import io.zipper.table.Definition;
-import io.zipper.sql.Dialect;
-import io.zipper.sql.Field;
-import java.util.function.IntFunction;
-import java.util.stream.IntStream;
 import io.zipper.warehouse.Layout;
+import io.zipper.warehouse.Op;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import io.zipper.warehouse.Op;
 import java.util.Optional;
-import static java.util.Objects.requireNonNullElse;
-import static java.util.stream.Collectors.joining;
-import static io.zipper.sql.Sql.fill;
-import static io.zipper.sql.Sql.commas;
-/** The query that gives raw rows the fields of a batch, and marks those with a value that does not fit. */
+import java.util.function.IntFunction;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The query that gives raw rows the fields of a batch, and marks those with a value that does not
+ * fit.
+ */
 final class Typing {
   private final RawRows raw;
   private final ColumnMatch match;
@@ -66,10 +71,17 @@ final class Typing {
     for (Column column : match.table().columns()) {
       Field field = Field.of(column);
       boolean isKey = layout.keys().contains(field);
-      String value = match.find(column.name()).map(source -> read(source, field.type(), isKey)).orElse(sql.nullOf(field.type()));
-      fields.put(field.name(), isKey ? value : "CASE WHEN op = " + Op.PUT + " THEN " + value + " END");
+      String value =
+          match
+              .find(column.name())
+              .map(source -> read(source, field.type(), isKey))
+              .orElse(sql.nullOf(field.type()));
+      fields.put(
+          field.name(), isKey ? value : "CASE WHEN op = " + Op.PUT + " THEN " + value + " END");
     }
-    raw.columns().stream().filter(column -> column.name().isBlank()).forEach(column -> conversions.add(new Conversion(column, null, true)));
+    raw.columns().stream()
+        .filter(column -> column.name().isBlank())
+        .forEach(column -> conversions.add(new Conversion(column, null, true)));
     String changedAt = raw.given().containsKey("changed_at") ? "given_changed_at" : changedAt();
     fields.put("changed_at", changedAt);
     fields.put("seq", sequence());
@@ -78,13 +90,19 @@ final class Typing {
     fields.put("live", "TRUE");
     fields.put("ordinal", sql.cast("0", ColumnType.BIGINT));
     fields.put("mark", sql.nullOf(ColumnType.STRING));
-    raw.given().keySet().stream().filter(name -> !name.equals("op")).forEach(name -> fields.put(name, "given_" + name));
+    raw.given().keySet().stream()
+        .filter(name -> !name.equals("op"))
+        .forEach(name -> fields.put(name, "given_" + name));
     String op = op(changedAt);
     fields.put("misfit", misfit(String::valueOf, ColumnType.INT));
     List<String> read = new ArrayList<>();
     if (traced) {
       fields.put("row_no", "row_no");
-      fields.put("misfit_text", misfit(index -> sql.text("r" + index, conversions.get(index).column().type()), ColumnType.STRING));
+      fields.put(
+          "misfit_text",
+          misfit(
+              index -> sql.text("r" + index, conversions.get(index).column().type()),
+              ColumnType.STRING));
       read.add("row_number() OVER () AS row_no");
     }
     for (int i = 0; i < conversions.size(); i++) {
@@ -96,12 +114,20 @@ final class Typing {
         """
         SELECT {fields} FROM (
           SELECT converted.*, {op} AS op FROM (
-            SELECT picked.*{converted} FROM (SELECT {read} FROM {raw} raw_rows) picked) converted) classified""",
-        "fields", commas(fields.entrySet(), field -> field.getValue() + " AS " + field.getKey()),
-        "op", op,
-        "converted", IntStream.range(0, conversions.size()).mapToObj(i -> ", " + converted(i) + " AS v" + i).collect(joining()),
-        "read", String.join(", ", read),
-        "raw", raw.relation());
+            SELECT picked.*{converted} FROM (SELECT {read} FROM {raw} raw_rows) picked) converted) classified\
+        """,
+        "fields",
+        commas(fields.entrySet(), field -> field.getValue() + " AS " + field.getKey()),
+        "op",
+        op,
+        "converted",
+        IntStream.range(0, conversions.size())
+            .mapToObj(i -> ", " + converted(i) + " AS v" + i)
+            .collect(joining()),
+        "read",
+        String.join(", ", read),
+        "raw",
+        raw.relation());
   }
 
   /** The name of a column's value as a type. Each conversion is made once. */
@@ -120,12 +146,15 @@ final class Typing {
   private String converted(int index) {
     Conversion conversion = conversions.get(index);
     ColumnType type = conversion.type();
-    return type == null ? sql.nullOf(ColumnType.STRING) : sql.convert("r" + index, conversion.column().type(), type, definition.zone());
+    return type == null
+        ? sql.nullOf(ColumnType.STRING)
+        : sql.convert("r" + index, conversion.column().type(), type, definition.zone());
   }
 
   private boolean canFail(Conversion conversion) {
     ColumnType type = conversion.type();
-    return type == null || !(type.holds(conversion.column().type()) || type.equals(ColumnType.STRING));
+    return type == null
+        || !(type.holds(conversion.column().type()) || type.equals(ColumnType.STRING));
   }
 
   private String misfit(IntFunction<String> result, ColumnType type) {
@@ -133,8 +162,13 @@ final class Typing {
         IntStream.range(0, conversions.size())
             .filter(i -> canFail(conversions.get(i)))
             .mapToObj(
-                i -> " WHEN v%d IS NULL AND r%d IS NOT NULL%s THEN %s"
-                        .formatted(i, i, conversions.get(i).always() ? "" : " AND op = " + Op.PUT, result.apply(i)))
+                i ->
+                    " WHEN v%d IS NULL AND r%d IS NOT NULL%s THEN %s"
+                        .formatted(
+                            i,
+                            i,
+                            conversions.get(i).always() ? "" : " AND op = " + Op.PUT,
+                            result.apply(i)))
             .collect(joining());
     return cases.isEmpty() ? sql.nullOf(type) : "CASE" + cases + " END";
   }
@@ -161,11 +195,16 @@ final class Typing {
     return fill(
         """
         CASE WHEN {positive} THEN {padded}
-             WHEN {negative} THEN concat('-', translate({padded}, '0123456789', '9876543210'), '~') ELSE {text} END""",
-        "positive", sql.matches(text, "\\d{1,38}(\\.\\d+)?"),
-        "negative", sql.matches(text, "-\\d{1,38}(\\.\\d+)?"),
-        "padded", padded,
-        "text", text);
+             WHEN {negative} THEN concat('-', translate({padded}, '0123456789', '9876543210'), '~') ELSE {text} END\
+        """,
+        "positive",
+        sql.matches(text, "\\d{1,38}(\\.\\d+)?"),
+        "negative",
+        sql.matches(text, "-\\d{1,38}(\\.\\d+)?"),
+        "padded",
+        padded,
+        "text",
+        text);
   }
 
   private String date(String changedAt) {
@@ -174,11 +213,16 @@ final class Typing {
       return first;
     }
     return fill(
-        "CASE WHEN {changedAt} IS NULL THEN {last} ELSE least(greatest({own}, {first}), {last}) END",
-        "changedAt", changedAt,
-        "own", sql.dateOf(changedAt, definition.timeline()),
-        "first", first,
-        "last", sql.date(intake.dates().to(), layout.grain()));
+        "CASE WHEN {changedAt} IS NULL THEN {last} ELSE least(greatest({own}, {first}), {last})"
+            + " END",
+        "changedAt",
+        changedAt,
+        "own",
+        sql.dateOf(changedAt, definition.timeline()),
+        "first",
+        first,
+        "last",
+        sql.date(intake.dates().to(), layout.grain()));
   }
 
   private String op(String changedAt) {
@@ -189,7 +233,11 @@ final class Typing {
     }
     Definition.DeletedWhen mark = definition.deletedWhen();
     if (mark != null) {
-      match.find(mark.column()).ifPresent(column -> cases.append(" WHEN " + hasValue(column, mark.value()) + " THEN " + Op.DELETE));
+      match
+          .find(mark.column())
+          .ifPresent(
+              column ->
+                  cases.append(" WHEN " + hasValue(column, mark.value()) + " THEN " + Op.DELETE));
     }
     String otherwise = raw.given().containsKey("op") ? "given_op" : Op.PUT.toString();
     return cases.isEmpty() ? otherwise : "CASE" + cases + " ELSE " + otherwise + " END";
@@ -198,9 +246,14 @@ final class Typing {
   /** Compares as the column's type, so that 1 marks a boolean that is true. */
   private String hasValue(RawColumn column, String value) {
     ColumnType type =
-        match.table().column(column.name()).map(Column::type)
+        match
+            .table()
+            .column(column.name())
+            .map(Column::type)
             .or(() -> definition.declaredType(column.name()))
             .orElse(requireNonNullElse(column.offered(), column.type()));
-    return read(column, type, true) + " = " + sql.convert(sql.string(value), ColumnType.STRING, type, definition.zone());
+    return read(column, type, true)
+        + " = "
+        + sql.convert(sql.string(value), ColumnType.STRING, type, definition.zone());
   }
 }

@@ -1,10 +1,11 @@
 package io.zipper.table;
 
-import java.util.Comparator;
 import java.time.LocalDateTime;
-import org.jspecify.annotations.Nullable;
+import java.util.Comparator;
 import java.util.Objects;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
 /**
  * What is known of a loaded date besides its rows.
  *
@@ -14,7 +15,11 @@ import java.util.stream.Stream;
  * @param watermark the highest change time that a pull or full batch read for the date
  */
 public record Batch(
-    boolean full, boolean pulled, boolean pulledWhole, boolean defers, @Nullable LocalDateTime watermark) {
+    boolean full,
+    boolean pulled,
+    boolean pulledWhole,
+    boolean defers,
+    @Nullable LocalDateTime watermark) {
 
   /** An incremental batch that did not come from a live source. */
   public static final Batch INCREMENTAL = new Batch(false, false, false, false, null);
@@ -26,7 +31,10 @@ public record Batch(
         pulled || other.pulled,
         pulledWhole || other.pulledWhole,
         defers || other.defers,
-        Stream.of(watermark, other.watermark).filter(Objects::nonNull).max(Comparator.naturalOrder()).orElse(null));
+        Stream.of(watermark, other.watermark)
+            .filter(Objects::nonNull)
+            .max(Comparator.naturalOrder())
+            .orElse(null));
   }
 
   public String kind() {

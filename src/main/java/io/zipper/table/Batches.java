@@ -1,15 +1,16 @@
 package io.zipper.table;
 
+import java.time.LocalDateTime;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
-import java.time.LocalDateTime;
 import java.util.Map;
 import java.util.NavigableMap;
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
-import java.util.stream.Stream;
 import java.util.TreeMap;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
 /**
  * The dates that a table holds.
  *
@@ -24,7 +25,8 @@ public record Batches(
     List<BusinessDate> rewound,
     @Nullable BusinessDate purgedThrough) {
 
-  public static final Batches NONE = new Batches(Collections.emptyNavigableMap(), null, List.of(), null);
+  public static final Batches NONE =
+      new Batches(Collections.emptyNavigableMap(), null, List.of(), null);
 
   public Optional<Batch> at(BusinessDate date) {
     return Optional.ofNullable(loaded.get(date));
@@ -45,7 +47,8 @@ public record Batches(
 
   /** A date after which the log has no entry, or nothing if the log is empty. */
   public Optional<BusinessDate> horizon() {
-    return Stream.concat(newest().stream(), Stream.ofNullable(newestEvent)).max(Comparator.naturalOrder());
+    return Stream.concat(newest().stream(), Stream.ofNullable(newestEvent))
+        .max(Comparator.naturalOrder());
   }
 
   /** Whether the log has nothing on this date or after it. */
@@ -68,12 +71,14 @@ public record Batches(
   }
 
   public Batches withEventsThrough(BusinessDate date) {
-    return new Batches(loaded, newestEvent == null ? date : date.max(newestEvent), rewound, purgedThrough);
+    return new Batches(
+        loaded, newestEvent == null ? date : date.max(newestEvent), rewound, purgedThrough);
   }
 
   /** After a pull that read the source from the watermark through this date. */
   public Batches caughtUpTo(BusinessDate date) {
-    return new Batches(loaded, newestEvent, rewound.stream().filter(date::isBefore).toList(), purgedThrough);
+    return new Batches(
+        loaded, newestEvent, rewound.stream().filter(date::isBefore).toList(), purgedThrough);
   }
 
   public Batches without(BusinessDate date) {
@@ -90,7 +95,14 @@ public record Batches(
   /** After the batches through this date were folded into one full batch. */
   public Batches foldedInto(BusinessDate date) {
     NavigableMap<BusinessDate, Batch> next = new TreeMap<>(loaded.tailMap(date, false));
-    next.put(date, new Batch(true, false, false, false, watermarkFor(new BusinessDate(date.stored().plusNanos(1))).orElse(null)));
+    next.put(
+        date,
+        new Batch(
+            true,
+            false,
+            false,
+            false,
+            watermarkFor(new BusinessDate(date.stored().plusNanos(1))).orElse(null)));
     return new Batches(next, newestEvent, rewound.stream().filter(date::isBefore).toList(), date);
   }
 }

@@ -4,6 +4,7 @@ import com.fasterxml.jackson.annotation.JsonCreator;
 import com.fasterxml.jackson.annotation.JsonValue;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
+
 /**
  * One date of a table, as it is stored. At the grain of a day that is the calendar date's midnight.
  * Below a day it is an instant in UTC, so that an hour which a zone repeats is still two dates.

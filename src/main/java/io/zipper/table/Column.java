@@ -1,6 +1,7 @@
 package io.zipper.table;
 
 import org.jspecify.annotations.Nullable;
+
 /**
  * A stored column.
  *
@@ -11,7 +12,12 @@ import org.jspecify.annotations.Nullable;
  * @param sourceType the MySQL type it was last pulled from, which change events often leave unsaid
  */
 public record Column(
-    int id, String name, ColumnType type, boolean provisional, BusinessDate joined, BusinessDate earliest,
+    int id,
+    String name,
+    ColumnType type,
+    boolean provisional,
+    BusinessDate joined,
+    BusinessDate earliest,
     @Nullable String sourceType) {
 
   public Column named(String newName) {

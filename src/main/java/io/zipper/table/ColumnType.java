@@ -1,14 +1,15 @@
 package io.zipper.table;
 
-import java.util.Arrays;
-import io.zipper.problem.Code;
 import com.fasterxml.jackson.annotation.JsonCreator;
 import com.fasterxml.jackson.annotation.JsonValue;
-import java.util.Locale;
-import java.util.regex.Matcher;
-import java.util.Optional;
-import java.util.regex.Pattern;
+import io.zipper.problem.Code;
 import io.zipper.problem.Problem;
+import java.util.Arrays;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
 /** The type of a column. Only a decimal has a precision and a scale. */
 public record ColumnType(Kind kind, int precision, int scale) {
   public static final int MAX_PRECISION = 38;
@@ -63,8 +64,10 @@ public record ColumnType(Kind kind, int precision, int scale) {
     String spelling = text.replace(" ", "").toLowerCase(Locale.ROOT);
     Matcher decimal = DECIMAL.matcher(spelling);
     if (decimal.matches()) {
-      return Optional.of(decimal(Integer.parseInt(decimal.group(1)), Integer.parseInt(decimal.group(2))))
-          .filter(type -> type.precision >= Math.max(1, type.scale) && type.precision <= MAX_PRECISION);
+      return Optional.of(
+              decimal(Integer.parseInt(decimal.group(1)), Integer.parseInt(decimal.group(2))))
+          .filter(
+              type -> type.precision >= Math.max(1, type.scale) && type.precision <= MAX_PRECISION);
     }
     return Arrays.stream(Kind.values())
         .map(ColumnType::plain)

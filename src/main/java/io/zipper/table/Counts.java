@@ -1,6 +1,7 @@
 package io.zipper.table;
 
 import io.swagger.v3.oas.annotations.media.Schema;
+
 /** How a batch compares with the state before its date. */
 @Schema(description = "Rows read, and how their keys compare with the state before the date.")
 public record Counts(long read, long inserted, long updated, long deleted, long unchanged) {
@@ -8,7 +9,10 @@ public record Counts(long read, long inserted, long updated, long deleted, long 
 
   public Counts plus(Counts other) {
     return new Counts(
-        read + other.read, inserted + other.inserted, updated + other.updated,
-        deleted + other.deleted, unchanged + other.unchanged);
+        read + other.read,
+        inserted + other.inserted,
+        updated + other.updated,
+        deleted + other.deleted,
+        unchanged + other.unchanged);
   }
 }

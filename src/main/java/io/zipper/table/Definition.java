@@ -1,18 +1,19 @@
 package io.zipper.table;
 
-import java.util.Collection;
-import java.time.Duration;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonProperty;
+import io.swagger.v3.oas.annotations.media.Schema;
+import io.swagger.v3.oas.annotations.media.Schema.RequiredMode;
+import java.time.Duration;
+import java.time.Period;
+import java.time.ZoneId;
+import java.util.Collection;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
-import java.time.Period;
-import io.swagger.v3.oas.annotations.media.Schema;
-import java.time.ZoneId;
-import io.swagger.v3.oas.annotations.media.Schema.RequiredMode;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** What a user says about a table, with every default filled in. See {@link Definitions}. */
 @Schema(description = "A table's definition. Only `key` is required.")
@@ -25,28 +26,47 @@ public record Definition(
     @Schema(description = "A column that orders rows with equal `changedAt`.")
         @JsonInclude(JsonInclude.Include.NON_NULL)
         @Nullable String sequence,
-    @Schema(type = "string", defaultValue = "PT1H", description = "How far before the watermark a pull starts.")
+    @Schema(
+            type = "string",
+            defaultValue = "PT1H",
+            description = "How far before the watermark a pull starts.")
         Duration lookback,
     @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable DeletedWhen deletedWhen,
     @Schema(
             implementation = Object.class,
-            description = "Types by column: string, boolean, int, bigint, double, decimal(p,s), date, timestamp or binary.")
+            description =
+                "Types by column: string, boolean, int, bigint, double, decimal(p,s), date,"
+                    + " timestamp or binary.")
         Map<String, ColumnType> columns,
     @Schema(description = "Columns that are never stored.") List<String> exclude,
     @Schema(description = "Columns that may be absent, and are then NULL.") List<String> retired,
-    @Schema(description = "Old name to new name: one column, read under either.") Map<String, String> renamed,
-    @Schema(description = "Type 1 columns: every version shows the latest value.") List<String> overwrite,
-    @Schema(description = "Type 0 columns: every version shows the first non-NULL value.") List<String> original,
+    @Schema(description = "Old name to new name: one column, read under either.")
+        Map<String, String> renamed,
+    @Schema(description = "Type 1 columns: every version shows the latest value.")
+        List<String> overwrite,
+    @Schema(description = "Type 0 columns: every version shows the first non-NULL value.")
+        List<String> original,
     @Schema(defaultValue = "day") Grain grain,
-    @Schema(type = "string", description = "Where a date begins and ends. By default, the service's zone.")
+    @Schema(
+            type = "string",
+            description = "Where a date begins and ends. By default, the service's zone.")
         ZoneId zone,
-    @Schema(defaultValue = "half-open", description = "With `closed`, the end shown is a version's last date.")
+    @Schema(
+            defaultValue = "half-open",
+            description = "With `closed`, the end shown is a version's last date.")
         Intervals intervals,
-    @Schema(defaultValue = "9999-12-31", description = "The end that an open version shows: any text, or null.")
+    @Schema(
+            defaultValue = "9999-12-31",
+            description = "The end that an open version shows: any text, or null.")
         @Nullable String openEnd,
-    @Schema(type = "string", defaultValue = "P3M", description = "How far back the `_recent` view reaches.")
+    @Schema(
+            type = "string",
+            defaultValue = "P3M",
+            description = "How far back the `_recent` view reaches.")
         Period recent,
-    @Schema(type = "string", description = "History older than this is purged, such as P2Y. By default, none is.")
+    @Schema(
+            type = "string",
+            description = "History older than this is purged, such as P2Y. By default, none is.")
         @JsonInclude(JsonInclude.Include.NON_NULL)
         @Nullable Period retention,
     @Schema(defaultValue = "start_date") String startColumn,
@@ -66,8 +86,10 @@ public record Definition(
   public record Source(
       @Schema(description = "A name under `zipper.connections`, or `warehouse`.") String connection,
       @Schema(description = "A table or view, optionally with its schema.") @Nullable String table,
-      @Schema(description = "A date column of `table` that makes the source dated.") @Nullable String partition,
-      @Schema(description = "A SELECT, instead of `table`. It may use `:date`.") @Nullable String query,
+      @Schema(description = "A date column of `table` that makes the source dated.")
+          @Nullable String partition,
+      @Schema(description = "A SELECT, instead of `table`. It may use `:date`.")
+          @Nullable String query,
       @Schema(description = "Whether `query` can show any date.") @Nullable Boolean dated) {
 
     /** Whether the source can show any date, and not only its present state. */
@@ -109,6 +131,16 @@ public record Definition(
   public boolean lists(Collection<String> field, String name) {
     String identity = identity(name);
     return field.stream().anyMatch(listed -> identity(listed).equals(identity));
+  }
+
+  /** The name for a new column: as this definition spells it, if it does. */
+  public String nameForNew(String name) {
+    String identity = identity(name);
+    return currentName(
+        Stream.concat(key.stream(), columns.keySet().stream())
+            .filter(own -> identity(own).equals(identity))
+            .findFirst()
+            .orElse(name));
   }
 
   public Optional<ColumnType> declaredType(String name) {

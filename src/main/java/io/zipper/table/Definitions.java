@@ -1,19 +1,20 @@
 package io.zipper.table;
 
+import static java.util.stream.Collectors.joining;
+
 import io.zipper.problem.Code;
+import io.zipper.problem.Limits;
+import io.zipper.problem.Problem;
+import java.time.Period;
+import java.time.ZoneId;
 import java.util.Collection;
 import java.util.HashMap;
+import java.util.Map;
+import java.util.stream.Stream;
 import tools.jackson.core.JacksonException;
 import tools.jackson.databind.JsonNode;
-import io.zipper.problem.Limits;
-import java.util.Map;
-import tools.jackson.databind.node.ObjectNode;
-import java.time.Period;
-import io.zipper.problem.Problem;
-import java.util.stream.Stream;
-import java.time.ZoneId;
-import static java.util.stream.Collectors.joining;
 import tools.jackson.databind.exc.UnrecognizedPropertyException;
+import tools.jackson.databind.node.ObjectNode;
 
 /** Reads a definition as users write it: fills in the defaults, and refuses what makes no sense. */
 public final class Definitions {
@@ -86,23 +87,35 @@ public final class Definitions {
           "There is no field %s. The fields here are: %s."
               .formatted(
                   Problem.quote(e.getPropertyName()),
-                  e.getKnownPropertyIds().stream().map(String::valueOf).sorted().collect(joining(", "))));
+                  e.getKnownPropertyIds().stream()
+                      .map(String::valueOf)
+                      .sorted()
+                      .collect(joining(", "))));
     } catch (JacksonException e) {
       if (e.getCause() instanceof Problem problem) {
         throw problem;
       }
-      String field = e.getPath().isEmpty() ? "" : String.valueOf(e.getPath().get(0).getPropertyName());
+      String field =
+          e.getPath().isEmpty() ? "" : String.valueOf(e.getPath().get(0).getPropertyName());
       String fallback = DEFAULTS.path(field).isArray() ? "a list of column names" : "text";
       throw refusal("'%s' must be %s.".formatted(field, EXPECTED.getOrDefault(field, fallback)));
     }
   }
 
   private static void checkColumns(Definition definition) {
-    check(!definition.key().isEmpty(), "'key' must list the columns that identify a row, such as [\"id\"].");
+    check(
+        !definition.key().isEmpty(),
+        "'key' must list the columns that identify a row, such as [\"id\"].");
     Limits.checkColumns(
         Stream.of(
-                definition.key(), definition.changedAt(), definition.columns().keySet(), definition.exclude(),
-                definition.retired(), definition.renamed().keySet(), definition.overwrite(), definition.original())
+                definition.key(),
+                definition.changedAt(),
+                definition.columns().keySet(),
+                definition.exclude(),
+                definition.retired(),
+                definition.renamed().keySet(),
+                definition.overwrite(),
+                definition.original())
             .mapToInt(Collection::size)
             .max()
             .orElse(0));
@@ -111,8 +124,10 @@ public final class Definitions {
       check(
           definition.renamed().entrySet().stream()
               .filter(rename -> Definition.fold(rename.getKey()).equals(Definition.fold(current)))
-              .allMatch(rename -> Definition.fold(rename.getValue()).equals(Definition.fold(current))),
-          "'renamed' leads in a circle from %s. Keep only the latest rename.".formatted(Problem.quote(old)));
+              .allMatch(
+                  rename -> Definition.fold(rename.getValue()).equals(Definition.fold(current))),
+          "'renamed' leads in a circle from %s. Keep only the latest rename."
+              .formatted(Problem.quote(old)));
     }
     Map<String, String> roles = new HashMap<>();
     claim(definition, roles, "key", definition.key());
@@ -121,7 +136,9 @@ public final class Definitions {
     claim(definition, roles, "original", definition.original());
     claim(definition, new HashMap<>(), "columns", definition.columns().keySet());
     for (String key : definition.key()) {
-      check(!definition.lists(definition.retired(), key), "The key column " + Problem.quote(key) + " cannot be retired.");
+      check(
+          !definition.lists(definition.retired(), key),
+          "The key column " + Problem.quote(key) + " cannot be retired.");
     }
   }
 
@@ -132,7 +149,8 @@ public final class Definitions {
       String earlier = roles.put(definition.identity(name), field);
       check(
           earlier == null,
-          "The column %s is under '%s' and again under '%s'. Keep one.".formatted(Problem.quote(name), earlier, field));
+          "The column %s is under '%s' and again under '%s'. Keep one."
+              .formatted(Problem.quote(name), earlier, field));
     }
   }
 
@@ -153,7 +171,9 @@ public final class Definitions {
 
   private static void checkPeriod(String field, Period period) {
     check(
-        !period.isNegative() && !period.isZero() && period.toTotalMonths() + period.getDays() / 30 <= 1_200,
+        !period.isNegative()
+            && !period.isZero()
+            && period.toTotalMonths() + period.getDays() / 30 <= 1_200,
         "'" + field + "' must be between a day and a hundred years.");
   }
 

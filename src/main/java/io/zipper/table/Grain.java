@@ -1,8 +1,9 @@
 package io.zipper.table;
 
-import java.time.temporal.ChronoUnit;
 import com.fasterxml.jackson.annotation.JsonProperty;
+import java.time.temporal.ChronoUnit;
 import java.util.Locale;
+
 /** How long one date of a table lasts. */
 public enum Grain {
   @JsonProperty("day")

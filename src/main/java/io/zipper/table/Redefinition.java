@@ -1,12 +1,13 @@
 package io.zipper.table;
 
-import java.util.ArrayList;
 import io.zipper.problem.Code;
+import io.zipper.problem.Problem;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
-import io.zipper.problem.Problem;
 import java.util.Set;
+
 /** Applies a new definition to a table that may have history, or says why it cannot. */
 public final class Redefinition {
   private Redefinition() {}
@@ -20,21 +21,26 @@ public final class Redefinition {
       throw conflict("The history is kept by the " + old.grain() + ", so the grain cannot change.");
     }
     boolean holdsWallTimes =
-        !old.timeline().isDaily() || table.columns().stream().anyMatch(column -> column.type().is(ColumnType.Kind.TIMESTAMP));
+        !old.timeline().isDaily()
+            || table.columns().stream()
+                .anyMatch(column -> column.type().is(ColumnType.Kind.TIMESTAMP));
     if (holdsWallTimes && !old.zone().getRules().equals(next.zone().getRules())) {
-      throw conflict("The stored times are those of " + old.zone() + ", so the zone cannot change.");
+      throw conflict(
+          "The stored times are those of " + old.zone() + ", so the zone cannot change.");
     }
     Set<String> names = new HashSet<>();
     List<Column> columns = new ArrayList<>();
     for (Column column : table.columns()) {
       if (!names.add(next.identity(column.name()))) {
         throw conflict(
-            "'renamed' would merge two stored columns into %s.".formatted(Problem.quote(next.currentName(column.name()))));
+            "'renamed' would merge two stored columns into %s."
+                .formatted(Problem.quote(next.currentName(column.name()))));
       }
       columns.add(follow(column, next));
     }
     Table result = table.with(next).withColumns(columns);
-    if (result.keys().size() != next.key().size() || !ids(result.keys()).equals(ids(table.keys()))) {
+    if (result.keys().size() != next.key().size()
+        || !ids(result.keys()).equals(ids(table.keys()))) {
       throw conflict("The history is kept by the key " + old.key() + ", so the key cannot change.");
     }
     return result;

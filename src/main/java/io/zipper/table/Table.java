@@ -1,13 +1,14 @@
 package io.zipper.table;
 
-import java.time.Instant;
-import java.util.ArrayList;
 import io.zipper.problem.Code;
 import io.zipper.problem.Limits;
+import io.zipper.problem.Problem;
+import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import io.zipper.problem.Problem;
 import java.util.stream.Stream;
+
 /**
  * Everything about a table but its rows. A warehouse commits it together with them.
  *
@@ -39,7 +40,8 @@ public record Table(
   }
 
   public static Table define(TableName name, Definition definition) {
-    return new Table(name, definition, List.of(), 0, Batches.NONE, Size.EMPTY, List.of(), 0, List.of());
+    return new Table(
+        name, definition, List.of(), 0, Batches.NONE, Size.EMPTY, List.of(), 0, List.of());
   }
 
   public Timeline timeline() {
@@ -54,7 +56,9 @@ public record Table(
   /** The column with this name, or with this as an earlier name. */
   public Optional<Column> column(String columnName) {
     String identity = definition.identity(columnName);
-    return columns.stream().filter(column -> Definition.fold(column.name()).equals(identity)).findFirst();
+    return columns.stream()
+        .filter(column -> Definition.fold(column.name()).equals(identity))
+        .findFirst();
   }
 
   /** The key columns, in the definition's order. There are none before the first load. */
@@ -76,7 +80,8 @@ public record Table(
     BusinessDate purged = batches.purgedThrough();
     if (purged != null && date.isBefore(purged)) {
       throw Code.PURGED.because(
-          "The history before %s was purged. Ask for that date or a later one.".formatted(show(purged)));
+          "The history before %s was purged. Ask for that date or a later one."
+              .formatted(show(purged)));
     }
   }
 
@@ -98,27 +103,37 @@ public record Table(
   }
 
   public Table with(Definition next) {
-    return new Table(name, next, columns, lastColumnId, batches, size, erasures, revision, receipts);
+    return new Table(
+        name, next, columns, lastColumnId, batches, size, erasures, revision, receipts);
   }
 
   public Table with(Batches next) {
-    return new Table(name, definition, columns, lastColumnId, next, size, erasures, revision, receipts);
+    return new Table(
+        name, definition, columns, lastColumnId, next, size, erasures, revision, receipts);
   }
 
   public Table with(Size next) {
-    return new Table(name, definition, columns, lastColumnId, batches, next, erasures, revision, receipts);
+    return new Table(
+        name, definition, columns, lastColumnId, batches, next, erasures, revision, receipts);
   }
 
   public Table with(Erasure erasure) {
     List<Erasure> next =
-        Stream.concat(erasures.stream().filter(old -> !old.digest().equals(erasure.digest())), Stream.of(erasure)).toList();
-    return new Table(name, definition, columns, lastColumnId, batches, size, next, revision, receipts);
+        Stream.concat(
+                erasures.stream().filter(old -> !old.digest().equals(erasure.digest())),
+                Stream.of(erasure))
+            .toList();
+    return new Table(
+        name, definition, columns, lastColumnId, batches, size, next, revision, receipts);
   }
 
   public Table with(Receipt receipt) {
     List<Receipt> next =
-        Stream.concat(receipts.stream(), Stream.of(receipt)).skip(Math.max(0, receipts.size() + 1 - RECEIPTS_KEPT)).toList();
-    return new Table(name, definition, columns, lastColumnId, batches, size, erasures, revision, next);
+        Stream.concat(receipts.stream(), Stream.of(receipt))
+            .skip(Math.max(0, receipts.size() + 1 - RECEIPTS_KEPT))
+            .toList();
+    return new Table(
+        name, definition, columns, lastColumnId, batches, size, erasures, revision, next);
   }
 
   public Table withColumns(List<Column> next) {
@@ -129,12 +144,13 @@ public record Table(
           || folded.equals(Definition.fold(definition.endColumn()))) {
         throw Code.COLUMN_CLASH.because(
             ("The data has a column %s, which is also the name of a column that Zipper adds. Set"
-                    + " startColumn and endColumn to other names, or list the column under exclude.")
+                 + " startColumn and endColumn to other names, or list the column under exclude.")
                 .formatted(Problem.quote(column.name())));
       }
     }
     int highest = next.stream().mapToInt(Column::id).reduce(lastColumnId, Math::max);
-    return new Table(name, definition, List.copyOf(next), highest, batches, size, erasures, revision, receipts);
+    return new Table(
+        name, definition, List.copyOf(next), highest, batches, size, erasures, revision, receipts);
   }
 
   /** The table without the columns that only this date's batch, now gone, had brought in. */
@@ -142,8 +158,9 @@ public record Table(
     if (batches.horizon().isEmpty()) {
       return withColumns(List.of());
     }
-    Optional<BusinessDate> later = Optional.ofNullable(batches.loaded().higherKey(date))
-        .or(() -> batches.horizon().filter(date::isBefore));
+    Optional<BusinessDate> later =
+        Optional.ofNullable(batches.loaded().higherKey(date))
+            .or(() -> batches.horizon().filter(date::isBefore));
     List<Column> kept = new ArrayList<>();
     for (Column column : columns) {
       if (!column.joined().equals(date)) {
@@ -156,6 +173,7 @@ public record Table(
   }
 
   public Table revised() {
-    return new Table(name, definition, columns, lastColumnId, batches, size, erasures, revision + 1, receipts);
+    return new Table(
+        name, definition, columns, lastColumnId, batches, size, erasures, revision + 1, receipts);
   }
 }

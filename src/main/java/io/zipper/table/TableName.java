@@ -1,11 +1,12 @@
 package io.zipper.table;
 
-import io.zipper.problem.Code;
 import com.fasterxml.jackson.annotation.JsonCreator;
 import com.fasterxml.jackson.annotation.JsonValue;
+import io.zipper.problem.Code;
+import io.zipper.problem.Problem;
 import java.util.Locale;
 import java.util.regex.Pattern;
-import io.zipper.problem.Problem;
+
 /** A table's name, in the one form that every warehouse takes as an identifier. */
 public record TableName(@JsonValue String value) implements Comparable<TableName> {
   private static final Pattern VALID = Pattern.compile("[a-z][a-z0-9_]{0,79}");

@@ -1,30 +1,35 @@
 package io.zipper.table;
 
 import io.zipper.problem.Code;
-import java.time.DateTimeException;
-import java.time.format.DateTimeFormatter;
-import java.time.Instant;
 import io.zipper.problem.Limits;
-import java.util.List;
-import java.time.LocalDateTime;
-import java.util.regex.Matcher;
-import org.jspecify.annotations.Nullable;
-import java.util.regex.Pattern;
 import io.zipper.problem.Problem;
-import java.util.stream.Stream;
+import java.time.DateTimeException;
+import java.time.Instant;
+import java.time.LocalDateTime;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.time.ZonedDateTime;
+import java.time.format.DateTimeFormatter;
+import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
 /** A table's calendar: how its dates are written, and when each begins and ends in its zone. */
 public record Timeline(Grain grain, ZoneId zone) {
   // A plus sign that a client forgot to encode arrives as a space, so an offset may start with one.
   private static final Pattern SPELLING =
       Pattern.compile(
-          "(\\d{4})(-?)(\\d\\d)\\2(\\d\\d)"
-              + "(?:[T ]?(\\d\\d)(?::?(\\d\\d)(?::?(\\d\\d)(?:\\.\\d+)?)?)?(Z|[-+ ]\\d\\d:?\\d\\d)?)?");
-  private static final DateTimeFormatter WALL = DateTimeFormatter.ofPattern("uuuu-MM-dd'T'HH:mm:ss");
+          "(\\d{4})(-?)(\\d\\d)\\2(\\d\\d)(?:[T"
+              + " ]?(\\d\\d)(?::?(\\d\\d)(?::?(\\d\\d)(?:\\.\\d+)?)?)?(Z|[-+ ]\\d\\d:?\\d\\d)?)?");
+  private static final DateTimeFormatter WALL =
+      DateTimeFormatter.ofPattern("uuuu-MM-dd'T'HH:mm:ss");
 
-  /** The date that a caller wrote. A time that the zone repeats is its first, unless it has an offset. */
+  /**
+   * The date that a caller wrote. A time that the zone repeats is its first, unless it has an
+   * offset.
+   */
   public BusinessDate parse(String text) {
     Matcher parts = SPELLING.matcher(text.strip());
     if (!parts.matches() || (isDaily() && parts.group(5) != null)) {
@@ -33,8 +38,12 @@ public record Timeline(Grain grain, ZoneId zone) {
     try {
       LocalDateTime wall =
           LocalDateTime.of(
-              number(parts, 1), number(parts, 3), number(parts, 4),
-              number(parts, 5), number(parts, 6), number(parts, 7));
+              number(parts, 1),
+              number(parts, 3),
+              number(parts, 4),
+              number(parts, 5),
+              number(parts, 6),
+              number(parts, 7));
       if (wall.getYear() < 1000) {
         throw notADate(text);
       }
@@ -44,7 +53,9 @@ public record Timeline(Grain grain, ZoneId zone) {
       if (parts.group(5) != null && zone.getRules().getValidOffsets(wall).isEmpty()) {
         throw Code.BAD_DATE.because(
             "%s does not exist in %s: the clocks skip it. The next time that does is %s."
-                .formatted(Problem.quote(text), zone,
+                .formatted(
+                    Problem.quote(text),
+                    zone,
                     WALL.format(zone.getRules().getTransition(wall).getDateTimeAfter())));
       }
       return dateOf(wall);
@@ -107,10 +118,13 @@ public record Timeline(Grain grain, ZoneId zone) {
   /** Every date of the range, which must not have more than a run can take. */
   public List<BusinessDate> datesOf(DateRange range) {
     List<BusinessDate> dates =
-        Stream.iterate(range.from(), range::contains, this::next).limit(Limits.DATES_PER_RUN + 1L).toList();
+        Stream.iterate(range.from(), range::contains, this::next)
+            .limit(Limits.DATES_PER_RUN + 1L)
+            .toList();
     if (dates.size() > Limits.DATES_PER_RUN) {
       throw Code.TOO_LARGE.because(
-          "The range has over %d dates. Split it into shorter ones.".formatted(Limits.DATES_PER_RUN));
+          "The range has over %d dates. Split it into shorter ones."
+              .formatted(Limits.DATES_PER_RUN));
     }
     return dates;
   }
@@ -119,7 +133,8 @@ public record Timeline(Grain grain, ZoneId zone) {
   public DateRange parseRange(@Nullable String from, @Nullable String to) {
     DateRange range =
         new DateRange(
-            from == null ? BusinessDate.DAWN : parse(from), to == null ? BusinessDate.OPEN : parse(to));
+            from == null ? BusinessDate.DAWN : parse(from),
+            to == null ? BusinessDate.OPEN : parse(to));
     if (range.from().isAfter(range.to())) {
       throw Code.BAD_DATE.because("from (%s) is after to (%s). Swap them.".formatted(from, to));
     }
@@ -133,7 +148,9 @@ public record Timeline(Grain grain, ZoneId zone) {
   private Problem notADate(String text) {
     return Code.BAD_DATE.because(
         "%s is not a date of a table whose grain is the %s. Write it as %s."
-            .formatted(Problem.quote(text), grain,
+            .formatted(
+                Problem.quote(text),
+                grain,
                 isDaily() ? "2024-03-01 or 20240301" : "2024-03-01T13:00:00 or 20240301130000"));
   }
 

@@ -1,25 +1,26 @@
 package io.zipper.upkeep;
 
-import org.springframework.stereotype.Component;
-import java.nio.file.Files;
-import java.io.IOException;
-import tools.jackson.core.JacksonException;
-import org.jspecify.annotations.Nullable;
-import java.nio.file.Path;
 import io.zipper.problem.Problem;
 import io.zipper.settings.Settings;
 import io.zipper.settings.StartRefused;
-import java.util.stream.Stream;
 import io.zipper.table.TableName;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.stream.Stream;
 import org.apache.commons.io.FilenameUtils;
+import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.SmartInitializingSingleton;
+import org.springframework.stereotype.Component;
+import tools.jackson.core.JacksonException;
 import tools.jackson.core.StreamReadFeature;
 import tools.jackson.dataformat.yaml.YAMLMapper;
 
 /** Tables as code: each YAML file of a folder defines the table that it is named after. */
 @Component
 class DefinitionFolder implements SmartInitializingSingleton {
-  private static final YAMLMapper YAML = YAMLMapper.builder().enable(StreamReadFeature.STRICT_DUPLICATE_DETECTION).build();
+  private static final YAMLMapper YAML =
+      YAMLMapper.builder().enable(StreamReadFeature.STRICT_DUPLICATE_DETECTION).build();
 
   private final Tables tables;
   private final @Nullable Path folder;
@@ -29,16 +30,24 @@ class DefinitionFolder implements SmartInitializingSingleton {
     this.folder = settings.tablesDir();
   }
 
-  /** Runs before the first request. A file that is refused stops the start, since loads would go by an old definition. */
+  /**
+   * Runs before the first request. A file that is refused stops the start, since loads would go by
+   * an old definition.
+   */
   @Override
   public void afterSingletonsInstantiated() {
     if (folder == null) {
       return;
     }
     try (Stream<Path> files = Files.list(folder)) {
-      files.filter(file -> file.getFileName().toString().matches("[^.].*\\.ya?ml")).sorted().forEach(this::apply);
+      files
+          .filter(file -> file.getFileName().toString().matches("[^.].*\\.ya?ml"))
+          .sorted()
+          .forEach(this::apply);
     } catch (IOException e) {
-      throw new StartRefused("zipper.tables-dir cannot be read: " + folder, "Point it at a folder of YAML definitions.");
+      throw new StartRefused(
+          "zipper.tables-dir cannot be read: " + folder,
+          "Point it at a folder of YAML definitions.");
     }
   }
 
@@ -46,7 +55,8 @@ class DefinitionFolder implements SmartInitializingSingleton {
     try {
       tables.define(new TableName(FilenameUtils.getBaseName(file.toString())), YAML.readTree(file));
     } catch (Problem | JacksonException e) {
-      throw new StartRefused("The definition in " + file + " was refused: " + e.getMessage(), "Correct the file.");
+      throw new StartRefused(
+          "The definition in " + file + " was refused: " + e.getMessage(), "Correct the file.");
     }
   }
 }

@@ -1,30 +1,32 @@
 package io.zipper.upkeep;
 
-import io.zipper.workbench.Bench;
-import java.io.BufferedOutputStream;
-import io.zipper.sql.Cancellation;
 import io.zipper.problem.Code;
-import java.util.Collections;
-import java.sql.Connection;
-import javax.sql.DataSource;
-import java.nio.file.Files;
+import io.zipper.run.Leases;
+import io.zipper.run.TableQueues;
+import io.zipper.settings.Settings;
+import io.zipper.source.file.Upload;
+import io.zipper.sql.Cancellation;
+import io.zipper.warehouse.Warehouse;
+import io.zipper.workbench.Bench;
+import io.zipper.workbench.Scratch;
+import io.zipper.workbench.Workbench;
+import java.io.BufferedOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
-import org.springframework.jdbc.core.simple.JdbcClient;
-import io.zipper.run.Leases;
 import java.io.OutputStream;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.sql.Connection;
 import java.sql.SQLException;
-import io.zipper.workbench.Scratch;
-import org.springframework.stereotype.Service;
-import io.zipper.settings.Settings;
-import io.zipper.run.TableQueues;
-import io.zipper.source.file.Upload;
-import io.zipper.warehouse.Warehouse;
-import io.zipper.workbench.Workbench;
+import java.util.Collections;
+import java.util.zip.Deflater;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipFile;
 import java.util.zip.ZipOutputStream;
+import javax.sql.DataSource;
+import org.springframework.jdbc.core.simple.JdbcClient;
+import org.springframework.stereotype.Service;
+
 /** Work on the warehouse as a whole, for which writes must pause. Queries go on. */
 @Service
 class Disk {
@@ -35,7 +37,13 @@ class Disk {
   private final DataSource ledgerDatabase;
   private final Settings settings;
 
-  Disk(Warehouse warehouse, Workbench workbench, TableQueues queues, JdbcClient ledger, DataSource ledgerDatabase, Settings settings) {
+  Disk(
+      Warehouse warehouse,
+      Workbench workbench,
+      TableQueues queues,
+      JdbcClient ledger,
+      DataSource ledgerDatabase,
+      Settings settings) {
     this.warehouse = warehouse;
     this.workbench = workbench;
     this.queues = queues;
@@ -67,7 +75,9 @@ class Disk {
    */
   void backUp(Upload.Work<OutputStream> destination) throws IOException, SQLException {
     if (settings.warehouse().url() != null) {
-      throw Code.BAD_REQUEST.because("Only the embedded warehouse can be backed up here. Back up a cluster's database with its own tools.");
+      throw Code.BAD_REQUEST.because(
+          "Only the embedded warehouse can be backed up here. Back up a cluster's database with its"
+              + " own tools.");
     }
     boolean embeddedLedger;
     try (Connection connection = ledgerDatabase.getConnection()) {
@@ -86,8 +96,9 @@ class Disk {
         resume.run();
       }
       // Not closed on failure: without its directory, half a zip cannot pass for a whole one.
-      ZipOutputStream zip = new ZipOutputStream(new BufferedOutputStream(destination.run(), 1 << 16));
-      zip.setLevel(java.util.zip.Deflater.BEST_SPEED);
+      ZipOutputStream zip =
+          new ZipOutputStream(new BufferedOutputStream(destination.run(), 1 << 16));
+      zip.setLevel(Deflater.BEST_SPEED);
       add(zip, Settings.WAREHOUSE_FILE, Files.newInputStream(warehouseCopy));
       add(zip, Leases.ID_FILE, Files.newInputStream(settings.dataDir().resolve(Leases.ID_FILE)));
       if (embeddedLedger) {
@@ -101,7 +112,8 @@ class Disk {
     }
   }
 
-  private static void add(ZipOutputStream zip, String name, InputStream content) throws IOException {
+  private static void add(ZipOutputStream zip, String name, InputStream content)
+      throws IOException {
     try (content) {
       zip.putNextEntry(new ZipEntry(name));
       content.transferTo(zip);

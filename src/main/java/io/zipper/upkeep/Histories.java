@@ -1,33 +1,35 @@
 package io.zipper.upkeep;
 
-import io.zipper.table.Batches;
-import io.zipper.table.BusinessDate;
-import io.zipper.warehouse.Change;
-import java.time.Clock;
-import io.zipper.problem.Code;
-import io.zipper.table.Counts;
-import io.zipper.table.DateRange;
-import io.zipper.sql.Dialect;
-import io.zipper.table.Erasure;
-import io.zipper.sql.Field;
+import static io.zipper.sql.Sql.commas;
+
 import io.zipper.engine.Keys;
-import io.zipper.warehouse.Layout;
-import io.zipper.run.Ledger;
-import java.util.List;
-import io.zipper.query.Literals;
-import io.zipper.run.Order;
-import io.zipper.run.Outcome;
+import io.zipper.engine.Upkeep;
+import io.zipper.problem.Code;
 import io.zipper.problem.Problem;
 import io.zipper.progress.Progress;
+import io.zipper.query.Literals;
+import io.zipper.run.Ledger;
+import io.zipper.run.Order;
+import io.zipper.run.Outcome;
 import io.zipper.run.Run;
 import io.zipper.run.Runner;
-import org.springframework.stereotype.Service;
-import io.zipper.table.Table;
 import io.zipper.run.Ticket;
 import io.zipper.run.Turn;
-import io.zipper.engine.Upkeep;
+import io.zipper.sql.Dialect;
+import io.zipper.sql.Field;
+import io.zipper.table.Batches;
+import io.zipper.table.BusinessDate;
+import io.zipper.table.Counts;
+import io.zipper.table.DateRange;
+import io.zipper.table.Erasure;
+import io.zipper.table.Table;
+import io.zipper.warehouse.Change;
+import io.zipper.warehouse.Layout;
 import io.zipper.warehouse.Writing;
-import static io.zipper.sql.Sql.commas;
+import java.time.Clock;
+import java.util.List;
+import org.springframework.stereotype.Service;
+
 /** Orders the runs that work on a table's whole history. */
 @Service
 class Histories {
@@ -42,22 +44,34 @@ class Histories {
   }
 
   Ticket verify(Table table, String caller) {
-    return runner.submit(new Order(table, Run.Kind.VERIFY, null, false, caller, Histories::verify, null));
+    return runner.submit(
+        new Order(table, Run.Kind.VERIFY, null, false, caller, Histories::verify, null));
   }
 
   Ticket purge(Table table, BusinessDate date, String caller) {
-    return runner.submit(new Order(table, Run.Kind.PURGE, DateRange.of(date), false, caller, turn -> purge(turn, date), null));
+    return runner.submit(
+        new Order(
+            table,
+            Run.Kind.PURGE,
+            DateRange.of(date),
+            false,
+            caller,
+            turn -> purge(turn, date),
+            null));
   }
 
   Ticket erase(Table table, List<String> key, String caller) {
-    return runner.submit(new Order(table, Run.Kind.ERASE, null, false, caller, turn -> erase(turn, key), null));
+    return runner.submit(
+        new Order(table, Run.Kind.ERASE, null, false, caller, turn -> erase(turn, key), null));
   }
 
   private static Outcome verify(Turn turn) {
     turn.progress().enter(Progress.Phase.CHECKING);
     List<String> findings = Upkeep.verify(turn.warehouse());
     if (!findings.isEmpty()) {
-      throw Code.HISTORY_DAMAGED.because(String.join(" ", findings) + " The tables were changed from outside Zipper. Restore a backup.");
+      throw Code.HISTORY_DAMAGED.because(
+          String.join(" ", findings)
+              + " The tables were changed from outside Zipper. Restore a backup.");
     }
     long versions = turn.table().size().versions();
     return new Outcome(new Counts(versions, 0, 0, 0, versions), null);
@@ -66,7 +80,8 @@ class Histories {
   private Outcome purge(Turn turn, BusinessDate date) {
     Table table = turn.table();
     Batches batches = table.batches();
-    if (batches.horizon().isEmpty() || (batches.purgedThrough() != null && !date.isAfter(batches.purgedThrough()))) {
+    if (batches.horizon().isEmpty()
+        || (batches.purgedThrough() != null && !date.isAfter(batches.purgedThrough()))) {
       turn.progress().warn("There is nothing left to purge through " + table.show(date) + ".");
       return Outcome.NOTHING;
     }
@@ -74,7 +89,11 @@ class Histories {
     // Folding dates that are still to be loaded would refuse their loads for ever.
     BusinessDate through = date.min(batches.horizon().orElseThrow());
     if (through.isBefore(date)) {
-      turn.progress().warn("The history ends on " + table.show(through) + ", so it was purged through that date.");
+      turn.progress()
+          .warn(
+              "The history ends on "
+                  + table.show(through)
+                  + ", so it was purged through that date.");
     }
     return remove(turn, Upkeep.purge(turn.warehouse(), through));
   }
@@ -85,26 +104,39 @@ class Histories {
     Dialect sql = warehouse.bench().dialect();
     List<Field> fields = new Layout(table).keys();
     // The refusal must not put the key in the ledger.
-    Problem unknown = Code.NO_SUCH_KEY.because("The table has never had that key. Letter case and spaces matter.");
+    Problem unknown =
+        Code.NO_SUCH_KEY.because(
+            "The table has never had that key. Letter case and spaces matter.");
     List<String> literals;
     try {
       literals = Literals.ofKey(warehouse, sql, key);
     } catch (Problem e) {
       throw e.code() == Code.NO_SUCH_KEY ? unknown : e;
     }
-    String row = "(SELECT " + commas(fields, field -> literals.get(fields.indexOf(field)) + " AS " + field) + ")";
-    String digest = warehouse.bench().one("SELECT " + Keys.digest(sql, fields) + " FROM " + row, result -> result.getString(1));
+    String row =
+        "(SELECT "
+            + commas(fields, field -> literals.get(fields.indexOf(field)) + " AS " + field)
+            + ")";
+    String digest =
+        warehouse
+            .bench()
+            .one(
+                "SELECT " + Keys.digest(sql, fields) + " FROM " + row,
+                result -> result.getString(1));
     Table next = table.with(new Erasure(digest, table.timeline().dateOf(clock.instant())));
     Change change = Upkeep.erase(warehouse, next, Literals.isKey(warehouse, key));
     ledger.scrub(table.name(), key);
     // Asking twice is harmless, so that a retry does not fail.
-    if (change.edits().isEmpty() && table.erasures().stream().noneMatch(erasure -> erasure.digest().equals(digest))) {
+    if (change.edits().isEmpty()
+        && table.erasures().stream().noneMatch(erasure -> erasure.digest().equals(digest))) {
       throw unknown;
     }
     return remove(turn, change);
   }
 
   private static Outcome remove(Turn turn, Change change) {
-    return turn.commit(change, new Counts(0, 0, 0, turn.table().size().versions() - change.table().size().versions(), 0));
+    return turn.commit(
+        change,
+        new Counts(0, 0, 0, turn.table().size().versions() - change.table().size().versions(), 0));
   }
 }

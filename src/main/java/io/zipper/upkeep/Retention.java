@@ -1,18 +1,18 @@
 package io.zipper.upkeep;
 
-import java.util.concurrent.atomic.AtomicBoolean;
-import io.zipper.table.BusinessDate;
-import java.time.Clock;
-import org.springframework.stereotype.Component;
-import java.time.LocalDate;
-import java.util.Optional;
-import java.time.Period;
 import io.zipper.run.Run;
+import io.zipper.table.BusinessDate;
 import io.zipper.table.Table;
-import java.util.concurrent.TimeUnit;
 import io.zipper.table.Timeline;
+import java.time.Clock;
+import java.time.LocalDate;
+import java.time.Period;
+import java.util.Optional;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.springframework.context.event.EventListener;
 import org.springframework.scheduling.annotation.Scheduled;
+import org.springframework.stereotype.Component;
 
 /** Purges each table that has a retention period, and gives the disk back after any purge. */
 @Component
@@ -30,17 +30,25 @@ class Retention {
     this.clock = clock;
   }
 
-  @Scheduled(initialDelayString = "${zipper.retention-interval}", fixedDelayString = "${zipper.retention-interval}")
+  @Scheduled(
+      initialDelayString = "${zipper.retention-interval}",
+      fixedDelayString = "${zipper.retention-interval}")
   void apply() {
     for (Table table : tables.all()) {
       Period retention = table.definition().retention();
       Optional<BusinessDate> newest = table.batches().horizon();
       if (retention != null && newest.isPresent()) {
         Timeline timeline = table.timeline();
-        BusinessDate cutoff = timeline.dateOf(LocalDate.ofInstant(clock.instant(), timeline.zone()).minus(retention).atStartOfDay());
+        BusinessDate cutoff =
+            timeline.dateOf(
+                LocalDate.ofInstant(clock.instant(), timeline.zone())
+                    .minus(retention)
+                    .atStartOfDay());
         BusinessDate through = cutoff.min(newest.get());
         BusinessDate done = table.batches().purgedThrough();
-        if (done == null ? table.columns().stream().anyMatch(column -> column.earliest().isBefore(through)) : done.isBefore(through)) {
+        if (done == null
+            ? table.columns().stream().anyMatch(column -> column.earliest().isBefore(through))
+            : done.isBefore(through)) {
           histories.purge(table, through, "retention").await();
         }
       }

@@ -1,15 +1,16 @@
 package io.zipper.upkeep;
 
+import io.swagger.v3.oas.annotations.media.Schema;
 import io.zipper.table.Batches;
 import io.zipper.table.Column;
 import io.zipper.table.Definition;
-import java.util.List;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import io.swagger.v3.oas.annotations.media.Schema;
 import io.zipper.table.Table;
 import io.zipper.table.TableName;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
 /** A table as the API describes it. */
 @Schema(description = "A table's definition, with its columns, loaded range and sizes.")
 public record TableInfo(
@@ -48,11 +49,24 @@ public record TableInfo(
   private static ColumnInfo describe(Table table, Column column) {
     Definition definition = table.definition();
     String policy =
-        Map.of("key", definition.key(), "overwrite", definition.overwrite(), "original", definition.original()).entrySet().stream()
+        Map.of(
+                "key",
+                definition.key(),
+                "overwrite",
+                definition.overwrite(),
+                "original",
+                definition.original())
+            .entrySet()
+            .stream()
             .filter(field -> definition.lists(field.getValue(), column.name()))
             .map(Map.Entry::getKey)
             .findFirst()
             .orElse("tracked");
-    return new ColumnInfo(column.name(), column.type().toString(), policy, definition.lists(definition.retired(), column.name()), table.show(column.joined()));
+    return new ColumnInfo(
+        column.name(),
+        column.type().toString(),
+        policy,
+        definition.lists(definition.retired(), column.name()),
+        table.show(column.joined()));
   }
 }

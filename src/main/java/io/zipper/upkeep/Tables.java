@@ -1,23 +1,23 @@
 package io.zipper.upkeep;
 
-import io.zipper.sql.Cancellation;
-import io.zipper.warehouse.Change;
-import java.time.Clock;
-import io.zipper.table.Definitions;
-import tools.jackson.databind.JsonNode;
+import io.zipper.engine.Upkeep;
 import io.zipper.run.Ledger;
-import java.util.List;
-import java.util.Optional;
-import io.zipper.table.Redefinition;
 import io.zipper.run.Runner;
-import org.springframework.stereotype.Service;
+import io.zipper.sql.Cancellation;
+import io.zipper.table.Definitions;
+import io.zipper.table.Redefinition;
 import io.zipper.table.Table;
 import io.zipper.table.TableName;
-import io.zipper.engine.Upkeep;
+import io.zipper.warehouse.Change;
 import io.zipper.warehouse.Views;
 import io.zipper.warehouse.Warehouse;
 import io.zipper.warehouse.Writing;
+import java.time.Clock;
+import java.util.List;
+import java.util.Optional;
 import org.springframework.context.ApplicationEventPublisher;
+import org.springframework.stereotype.Service;
+import tools.jackson.databind.JsonNode;
 
 /** Defines and drops tables. */
 @Service
@@ -34,7 +34,12 @@ public class Tables {
   /** Published when a table has been defined or dropped. */
   public record Changed(TableName table) {}
 
-  Tables(Warehouse warehouse, Runner runner, Ledger ledger, Clock clock, ApplicationEventPublisher events) {
+  Tables(
+      Warehouse warehouse,
+      Runner runner,
+      Ledger ledger,
+      Clock clock,
+      ApplicationEventPublisher events) {
     this.warehouse = warehouse;
     this.runner = runner;
     this.ledger = ledger;
@@ -48,12 +53,24 @@ public class Tables {
 
   public Defined define(TableName name, JsonNode document) {
     // An orchestrator may send the same definition before each load, and must not queue for that.
-    Optional<Table> known = warehouse.find(name).filter(table -> table.definition().equals(Definitions.read(document, table.definition().zone())));
+    Optional<Table> known =
+        warehouse
+            .find(name)
+            .filter(
+                table ->
+                    table
+                        .definition()
+                        .equals(Definitions.read(document, table.definition().zone())));
     if (known.isPresent()) {
       return new Defined(known.get(), false);
     }
     Defined defined =
-        runner.inTurn(name, cancellation -> warehouse.find(name).isEmpty() ? create(name, document) : update(name, document, cancellation));
+        runner.inTurn(
+            name,
+            cancellation ->
+                warehouse.find(name).isEmpty()
+                    ? create(name, document)
+                    : update(name, document, cancellation));
     events.publishEvent(new Changed(name));
     return defined;
   }
@@ -68,7 +85,11 @@ public class Tables {
   private Defined update(TableName name, JsonNode document, Cancellation cancellation) {
     try (Writing writing = warehouse.write(name, cancellation)) {
       Table stored = writing.table();
-      Change change = Upkeep.redefine(writing, Redefinition.apply(stored, Definitions.read(document, stored.definition().zone())).revised());
+      Change change =
+          Upkeep.redefine(
+              writing,
+              Redefinition.apply(stored, Definitions.read(document, stored.definition().zone()))
+                  .revised());
       writing.publish(change);
       return new Defined(change.table(), false);
     }

@@ -1,26 +1,26 @@
 package io.zipper.upkeep;
 
-import io.zipper.run.Answers;
-import org.springframework.http.ContentDisposition;
-import org.springframework.web.bind.annotation.DeleteMapping;
-import org.springframework.http.HttpHeaders;
-import jakarta.servlet.http.HttpServletRequest;
-import jakarta.servlet.http.HttpServletResponse;
-import java.io.IOException;
-import java.util.List;
 import io.swagger.v3.oas.annotations.Operation;
-import org.springframework.web.bind.annotation.PathVariable;
-import org.springframework.web.bind.annotation.PostMapping;
-import org.springframework.web.bind.annotation.RequestParam;
-import org.springframework.http.ResponseEntity;
-import org.springframework.web.bind.annotation.RestController;
-import java.sql.SQLException;
+import io.swagger.v3.oas.annotations.tags.Tag;
+import io.zipper.run.Answers;
 import io.zipper.run.StartsRun;
 import io.zipper.table.Table;
 import io.zipper.table.TableName;
-import io.swagger.v3.oas.annotations.tags.Tag;
 import io.zipper.warehouse.Warehouse;
+import jakarta.servlet.http.HttpServletRequest;
+import jakarta.servlet.http.HttpServletResponse;
+import java.io.IOException;
 import java.security.Principal;
+import java.sql.SQLException;
+import java.util.List;
+import org.springframework.http.ContentDisposition;
+import org.springframework.http.HttpHeaders;
+import org.springframework.http.ResponseEntity;
+import org.springframework.web.bind.annotation.DeleteMapping;
+import org.springframework.web.bind.annotation.PathVariable;
+import org.springframework.web.bind.annotation.PostMapping;
+import org.springframework.web.bind.annotation.RequestParam;
+import org.springframework.web.bind.annotation.RestController;
 
 /** The calls that check, trim and back up history. */
 @RestController
@@ -37,47 +37,75 @@ class UpkeepController {
   }
 
   @PostMapping("/tables/{table}/verify")
-  @Operation(summary = "Check the versions against the batches", description = "Also for overlaps and empty intervals. Damage answers 409, and names some keys.")
+  @Operation(
+      summary = "Check the versions against the batches",
+      description =
+          "Also for overlaps and empty intervals. Damage answers 409, and names some keys.")
   @StartsRun
-  ResponseEntity<Object> verify(@PathVariable TableName table, HttpServletRequest request, Principal caller) {
+  ResponseEntity<Object> verify(
+      @PathVariable TableName table, HttpServletRequest request, Principal caller) {
     return Answers.to(request, histories.verify(warehouse.get(table), caller.getName()));
   }
 
   @PostMapping("/tables/{table}/purge")
-  @Operation(summary = "Drop the history before a date", description = "Snapshots from that date on are untouched. It cannot be undone.")
+  @Operation(
+      summary = "Drop the history before a date",
+      description = "Snapshots from that date on are untouched. It cannot be undone.")
   @StartsRun
-  ResponseEntity<Object> purge(@PathVariable("table") TableName name, @RequestParam String before, HttpServletRequest request, Principal caller) {
+  ResponseEntity<Object> purge(
+      @PathVariable("table") TableName name,
+      @RequestParam String before,
+      HttpServletRequest request,
+      Principal caller) {
     Table table = warehouse.get(name);
-    return Answers.to(request, histories.purge(table, table.timeline().parse(before), caller.getName()));
+    return Answers.to(
+        request, histories.purge(table, table.timeline().parse(before), caller.getName()));
   }
 
   @DeleteMapping("/tables/{table}/history/{id}")
-  @Operation(summary = "Erase one key", description = "From every version, batch, journal and ledger message. It cannot be undone.")
+  @Operation(
+      summary = "Erase one key",
+      description = "From every version, batch, journal and ledger message. It cannot be undone.")
   @StartsRun
-  ResponseEntity<Object> erase(@PathVariable TableName table, @PathVariable String id, HttpServletRequest request, Principal caller) {
+  ResponseEntity<Object> erase(
+      @PathVariable TableName table,
+      @PathVariable String id,
+      HttpServletRequest request,
+      Principal caller) {
     return eraseByKey(table, new String[] {id}, request, caller);
   }
 
   @DeleteMapping("/tables/{table}/history")
   @Operation(summary = "Erase one key, composite or of any text")
   @StartsRun
-  ResponseEntity<Object> eraseByKey(@PathVariable TableName table, @RequestParam String[] key, HttpServletRequest request, Principal caller) {
-    return Answers.to(request, histories.erase(warehouse.get(table), List.of(key), caller.getName()));
+  ResponseEntity<Object> eraseByKey(
+      @PathVariable TableName table,
+      @RequestParam String[] key,
+      HttpServletRequest request,
+      Principal caller) {
+    return Answers.to(
+        request, histories.erase(warehouse.get(table), List.of(key), caller.getName()));
   }
 
   @PostMapping("/backup")
-  @Operation(summary = "Download a backup of the embedded warehouse and ledger", description = "To restore, unpack the zip into an empty data folder.")
+  @Operation(
+      summary = "Download a backup of the embedded warehouse and ledger",
+      description = "To restore, unpack the zip into an empty data folder.")
   void backUp(HttpServletResponse response) throws IOException, SQLException {
     disk.backUp(
         () -> {
           response.setContentType("application/zip");
-          response.setHeader(HttpHeaders.CONTENT_DISPOSITION, ContentDisposition.attachment().filename("zipper-backup.zip").build().toString());
+          response.setHeader(
+              HttpHeaders.CONTENT_DISPOSITION,
+              ContentDisposition.attachment().filename("zipper-backup.zip").build().toString());
           return response.getOutputStream();
         });
   }
 
   @PostMapping("/compact")
-  @Operation(summary = "Remove purged, erased and dropped rows from the disk", description = "Writes wait while it runs. Queries go on.")
+  @Operation(
+      summary = "Remove purged, erased and dropped rows from the disk",
+      description = "Writes wait while it runs. Queries go on.")
   void compact() {
     disk.compact();
   }

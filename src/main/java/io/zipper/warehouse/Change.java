@@ -2,12 +2,13 @@ package io.zipper.warehouse;
 
 import io.zipper.table.BusinessDate;
 import io.zipper.table.DateRange;
+import io.zipper.table.Table;
 import java.time.LocalDate;
 import java.time.LocalTime;
 import java.util.Map;
 import java.util.NavigableSet;
 import org.jspecify.annotations.Nullable;
-import io.zipper.table.Table;
+
 /**
  * All that one commit does.
  *
@@ -30,12 +31,17 @@ public record Change(Table table, Map<Part, Edit> edits) {
    * @param added a query with the fields of {@link Layout#fields}, in that order
    * @param days every day under which a removed or added row is filed
    */
-  public record Edit(boolean clears, @Nullable String removed, @Nullable String added, NavigableSet<LocalDate> days) {
+  public record Edit(
+      boolean clears,
+      @Nullable String removed,
+      @Nullable String added,
+      NavigableSet<LocalDate> days) {
 
     /** The dates that the days span. */
     public DateRange range() {
       return new DateRange(
-          BusinessDate.of(days.first()), new BusinessDate(days.last().atTime(LocalTime.of(23, 59, 59))));
+          BusinessDate.of(days.first()),
+          new BusinessDate(days.last().atTime(LocalTime.of(23, 59, 59))));
     }
   }
 }

@@ -1,20 +1,22 @@
 package io.zipper.warehouse;
 
-import java.util.ArrayList;
-import io.zipper.table.BusinessDate;
+import static io.zipper.sql.Sql.allOf;
+import static io.zipper.sql.Sql.commas;
+
 import io.zipper.problem.Code;
+import io.zipper.sql.Dialect;
+import io.zipper.sql.Field;
+import io.zipper.table.BusinessDate;
 import io.zipper.table.ColumnType;
 import io.zipper.table.DateRange;
 import io.zipper.table.Definition;
-import io.zipper.sql.Dialect;
-import io.zipper.sql.Field;
 import io.zipper.table.Grain;
+import io.zipper.table.Table;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import io.zipper.table.Table;
-import static io.zipper.sql.Sql.commas;
-import static io.zipper.sql.Sql.allOf;
+
 /**
  * The fields in which a table is stored, the same in every warehouse.
  *
@@ -63,7 +65,8 @@ public final class Layout {
     this.table = table;
     Definition definition = table.definition();
     this.keys = table.keys().stream().map(Field::of).toList();
-    this.values = table.columns().stream().map(Field::of).filter(field -> !keys.contains(field)).toList();
+    this.values =
+        table.columns().stream().map(Field::of).filter(field -> !keys.contains(field)).toList();
     this.overwritten = listed(definition.overwrite());
     this.originals = listed(definition.original());
   }
@@ -108,7 +111,9 @@ public final class Layout {
 
   /** The columns whose change starts a version. */
   public List<Field> tracked() {
-    return values.stream().filter(field -> !overwritten.contains(field) && !originals.contains(field)).toList();
+    return values.stream()
+        .filter(field -> !overwritten.contains(field) && !originals.contains(field))
+        .toList();
   }
 
   public List<Field> overwritten() {
@@ -172,7 +177,13 @@ public final class Layout {
   public List<Field> fields(Part part) {
     return part == Part.LOG
         ? Field.concat(batch(), ORIGIN, ARRIVAL)
-        : Field.concat(Field.concat(Field.concat(keys, content()), firsts()), GONE, opened(), since(), till(), CLOSES);
+        : Field.concat(
+            Field.concat(Field.concat(keys, content()), firsts()),
+            GONE,
+            opened(),
+            since(),
+            till(),
+            CLOSES);
   }
 
   /** The fields that tell a row from every other of its part. */
@@ -206,21 +217,26 @@ public final class Layout {
     Map<String, Field> had = new HashMap<>();
     stored.fields(part).forEach(field -> had.put(field.name(), field));
     // A column that has just become type 0 starts from its own value.
-    originals.forEach(field -> had.computeIfAbsent(first(field).name(), name -> had.get(field.name())));
+    originals.forEach(
+        field -> had.computeIfAbsent(first(field).name(), name -> had.get(field.name())));
     String columns =
         commas(
             fields(part),
             field -> {
               Field old = had.get(field.name());
-              return (old == null ? sql.nullOf(field.type()) : sql.widen(old.name(), old.type(), field.type()))
-                  + " AS " + field;
+              return (old == null
+                      ? sql.nullOf(field.type())
+                      : sql.widen(old.name(), old.type(), field.type()))
+                  + " AS "
+                  + field;
             });
     return "(SELECT " + columns + " FROM " + relation + " WHERE " + condition + ")";
   }
 
   /** A relation with a part's fields and no rows. */
   public String nothing(Part part, Dialect sql) {
-    return "(SELECT " + commas(fields(part), field -> sql.nullOf(field.type()) + " AS " + field)
+    return "(SELECT "
+        + commas(fields(part), field -> sql.nullOf(field.type()) + " AS " + field)
         + " FROM (SELECT 1 AS one) seed WHERE one = 0)";
   }
 }

@@ -18,7 +18,9 @@ public enum Origin {
     this.code = code;
   }
 
-  /** The condition that an entry belongs in the journal, which keeps it even once it is overtaken. */
+  /**
+   * The condition that an entry belongs in the journal, which keeps it even once it is overtaken.
+   */
   public static String isJournaled(String origin) {
     return origin + " IN (" + INCREMENTAL + ", " + INCREMENTAL_PULL + ", " + EVENT + ")";
   }

@@ -1,11 +1,12 @@
 package io.zipper.warehouse;
 
-import io.zipper.workbench.Bench;
-import io.zipper.table.DateRange;
 import io.zipper.sql.Field;
-import java.util.List;
 import io.zipper.sql.Session;
+import io.zipper.table.DateRange;
 import io.zipper.table.Table;
+import io.zipper.workbench.Bench;
+import java.util.List;
+
 /** One table as of one commit. Later commits do not show, however long the reading lasts. */
 public interface Reading extends AutoCloseable {
   Table table();

@@ -1,17 +1,19 @@
 package io.zipper.warehouse;
 
+import static io.zipper.sql.Sql.commas;
+import static io.zipper.sql.Sql.fill;
+
+import io.zipper.sql.Dialect;
+import io.zipper.sql.Field;
 import io.zipper.table.BusinessDate;
 import io.zipper.table.ColumnType;
 import io.zipper.table.DateRange;
-import java.time.format.DateTimeParseException;
 import io.zipper.table.Definition;
-import io.zipper.sql.Dialect;
-import io.zipper.sql.Field;
 import io.zipper.table.Grain;
-import java.util.List;
 import java.time.LocalDate;
-import static io.zipper.sql.Sql.fill;
-import static io.zipper.sql.Sql.commas;
+import java.time.format.DateTimeParseException;
+import java.util.List;
+
 /** Versions as SQL, made from stored states. Queries and the warehouse's views both start here. */
 public final class Versions {
   private final Layout layout;
@@ -24,20 +26,34 @@ public final class Versions {
 
   /** The fields of a version: the table's columns in their order, then its start and its end. */
   public List<Field> fields() {
-    return Field.concat(layout.table().columns().stream().map(Field::of).toList(), layout.opened(), layout.till());
+    return Field.concat(
+        layout.table().columns().stream().map(Field::of).toList(), layout.opened(), layout.till());
   }
 
-  /** A relation of the versions that end after a date. It reads no closed row that ended earlier. */
+  /**
+   * A relation of the versions that end after a date. It reads no closed row that ended earlier.
+   */
   public String endingAfter(Reading reading, BusinessDate date) {
     String open = reading.rows(layout, Part.OPEN, DateRange.ALL);
     return layout.table().batches().horizon().filter(date::isBefore).isEmpty()
         ? "(" + open(open) + ")"
-        : "(" + all(open, reading.rows(layout, Part.CLOSED, DateRange.onwards(date.equals(BusinessDate.DAWN) ? date : layout.table().timeline().next(date)))) + ")";
+        : "("
+            + all(
+                open,
+                reading.rows(
+                    layout,
+                    Part.CLOSED,
+                    DateRange.onwards(
+                        date.equals(BusinessDate.DAWN)
+                            ? date
+                            : layout.table().timeline().next(date))))
+            + ")";
   }
 
   /** A query for the open versions. */
   public String open(String open) {
-    return fill("SELECT {columns} FROM {open} o WHERE NOT o.gone", "columns", columns("o"), "open", open);
+    return fill(
+        "SELECT {columns} FROM {open} o WHERE NOT o.gone", "columns", columns("o"), "open", open);
   }
 
   /** A query for the open versions and the closed ones. */
@@ -45,10 +61,14 @@ public final class Versions {
     boolean needsLatest = !layout.overwritten().isEmpty() || !layout.originals().isEmpty();
     return fill(
         "{open} UNION ALL SELECT {columns} FROM {closed} s {latest} WHERE s.closes AND NOT s.gone",
-        "open", open(open),
-        "columns", columns("s"),
-        "closed", closed,
-        "latest", needsLatest ? "JOIN " + open + " o ON " + Field.match("s", "o", layout.keys()) : "");
+        "open",
+        open(open),
+        "columns",
+        columns("s"),
+        "closed",
+        closed,
+        "latest",
+        needsLatest ? "JOIN " + open + " o ON " + Field.match("s", "o", layout.keys()) : "");
   }
 
   private String columns(String state) {
@@ -56,7 +76,8 @@ public final class Versions {
         fields(),
         field -> {
           Field stored = layout.originals().contains(field) ? Layout.first(field) : field;
-          boolean latest = layout.originals().contains(field) || layout.overwritten().contains(field);
+          boolean latest =
+              layout.originals().contains(field) || layout.overwritten().contains(field);
           return stored.in(latest ? "o" : state) + " AS " + field;
         });
   }
@@ -64,14 +85,24 @@ public final class Versions {
   /** A select list that shows a version under the user's names, in the table's interval style. */
   public String shown() {
     Definition definition = layout.table().definition();
-    return commas(layout.table().columns(), column -> Field.of(column) + " AS " + sql.quote(column.name()))
-        + ", " + wall("opened") + " AS " + sql.quote(definition.startColumn())
-        + ", " + shownEnd("till") + " AS " + sql.quote(definition.endColumn());
+    return commas(
+            layout.table().columns(),
+            column -> Field.of(column) + " AS " + sql.quote(column.name()))
+        + ", "
+        + wall("opened")
+        + " AS "
+        + sql.quote(definition.startColumn())
+        + ", "
+        + shownEnd("till")
+        + " AS "
+        + sql.quote(definition.endColumn());
   }
 
   /** A stored date as wall time in the table's zone. */
   public String wall(String date) {
-    return layout.grain() == Grain.DAY ? date : sql.toWall(date, layout.table().definition().zone());
+    return layout.grain() == Grain.DAY
+        ? date
+        : sql.toWall(date, layout.table().definition().zone());
   }
 
   /** The stored date that is shown as the end of a closed version. */

@@ -1,10 +1,12 @@
 package io.zipper.warehouse;
 
+import static io.zipper.sql.Sql.fill;
+
 import io.zipper.problem.Code;
 import io.zipper.sql.Dialect;
-import java.util.List;
 import io.zipper.table.TableName;
-import static io.zipper.sql.Sql.fill;
+import java.util.List;
+
 /** The three views that SQL users get for a table. */
 public enum Views {
   ALL(""),
@@ -27,7 +29,8 @@ public enum Views {
       for (Views view : values()) {
         if (view.nameFor(other).equals(name.value()) || view.nameFor(name).equals(other.value())) {
           throw Code.DEFINITION_CONFLICT.because(
-              "The tables '%s' and '%s' would share the name of a view. Choose another name.".formatted(name, other));
+              "The tables '%s' and '%s' would share the name of a view. Choose another name."
+                  .formatted(name, other));
         }
       }
     }
@@ -36,11 +39,15 @@ public enum Views {
   /** The view's query, over relations with the open and the closed states. */
   public String query(Layout layout, String open, String closed, Dialect sql) {
     Versions versions = new Versions(layout, sql);
-    String cutoff = sql.cast(sql.daysAgo(layout.table().definition().recent()), layout.grain().type());
+    String cutoff =
+        sql.cast(sql.daysAgo(layout.table().definition().recent()), layout.grain().type());
     return fill(
         "SELECT {columns} FROM ({versions}) v{recent}",
-        "columns", versions.shown(),
-        "versions", this == CURRENT ? versions.open(open) : versions.all(open, closed),
-        "recent", this == RECENT ? " WHERE till > " + cutoff : "");
+        "columns",
+        versions.shown(),
+        "versions",
+        this == CURRENT ? versions.open(open) : versions.all(open, closed),
+        "recent",
+        this == RECENT ? " WHERE till > " + cutoff : "");
   }
 }

@@ -1,10 +1,11 @@
 package io.zipper.warehouse;
 
 import io.zipper.sql.Cancellation;
-import java.util.List;
-import java.util.Optional;
 import io.zipper.table.Table;
 import io.zipper.table.TableName;
+import java.util.List;
+import java.util.Optional;
+
 /** Where tables are kept. Callers see to it that one table has one writer at a time. */
 public interface Warehouse extends AutoCloseable {
   /** The source connection that means this warehouse, whose tables are read where they lie. */

@@ -1,4 +1,6 @@
-/** What the engine needs of a warehouse: the stored layout, a consistent read and an atomic publish. */
+/**
+ * What the engine needs of a warehouse: the stored layout, a consistent read and an atomic publish.
+ */
 @NullMarked
 package io.zipper.warehouse;
 

@@ -1,15 +1,7 @@
 package io.zipper.web;
 
-import java.util.Arrays;
-import org.springframework.context.annotation.Bean;
-import io.zipper.problem.Code;
-import org.springframework.context.annotation.Configuration;
-import io.zipper.source.file.FileFormat;
-import java.util.List;
-import java.util.Map;
-import java.util.Optional;
-import io.zipper.table.TableName;
 import static java.util.stream.Collectors.joining;
+
 import io.swagger.v3.core.converter.ModelConverters;
 import io.swagger.v3.oas.models.Components;
 import io.swagger.v3.oas.models.OpenAPI;
@@ -23,9 +15,18 @@ import io.swagger.v3.oas.models.parameters.RequestBody;
 import io.swagger.v3.oas.models.responses.ApiResponse;
 import io.swagger.v3.oas.models.security.SecurityRequirement;
 import io.swagger.v3.oas.models.security.SecurityScheme;
+import io.zipper.problem.Code;
+import io.zipper.source.file.FileFormat;
+import io.zipper.table.TableName;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import org.springdoc.core.customizers.OpenApiCustomizer;
 import org.springdoc.core.customizers.OperationCustomizer;
 import org.springdoc.core.utils.SpringDocUtils;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Configuration;
 
 /** The parts of Swagger UI that all calls share. */
 @Configuration(proxyBeanMethods = false)
@@ -51,7 +52,8 @@ class ApiDescription {
 
       </details>
       """;
-  private static final String EXAMPLE_CSV = "id,name,city\n1,Alpha Store,Beijing\n2,Beta Store,Shanghai\n";
+  private static final String EXAMPLE_CSV =
+      "id,name,city\n1,Alpha Store,Beijing\n2,Beta Store,Shanghai\n";
 
   static {
     SpringDocUtils.getConfig().replaceWithClass(TableName.class, String.class);
@@ -60,40 +62,62 @@ class ApiDescription {
   @Bean
   OpenAPI api() {
     String codes =
-        Arrays.stream(Code.values()).map(code -> "| %d | `%s` | %s |".formatted(code.status(), code.slug(), code.meaning())).collect(joining("\n"));
+        Arrays.stream(Code.values())
+            .map(code -> "| %d | `%s` | %s |".formatted(code.status(), code.slug(), code.meaning()))
+            .collect(joining("\n"));
     return new OpenAPI()
         .info(new Info().title("Zipper").version("1").description(INTRODUCTION.formatted(codes)))
-        .components(new Components().addSecuritySchemes("token", new SecurityScheme().type(SecurityScheme.Type.HTTP).scheme("bearer")))
+        .components(
+            new Components()
+                .addSecuritySchemes(
+                    "token", new SecurityScheme().type(SecurityScheme.Type.HTTP).scheme("bearer")))
         .addSecurityItem(new SecurityRequirement().addList("token"));
   }
 
   @Bean
   OpenApiCustomizer problemSchema() {
-    return api -> ModelConverters.getInstance().read(Problems.Body.class).forEach(api.getComponents()::addSchemas);
+    return api ->
+        ModelConverters.getInstance()
+            .read(Problems.Body.class)
+            .forEach(api.getComponents()::addSchemas);
   }
 
   @Bean
   OperationCustomizer sharedParts() {
     return (operation, call) -> {
       MediaType problem = new MediaType().schema(new ObjectSchema().$ref("Problem"));
-      operation.getResponses().addApiResponse(
-          "default",
-          new ApiResponse().description("A refusal or failure. Nothing was changed.").content(new Content().addMediaType("application/problem+json", problem)));
+      operation
+          .getResponses()
+          .addApiResponse(
+              "default",
+              new ApiResponse()
+                  .description("A refusal or failure. Nothing was changed.")
+                  .content(new Content().addMediaType("application/problem+json", problem)));
       Optional.ofNullable(operation.getParameters()).stream()
           .flatMap(List::stream)
-          .filter(parameter -> parameter.getName().equals("table") && parameter.getIn().equals("path"))
+          .filter(
+              parameter -> parameter.getName().equals("table") && parameter.getIn().equals("path"))
           .forEach(parameter -> parameter.description("The table's name.").example("stores"));
       TakesFile file = call.getMethodAnnotation(TakesFile.class);
-      return file == null ? operation : operation.requestBody(new RequestBody().description(file.value()).content(fileContent()));
+      return file == null
+          ? operation
+          : operation.requestBody(
+              new RequestBody().description(file.value()).content(fileContent()));
     };
   }
 
   private static Content fileContent() {
     Content content =
         new Content()
-            .addMediaType(FileFormat.CSV.mediaType(), new MediaType().schema(new StringSchema()).example(EXAMPLE_CSV))
-            .addMediaType("multipart/form-data", new MediaType().schema(new ObjectSchema().addProperty("file", new FileSchema())))
-            .addMediaType(FileFormat.JSON.mediaType(), new MediaType().schema(new ObjectSchema()).example(Map.of()));
+            .addMediaType(
+                FileFormat.CSV.mediaType(),
+                new MediaType().schema(new StringSchema()).example(EXAMPLE_CSV))
+            .addMediaType(
+                "multipart/form-data",
+                new MediaType().schema(new ObjectSchema().addProperty("file", new FileSchema())))
+            .addMediaType(
+                FileFormat.JSON.mediaType(),
+                new MediaType().schema(new ObjectSchema()).example(Map.of()));
     for (FileFormat format : FileFormat.values()) {
       content.putIfAbsent(format.mediaType(), new MediaType().schema(new FileSchema()));
     }

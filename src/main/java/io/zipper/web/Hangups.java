@@ -1,15 +1,15 @@
 package io.zipper.web;
 
-import org.springframework.stereotype.Component;
+import jakarta.servlet.ServletException;
 import jakarta.servlet.http.HttpServletRequest;
 import java.io.IOException;
-import jakarta.servlet.ServletException;
 import org.apache.catalina.connector.Request;
 import org.apache.catalina.connector.Response;
 import org.apache.catalina.valves.ValveBase;
 import org.apache.coyote.ActionCode;
 import org.springframework.boot.tomcat.servlet.TomcatServletWebServerFactory;
 import org.springframework.boot.web.server.WebServerFactoryCustomizer;
+import org.springframework.stereotype.Component;
 
 /**
  * Tells whether a caller has hung up before any of its answer was sent. The servlet API only finds
@@ -24,7 +24,8 @@ public class Hangups implements WebServerFactoryCustomizer<TomcatServletWebServe
     tomcat.addContextValves(
         new ValveBase(true) {
           @Override
-          public void invoke(Request request, Response response) throws IOException, ServletException {
+          public void invoke(Request request, Response response)
+              throws IOException, ServletException {
             request.setAttribute(WIRE, request.getCoyoteRequest());
             getNext().invoke(request, response);
           }

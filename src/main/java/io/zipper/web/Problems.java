@@ -1,29 +1,31 @@
 package io.zipper.web;
 
+import static java.util.Objects.requireNonNullElse;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
+import io.swagger.v3.oas.annotations.media.Schema;
 import io.zipper.problem.Code;
-import org.springframework.web.bind.annotation.ExceptionHandler;
-import org.springframework.http.HttpHeaders;
+import io.zipper.problem.Problem;
+import io.zipper.table.StoredJson;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
-import org.springframework.http.HttpStatus;
 import java.io.IOException;
-import com.fasterxml.jackson.annotation.JsonInclude;
+import org.apache.tomcat.util.http.InvalidParameterException;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import org.springframework.http.MediaType;
-import org.jspecify.annotations.Nullable;
-import io.zipper.problem.Problem;
-import org.springframework.http.ResponseEntity;
-import org.springframework.web.bind.annotation.RestControllerAdvice;
-import io.swagger.v3.oas.annotations.media.Schema;
-import io.zipper.table.StoredJson;
-import static java.util.Objects.requireNonNullElse;
 import org.springframework.dao.DataAccessException;
+import org.springframework.http.HttpHeaders;
+import org.springframework.http.HttpStatus;
+import org.springframework.http.MediaType;
+import org.springframework.http.ResponseEntity;
+import org.springframework.validation.BindException;
 import org.springframework.web.ErrorResponse;
 import org.springframework.web.bind.MissingServletRequestParameterException;
+import org.springframework.web.bind.annotation.ExceptionHandler;
+import org.springframework.web.bind.annotation.RestControllerAdvice;
 import org.springframework.web.context.request.async.AsyncRequestNotUsableException;
 import org.springframework.web.method.annotation.MethodArgumentTypeMismatchException;
-import org.springframework.validation.BindException;
 
 /** Turns every failure into an RFC 9457 problem with a stable code. */
 @RestControllerAdvice
@@ -33,7 +35,9 @@ public class Problems {
 
   /** The body of every error. */
   @JsonInclude(JsonInclude.Include.NON_NULL)
-  @Schema(name = "Problem", description = "An RFC 9457 problem. The API's description lists the codes.")
+  @Schema(
+      name = "Problem",
+      description = "An RFC 9457 problem. The API's description lists the codes.")
   public record Body(
       String type,
       String title,
@@ -42,24 +46,31 @@ public class Problems {
       @Schema(type = "string", example = "mass-delete") Code code,
       @Schema(description = "The run, if there was one.") @Nullable String runId) {}
 
-  public static ResponseEntity<Object> response(Problem problem, int status, @Nullable String runId) {
+  public static ResponseEntity<Object> response(
+      Problem problem, int status, @Nullable String runId) {
     Code code = problem.code();
-    ResponseEntity.BodyBuilder response = ResponseEntity.status(status).contentType(MediaType.APPLICATION_PROBLEM_JSON);
+    ResponseEntity.BodyBuilder response =
+        ResponseEntity.status(status).contentType(MediaType.APPLICATION_PROBLEM_JSON);
     if (status == HttpStatus.SERVICE_UNAVAILABLE.value()) {
       response.header(HttpHeaders.RETRY_AFTER, RETRY_AFTER_SECONDS);
     }
-    return response.body(new Body("urn:zipper:" + code.slug(), code.meaning(), status, problem.detail(), code, runId));
+    return response.body(
+        new Body(
+            "urn:zipper:" + code.slug(), code.meaning(), status, problem.detail(), code, runId));
   }
 
   /** Answers with a problem from a filter, where no controller advice applies. */
   public static void send(HttpServletResponse response, Problem problem) throws IOException {
     response.setStatus(problem.code().status());
     response.setContentType(MediaType.APPLICATION_PROBLEM_JSON_VALUE);
-    StoredJson.MAPPER.writeValue(response.getOutputStream(), response(problem, problem.code().status(), null).getBody());
+    StoredJson.MAPPER.writeValue(
+        response.getOutputStream(), response(problem, problem.code().status(), null).getBody());
   }
 
   @ExceptionHandler
-  @Nullable ResponseEntity<Object> handle(Exception failure, HttpServletRequest request, HttpServletResponse response) throws Exception {
+  @Nullable ResponseEntity<Object> handle(
+      Exception failure, HttpServletRequest request, HttpServletResponse response)
+      throws Exception {
     if (failure instanceof AsyncRequestNotUsableException) {
       return null;
     }
@@ -74,39 +85,56 @@ public class Problems {
   /** The problem to show for a failure of this request. */
   public static Problem explain(Exception failure, HttpServletRequest request) {
     if (failure instanceof MethodArgumentTypeMismatchException mismatch) {
-      return mismatch.getMostSpecificCause() instanceof Problem problem ? problem : badValue(mismatch.getName(), mismatch.getValue());
+      return mismatch.getMostSpecificCause() instanceof Problem problem
+          ? problem
+          : badValue(mismatch.getName(), mismatch.getValue());
     }
     if (failure instanceof BindException invalid && invalid.getFieldError() != null) {
-      return badValue(invalid.getFieldError().getField(), invalid.getFieldError().getRejectedValue());
+      return badValue(
+          invalid.getFieldError().getField(), invalid.getFieldError().getRejectedValue());
     }
     if (failure instanceof MissingServletRequestParameterException missing) {
-      return Code.BAD_REQUEST.because("The call needs the query parameter '" + missing.getParameterName() + "'. Add it.");
+      return Code.BAD_REQUEST.because(
+          "The call needs the query parameter '" + missing.getParameterName() + "'. Add it.");
     }
-    if (failure instanceof org.apache.tomcat.util.http.InvalidParameterException) {
-      return Code.BAD_REQUEST.because("The query or the form cannot be decoded. Percent-encode its values as UTF-8.");
+    if (failure instanceof InvalidParameterException) {
+      return Code.BAD_REQUEST.because(
+          "The query or the form cannot be decoded. Percent-encode its values as UTF-8.");
     }
     if (failure instanceof ErrorResponse refusal && refusal.getStatusCode().is4xxClientError()) {
       String call = request.getMethod() + " " + Problem.quote(request.getRequestURI());
       return switch (refusal.getStatusCode().value()) {
-        case 404 -> Code.NOT_FOUND.because("There is no " + call + ". /swagger-ui.html lists the calls.");
-        case 405 -> Code.METHOD_NOT_ALLOWED.because("There is no " + call + ". /swagger-ui.html lists the calls.");
-        default -> Code.BAD_REQUEST.because(requireNonNullElse(refusal.getBody().getDetail(), "") + " /swagger-ui.html describes the call.");
+        case 404 ->
+            Code.NOT_FOUND.because("There is no " + call + ". /swagger-ui.html lists the calls.");
+        case 405 ->
+            Code.METHOD_NOT_ALLOWED.because(
+                "There is no " + call + ". /swagger-ui.html lists the calls.");
+        default ->
+            Code.BAD_REQUEST.because(
+                requireNonNullElse(refusal.getBody().getDetail(), "")
+                    + " /swagger-ui.html describes the call.");
       };
     }
     return explain(failure);
   }
 
-  /** The problem to show for a failure of any work. Only the ledger is reached through Spring's JDBC. */
+  /**
+   * The problem to show for a failure of any work. Only the ledger is reached through Spring's
+   * JDBC.
+   */
   public static Problem explain(Throwable failure) {
     if (failure instanceof DataAccessException) {
       LOG.warn("The ledger failed", failure);
-      return Problem.from(Code.LEDGER_FAILED.because("The ledger's database failed. Check /actuator/health, then retry.", failure));
+      return Problem.from(
+          Code.LEDGER_FAILED.because(
+              "The ledger's database failed. Check /actuator/health, then retry.", failure));
     }
     return Problem.from(failure);
   }
 
   private static Problem badValue(String parameter, @Nullable Object value) {
     return Code.BAD_REQUEST.because(
-        "%s is no value for '%s'. /swagger-ui.html says what it takes.".formatted(Problem.quote(value), parameter));
+        "%s is no value for '%s'. /swagger-ui.html says what it takes."
+            .formatted(Problem.quote(value), parameter));
   }
 }

@@ -1,39 +1,42 @@
 package io.zipper.web;
 
-import java.util.Arrays;
-import java.io.BufferedInputStream;
-import java.nio.charset.Charset;
-import io.zipper.problem.Code;
-import org.springframework.stereotype.Component;
-import org.springframework.util.unit.DataSize;
-import io.zipper.source.file.FileFormat;
-import java.nio.file.Files;
-import org.springframework.http.HttpHeaders;
-import jakarta.servlet.http.HttpServletRequest;
-import java.io.IOException;
-import java.io.InputStream;
-import java.util.Map;
-import org.springframework.http.MediaType;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import java.io.OutputStream;
-import java.nio.file.Path;
-import io.zipper.problem.Problem;
-import io.zipper.workbench.Scratch;
-import io.zipper.settings.Settings;
-import java.util.function.Supplier;
-import io.zipper.source.file.Upload;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
+
+import io.zipper.problem.Code;
+import io.zipper.problem.Problem;
+import io.zipper.settings.Settings;
+import io.zipper.source.file.FileFormat;
+import io.zipper.source.file.Upload;
+import io.zipper.workbench.Scratch;
+import jakarta.servlet.http.HttpServletRequest;
+import java.io.BufferedInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.nio.charset.Charset;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Supplier;
+import org.apache.commons.compress.compressors.gzip.GzipCompressorInputStream;
 import org.apache.commons.io.FilenameUtils;
+import org.apache.commons.io.IOUtils;
 import org.apache.commons.io.input.BoundedInputStream;
 import org.apache.tomcat.util.http.fileupload.FileItemIterator;
 import org.apache.tomcat.util.http.fileupload.FileItemStream;
 import org.apache.tomcat.util.http.fileupload.FileUpload;
 import org.apache.tomcat.util.http.fileupload.servlet.ServletRequestContext;
+import org.jspecify.annotations.Nullable;
+import org.springframework.http.HttpHeaders;
 import org.springframework.http.InvalidMediaTypeException;
+import org.springframework.http.MediaType;
+import org.springframework.stereotype.Component;
+import org.springframework.util.unit.DataSize;
 
 /** Takes the file out of a request, raw or multipart, and unpacks it into scratch. */
 @Component
@@ -41,7 +44,8 @@ public class Uploads {
   private static final byte[] GZIP_MAGIC = {0x1f, (byte) 0x8b};
   private static final int LONGEST_EMPTY_JSON = 64;
   // What Windows saves under these names has more characters than the standards do.
-  private static final Map<String, String> WINDOWS_CHARSETS = Map.of("GBK", "GB18030", "GB2312", "GB18030", "Big5", "x-windows-950");
+  private static final Map<String, String> WINDOWS_CHARSETS =
+      Map.of("GBK", "GB18030", "GB2312", "GB18030", "Big5", "x-windows-950");
 
   private final DataSize limit;
 
@@ -49,13 +53,20 @@ public class Uploads {
     this.limit = settings.maxUpload();
   }
 
-  /** The request's file, or nothing if it has no body and no file type, or is the JSON {@code {}}. */
-  public Optional<Upload> receive(HttpServletRequest request, FileOptions options, Scratch scratch) {
+  /**
+   * The request's file, or nothing if it has no body and no file type, or is the JSON {@code {}}.
+   */
+  public Optional<Upload> receive(
+      HttpServletRequest request, FileOptions options, Scratch scratch) {
     return receive(request, options, scratch, null);
   }
 
   /** As above; a file whose format is known beforehand may come under any content type. */
-  public Optional<Upload> receive(HttpServletRequest request, FileOptions options, Scratch scratch, @Nullable FileFormat known) {
+  public Optional<Upload> receive(
+      HttpServletRequest request,
+      FileOptions options,
+      Scratch scratch,
+      @Nullable FileFormat known) {
     if (request.getContentLengthLong() > limit.toBytes()) {
       throw tooLarge();
     }
@@ -66,7 +77,9 @@ public class Uploads {
       if (MediaType.MULTIPART_FORM_DATA.includes(type)) {
         FileItemStream part = savePart(request, file);
         if (part == null) {
-          throw Code.BAD_REQUEST.because("The form has no part named 'file'. Attach the file under that name; to pull, send no body.");
+          throw Code.BAD_REQUEST.because(
+              "The form has no part named 'file'. Attach the file under that name; to pull, send no"
+                  + " body.");
         }
         type = mediaType(part.getContentType());
         filename = requireNonNullElse(part.getName(), "");
@@ -77,37 +90,57 @@ public class Uploads {
       if (known == null && filename.isEmpty() && asksForPull(file, format)) {
         return Optional.empty();
       }
-      if (known == null && Files.size(file) == 0 && !format.equals(Optional.of(FileFormat.NDJSON)) && !Boolean.FALSE.equals(options.header())) {
-        throw Code.BAD_FILE.because("The file is empty. Send its content; or, to pull from the source, send no Content-Type.");
+      if (known == null
+          && Files.size(file) == 0
+          && !format.equals(Optional.of(FileFormat.NDJSON))
+          && !Boolean.FALSE.equals(options.header())) {
+        throw Code.BAD_FILE.because(
+            "The file is empty. Send its content; or, to pull from the source, send no"
+                + " Content-Type.");
       }
       String described = filename.isEmpty() ? request.getContentType() : filename;
       return Optional.of(
-          new Upload(file, format.orElseThrow(() -> unsupported(described)), charset(options, type), !Boolean.FALSE.equals(options.header())));
+          new Upload(
+              file,
+              format.orElseThrow(() -> unsupported(described)),
+              charset(options, type),
+              !Boolean.FALSE.equals(options.header())));
     } catch (IOException e) {
-      throw Problem.from(Code.BAD_FILE.because("The upload was cut off, or its gzip or form is damaged. Send it again.", e));
+      throw Problem.from(
+          Code.BAD_FILE.because(
+              "The upload was cut off, or its gzip or form is damaged. Send it again.", e));
     }
   }
 
   private static Supplier<Optional<FileFormat>> formatOf(String filename, MediaType type) {
     // A browser's type for a file is a guess from its name, and often a wrong one.
-    return () -> FileFormat.named("." + FilenameUtils.getExtension(filename.replaceFirst("(?i)\\.gz$", "")))
-            .or(() -> FileFormat.named(type.getType() + "/" + type.getSubtype()).filter(format -> !filename.endsWith(".xls")));
+    return () ->
+        FileFormat.named("." + FilenameUtils.getExtension(filename.replaceFirst("(?i)\\.gz$", "")))
+            .or(
+                () ->
+                    FileFormat.named(type.getType() + "/" + type.getSubtype())
+                        .filter(format -> !filename.endsWith(".xls")));
   }
 
   private static boolean asksForPull(Path file, Optional<FileFormat> format) throws IOException {
     if (format.isPresent() && format.get() != FileFormat.JSON) {
       return false;
     }
-    return Files.size(file) <= LONGEST_EMPTY_JSON && Files.readString(file, ISO_8859_1).matches("\\s*(\\{\\s*}\\s*)?");
+    return Files.size(file) <= LONGEST_EMPTY_JSON
+        && Files.readString(file, ISO_8859_1).matches("\\s*(\\{\\s*}\\s*)?");
   }
 
-  private @Nullable FileItemStream savePart(HttpServletRequest request, Path file) throws IOException {
+  private @Nullable FileItemStream savePart(HttpServletRequest request, Path file)
+      throws IOException {
     FileItemStream found = null;
-    for (FileItemIterator parts = new FileUpload().getItemIterator(new ServletRequestContext(request)); parts.hasNext(); ) {
+    for (FileItemIterator parts =
+            new FileUpload().getItemIterator(new ServletRequestContext(request));
+        parts.hasNext(); ) {
       FileItemStream part = parts.next();
       if (found != null || !"file".equals(part.getFieldName())) {
         throw Code.BAD_REQUEST.because(
-            "The form may only have one part, named 'file', and has %s. Put options in the query.".formatted(Problem.quote(part.getFieldName())));
+            "The form may only have one part, named 'file', and has %s. Put options in the query."
+                .formatted(Problem.quote(part.getFieldName())));
       }
       save(part.openStream(), file);
       found = part;
@@ -120,10 +153,11 @@ public class Uploads {
     bytes.mark(GZIP_MAGIC.length);
     boolean gzipped = Arrays.equals(bytes.readNBytes(GZIP_MAGIC.length), GZIP_MAGIC);
     bytes.reset();
-    InputStream plain = gzipped ? new org.apache.commons.compress.compressors.gzip.GzipCompressorInputStream(bytes, true) : bytes;
+    InputStream plain = gzipped ? new GzipCompressorInputStream(bytes, true) : bytes;
     try (OutputStream out = Files.newOutputStream(file)) {
-      InputStream bounded = BoundedInputStream.builder().setInputStream(plain).setMaxCount(limit.toBytes() + 1).get();
-      if (org.apache.commons.io.IOUtils.copy(bounded, out, 1 << 18) > limit.toBytes()) {
+      InputStream bounded =
+          BoundedInputStream.builder().setInputStream(plain).setMaxCount(limit.toBytes() + 1).get();
+      if (IOUtils.copy(bounded, out, 1 << 18) > limit.toBytes()) {
         throw tooLarge();
       }
     }
@@ -131,7 +165,9 @@ public class Uploads {
 
   private static MediaType mediaType(@Nullable String header) {
     try {
-      return header == null || header.isBlank() ? MediaType.APPLICATION_OCTET_STREAM : MediaType.parseMediaType(header);
+      return header == null || header.isBlank()
+          ? MediaType.APPLICATION_OCTET_STREAM
+          : MediaType.parseMediaType(header);
     } catch (InvalidMediaTypeException e) {
       throw unsupported(header);
     }
@@ -139,25 +175,36 @@ public class Uploads {
 
   private static Charset charset(FileOptions options, MediaType type) {
     try {
-      Charset named = options.charset() == null ? requireNonNullElse(type.getCharset(), UTF_8) : Charset.forName(options.charset());
+      Charset named =
+          options.charset() == null
+              ? requireNonNullElse(type.getCharset(), UTF_8)
+              : Charset.forName(options.charset());
       return Charset.forName(WINDOWS_CHARSETS.getOrDefault(named.name(), named.name()));
     } catch (IllegalArgumentException e) {
-      throw Code.BAD_REQUEST.because(Problem.quote(options.charset()) + " is no charset. Use a name such as UTF-8, GBK or Big5.");
+      throw Code.BAD_REQUEST.because(
+          Problem.quote(options.charset())
+              + " is no charset. Use a name such as UTF-8, GBK or Big5.");
     }
   }
 
   static boolean hasBody(HttpServletRequest request) {
-    return request.getContentLengthLong() > 0 || request.getHeader(HttpHeaders.TRANSFER_ENCODING) != null;
+    return request.getContentLengthLong() > 0
+        || request.getHeader(HttpHeaders.TRANSFER_ENCODING) != null;
   }
 
   static Problem unsupported(@Nullable String described) {
     return Code.UNSUPPORTED_FORMAT.because(
         "%s is not a format that Zipper reads. Send a Content-Type that names one, as in curl -H 'Content-Type: text/csv'; they are %s."
-            .formatted(Problem.quote(described), Arrays.stream(FileFormat.values()).map(FileFormat::mediaType).collect(joining(", "))));
+            .formatted(
+                Problem.quote(described),
+                Arrays.stream(FileFormat.values())
+                    .map(FileFormat::mediaType)
+                    .collect(joining(", "))));
   }
 
   private Problem tooLarge() {
     return Code.TOO_LARGE.because(
-        "The upload, unpacked, is over %d MiB. Split it, or raise zipper.max-upload.".formatted(limit.toMegabytes()));
+        "The upload, unpacked, is over %d MiB. Split it, or raise zipper.max-upload."
+            .formatted(limit.toMegabytes()));
   }
 }

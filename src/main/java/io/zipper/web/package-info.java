@@ -1,4 +1,7 @@
-/** What all HTTP calls share: problem responses, strict parameters, uploads and the API's description. */
+/**
+ * What all HTTP calls share: problem responses, strict parameters, uploads and the API's
+ * description.
+ */
 @NullMarked
 package io.zipper.web;
 

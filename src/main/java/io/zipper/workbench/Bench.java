@@ -1,13 +1,16 @@
 package io.zipper.workbench;
 
-import java.util.UUID;
 import io.zipper.sql.Cancellation;
-import java.sql.Connection;
-import java.nio.file.Path;
-import java.sql.SQLException;
 import io.zipper.sql.Session;
 import io.zipper.sql.SqlFailure;
-/** One connection to the workbench. Its work tables and files end with it, as does its transaction. */
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.UUID;
+
+/**
+ * One connection to the workbench. Its work tables and files end with it, as does its transaction.
+ */
 public final class Bench extends Session {
   private final Scratch scratch;
   private final Runnable onClose;

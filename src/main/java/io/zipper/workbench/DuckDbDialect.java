@@ -1,16 +1,17 @@
 package io.zipper.workbench;
 
-import io.zipper.table.ColumnType;
+import static io.zipper.sql.Sql.fill;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.zipper.sql.Dialect;
+import io.zipper.table.ColumnType;
 import io.zipper.table.Grain;
-import java.util.HexFormat;
 import java.time.Instant;
-import java.util.Locale;
 import java.time.Period;
 import java.time.ZoneId;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static io.zipper.sql.Sql.fill;
 import java.time.zone.ZoneRules;
+import java.util.HexFormat;
+import java.util.Locale;
 
 /** SQL as DuckDB spells it. */
 public final class DuckDbDialect implements Dialect {
@@ -91,7 +92,12 @@ public final class DuckDbDialect implements Dialect {
     String back = to.equals(ColumnType.DOUBLE) ? "CAST({cast} AS VARCHAR)" : "{cast}";
     return fill(
         "CASE WHEN TRY_CAST(" + back + " AS {from}) = {value} THEN {cast} END",
-        "cast", "TRY_CAST(" + value + " AS " + type(to) + ")", "from", type(from), "value", value);
+        "cast",
+        "TRY_CAST(" + value + " AS " + type(to) + ")",
+        "from",
+        type(from),
+        "value",
+        value);
   }
 
   private static boolean isQuantity(ColumnType type) {
@@ -122,7 +128,8 @@ public final class DuckDbDialect implements Dialect {
 
   @Override
   public String daysAgo(Period period) {
-    return "CAST(current_date - INTERVAL '%d months %d days' AS DATE)".formatted(period.toTotalMonths(), period.getDays());
+    return "CAST(current_date - INTERVAL '%d months %d days' AS DATE)"
+        .formatted(period.toTotalMonths(), period.getDays());
   }
 
   @Override

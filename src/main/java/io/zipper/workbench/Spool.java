@@ -1,20 +1,22 @@
 package io.zipper.workbench;
 
-import java.util.Arrays;
-import java.io.Closeable;
-import io.zipper.table.ColumnType;
+import static io.zipper.sql.Sql.commas;
+import static io.zipper.sql.Sql.fill;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.zipper.problem.Limits;
 import io.zipper.sql.Dialect;
 import io.zipper.sql.Field;
-import java.nio.file.Files;
+import io.zipper.table.ColumnType;
+import java.io.Closeable;
 import java.io.IOException;
-import io.zipper.problem.Limits;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import java.io.OutputStream;
-import java.nio.file.Path;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static io.zipper.sql.Sql.fill;
-import static io.zipper.sql.Sql.commas;
+
 /**
  * Rows on their way from Java into the workbench. They go through a file that DuckDB's parallel
  * reader takes, which is several times faster than any row-by-row API and keeps the heap flat.
@@ -121,14 +123,18 @@ public final class Spool implements Closeable {
         """
         read_csv({file}, auto_detect = false, header = false, delim = ',', quote = '"', escape = '"',
                  new_line = '\\n', allow_quoted_nulls = false, max_line_size = {line},
-                 buffer_size = {buffer}, columns = {{columns}})""",
-        "file", sql.string(file.toString()),
-        "line", longestLine,
-        "buffer", Math.max(4L * longestLine, Math.min(size, LARGEST_READ_BUFFER)),
+                 buffer_size = {buffer}, columns = {{columns}})\
+        """,
+        "file",
+        sql.string(file.toString()),
+        "line",
+        longestLine,
+        "buffer",
+        Math.max(4L * longestLine, Math.min(size, LARGEST_READ_BUFFER)),
         "columns",
-            commas(
-                Field.concat(fields, new Field("row_end", ColumnType.BOOLEAN)),
-                field -> field + ": '" + sql.type(field.type()) + "'"));
+        commas(
+            Field.concat(fields, new Field("row_end", ColumnType.BOOLEAN)),
+            field -> field + ": '" + sql.type(field.type()) + "'"));
   }
 
   @Override

@@ -1,8 +1,10 @@
 package io.zipper.workbench;
 
+import static io.zipper.sql.Sql.fill;
+
 import io.zipper.table.ColumnType;
 import java.time.ZoneId;
-import static io.zipper.sql.Sql.fill;
+
 /**
  * Reads text as a type, and gives NULL where it is not exactly a value of that type. DuckDB's own
  * casts round, cut and guess, so each is guarded. The common spelling is tried first, since a
@@ -27,14 +29,16 @@ final class TextConversions {
           case BOOLEAN ->
               """
               CASE WHEN lower({trimmed}) IN ('true', 't', 'yes', 'y', '1') THEN TRUE
-                   WHEN lower({trimmed}) IN ('false', 'f', 'no', 'n', '0') THEN FALSE END""";
+                   WHEN lower({trimmed}) IN ('false', 'f', 'no', 'n', '0') THEN FALSE END\
+              """;
           case INT, BIGINT, DECIMAL ->
               """
               CASE WHEN CAST(TRY_CAST({text} AS {type}) AS VARCHAR) = {text} THEN TRY_CAST({text} AS {type})
                    WHEN regexp_full_match({trimmed}, {exact}) THEN TRY_CAST({trimmed} AS {type})
                    WHEN regexp_full_match({trimmed}, '[-+]?\\d(\\.\\d{1,17})?[eE]-\\d\\d?')
                     AND CAST(CAST(TRY_CAST({trimmed} AS {type}) AS VARCHAR) AS DOUBLE) = TRY_CAST({trimmed} AS DOUBLE)
-                   THEN TRY_CAST({trimmed} AS {type}) END""";
+                   THEN TRY_CAST({trimmed} AS {type}) END\
+              """;
           // Up to 15 digits always survive. A longer number must be the spelling of a double.
           case DOUBLE ->
               """
@@ -46,34 +50,51 @@ final class TextConversions {
                              THEN TRY_CAST({trimmed} AS DOUBLE) END
                    WHEN (strlen({text}) <= 18
                          OR strlen(trim(regexp_replace({trimmed}, '[eE].*|[-+.]', '', 'g'), '0')) <= 17)
-                    AND isfinite(TRY_CAST({trimmed} AS DOUBLE)) THEN TRY_CAST({trimmed} AS DOUBLE) END""";
+                    AND isfinite(TRY_CAST({trimmed} AS DOUBLE)) THEN TRY_CAST({trimmed} AS DOUBLE) END\
+              """;
           case DATE ->
               """
               CASE WHEN strlen({text}) = 10 AND CAST(TRY_CAST({text} AS DATE) AS VARCHAR) = {text}
                    THEN TRY_CAST({text} AS DATE)
-                   WHEN regexp_full_match({trimmed}, {midnight}) THEN CAST(TRY_CAST({iso} AS TIMESTAMP) AS DATE) END""";
+                   WHEN regexp_full_match({trimmed}, {midnight}) THEN CAST(TRY_CAST({iso} AS TIMESTAMP) AS DATE) END\
+              """;
           case TIMESTAMP ->
               """
               CASE WHEN regexp_full_match({text}, {isoWall}) THEN TRY_CAST({text} AS TIMESTAMP)
                    WHEN regexp_full_match({trimmed}, {wall}) THEN TRY_CAST({iso} AS TIMESTAMP)
-                   WHEN regexp_full_match({trimmed}, {instant}) THEN {inZone} END""";
+                   WHEN regexp_full_match({trimmed}, {instant}) THEN {inZone} END\
+              """;
           case BINARY -> "TRY(from_base64({trimmed}))";
         };
     String iso =
         "regexp_replace(regexp_replace(%s, %s, '\\1-\\2\\4-\\3\\5'), '^([^:]*:\\d\\d)($|[^:\\d])', '\\1:00\\2')"
             .formatted(trimmed, SQL.string("^" + DAY));
-    String utc = "timezone('UTC', TRY_CAST(regexp_replace(" + iso + ", ' ([-+Z])', '\\1') AS TIMESTAMPTZ))";
+    String utc =
+        "timezone('UTC', TRY_CAST(regexp_replace(" + iso + ", ' ([-+Z])', '\\1') AS TIMESTAMPTZ))";
     return fill(
         template,
-        "text", text,
-        "trimmed", trimmed,
-        "type", SQL.type(type),
-        "exact", SQL.string("[-+]?(\\d+\\.?|\\d*\\." + (type.scale() == 0 ? "0+" : "\\d{1," + type.scale() + "}0*") + ")"),
-        "midnight", SQL.string(DAY + "([T ]00?:00(:00(\\.0+)?)?)?"),
-        "isoWall", SQL.string(ISO_DAY + "(" + TIME + ")?"),
-        "wall", SQL.string(DAY + "(" + TIME + ")?"),
-        "instant", SQL.string(DAY + TIME + OFFSET),
-        "iso", iso,
-        "inZone", SQL.toWall(utc, zone));
+        "text",
+        text,
+        "trimmed",
+        trimmed,
+        "type",
+        SQL.type(type),
+        "exact",
+        SQL.string(
+            "[-+]?(\\d+\\.?|\\d*\\."
+                + (type.scale() == 0 ? "0+" : "\\d{1," + type.scale() + "}0*")
+                + ")"),
+        "midnight",
+        SQL.string(DAY + "([T ]00?:00(:00(\\.0+)?)?)?"),
+        "isoWall",
+        SQL.string(ISO_DAY + "(" + TIME + ")?"),
+        "wall",
+        SQL.string(DAY + "(" + TIME + ")?"),
+        "instant",
+        SQL.string(DAY + TIME + OFFSET),
+        "iso",
+        iso,
+        "inZone",
+        SQL.toWall(utc, zone));
   }
 }

@@ -1,29 +1,33 @@
 package io.zipper.workbench;
 
+import com.sun.management.OperatingSystemMXBean;
 import io.zipper.problem.Code;
+import io.zipper.sql.Cancellation;
+import io.zipper.sql.SqlFailure;
+import java.io.File;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.lang.management.ManagementFactory;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.sql.DriverManager;
+import java.sql.SQLException;
+import java.sql.Statement;
 import java.time.Duration;
+import java.util.Properties;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+import org.duckdb.DuckDBConnection;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import java.util.concurrent.Semaphore;
-import java.nio.file.StandardCopyOption;
-import java.sql.Statement;
-import java.util.concurrent.TimeUnit;
-import io.zipper.sql.Cancellation;
-import org.springframework.util.unit.DataSize;
-import java.sql.DriverManager;
-import java.io.File;
-import java.nio.file.Files;
-import java.io.IOException;
-import org.jspecify.annotations.Nullable;
-import java.nio.file.Path;
-import java.util.Properties;
-import java.sql.SQLException;
-import io.zipper.sql.SqlFailure;
-import java.io.UncheckedIOException;
-import org.duckdb.DuckDBConnection;
 import org.springframework.util.FileSystemUtils;
+import org.springframework.util.unit.DataSize;
 
-/** The one DuckDB instance. It can reach its own database and the scratch folder, and nothing else. */
+/**
+ * The one DuckDB instance. It can reach its own database and the scratch folder, and nothing else.
+ */
 public final class Workbench implements AutoCloseable {
   // Pinned, so that a newer driver does not write a format that this release could not reopen.
   private static final String STORAGE_VERSION = "v2.0.0";
@@ -63,9 +67,10 @@ public final class Workbench implements AutoCloseable {
     } catch (SQLException e) {
       throw new SqlFailure(e);
     }
-    }
+  }
 
-  private static DuckDBConnection connect(@Nullable Path database, Bounds bounds, Path scratchRoot) throws SQLException {
+  private static DuckDBConnection connect(@Nullable Path database, Bounds bounds, Path scratchRoot)
+      throws SQLException {
     Properties settings = new Properties();
     settings.setProperty("autoinstall_known_extensions", "false");
     settings.setProperty("autoload_known_extensions", "false");
@@ -74,15 +79,20 @@ public final class Workbench implements AutoCloseable {
     settings.setProperty("checkpoint_threshold", "64MiB");
     settings.setProperty("temp_directory", scratchRoot.resolve("spill").toString());
     DataSize memory = bounds.memoryLimit();
-    settings.setProperty("memory_limit", (memory == null ? machineMemory() / 2 : memory.toBytes()) + "B");
+    settings.setProperty(
+        "memory_limit", (memory == null ? machineMemory() / 2 : memory.toBytes()) + "B");
     if (bounds.spillLimit() != null) {
       settings.setProperty("max_temp_directory_size", bounds.spillLimit().toBytes() + "B");
     }
     String url = "jdbc:duckdb:" + (database == null ? "" : database.toAbsolutePath());
-    DuckDBConnection connection = DriverManager.getConnection(url, settings).unwrap(DuckDBConnection.class);
+    DuckDBConnection connection =
+        DriverManager.getConnection(url, settings).unwrap(DuckDBConnection.class);
     try (Statement statement = connection.createStatement()) {
       statement.execute("SET GLOBAL TimeZone = 'UTC'");
-      statement.execute("SET allowed_directories = [" + DuckDbDialect.INSTANCE.string(scratchRoot + File.separator) + "]");
+      statement.execute(
+          "SET allowed_directories = ["
+              + DuckDbDialect.INSTANCE.string(scratchRoot + File.separator)
+              + "]");
       statement.execute("SET enable_external_access = false");
       statement.execute("SET lock_configuration = true");
     }
@@ -90,8 +100,7 @@ public final class Workbench implements AutoCloseable {
   }
 
   private static long machineMemory() {
-    return java.lang.management.ManagementFactory.getPlatformMXBean(com.sun.management.OperatingSystemMXBean.class)
-        .getTotalMemorySize();
+    return ManagementFactory.getPlatformMXBean(OperatingSystemMXBean.class).getTotalMemorySize();
   }
 
   /** A connection of the caller's own. */
@@ -126,7 +135,10 @@ public final class Workbench implements AutoCloseable {
     }
   }
 
-  /** Replaces the database file by a copy, which has no free blocks and no dropped rows. Readers go on. */
+  /**
+   * Replaces the database file by a copy, which has no free blocks and no dropped rows. Readers go
+   * on.
+   */
   public void compact() {
     try (Scratch scratch = newScratch()) {
       Path copy = scratch.newFile("duckdb");
@@ -145,7 +157,8 @@ public final class Workbench implements AutoCloseable {
     }
     try {
       if (!benches.tryAcquire(ALL_BENCHES, PATIENCE.toSeconds(), TimeUnit.SECONDS)) {
-        throw Code.BUSY.because("Long queries keep the embedded database open. Retry when they have ended.");
+        throw Code.BUSY.because(
+            "Long queries keep the embedded database open. Retry when they have ended.");
       }
       try {
         root.close();

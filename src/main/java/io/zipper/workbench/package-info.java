@@ -1,4 +1,6 @@
-/** The embedded DuckDB in which files are read, typed and written, whichever warehouse is in use. */
+/**
+ * The embedded DuckDB in which files are read, typed and written, whichever warehouse is in use.
+ */
 @NullMarked
 package io.zipper.workbench;
 

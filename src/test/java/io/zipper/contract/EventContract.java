@@ -1,19 +1,25 @@
 package io.zipper.contract;
 
-import java.time.Instant;
-import io.zipper.support.Reply;
-import org.junit.jupiter.api.Test;
-import io.zipper.support.TestTable;
-import static org.assertj.core.api.Assertions.assertThat;
 import static io.zipper.support.Rows.D1;
 import static io.zipper.support.Rows.D3;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.zipper.support.Reply;
+import io.zipper.support.TestTable;
+import java.time.Instant;
+import org.junit.jupiter.api.Test;
+
 /** Change events, and the adoption of an existing zipper table. */
 public interface EventContract extends Contract {
 
   /** A Canal message, committed at a time in March 2024 such as {@code 01T10:00:00}. */
   private static String canal(String type, String time, String data, String old) {
     return "{'database':'shop','table':'users','type':'%s','es':%d,'id':1,'ts':1,'isDdl':false,'mysqlType':{'id':'int','v':'text'},'data':[%s],'old':%s}"
-        .formatted(type, Instant.parse("2024-03-" + time + "Z").toEpochMilli(), data, old == null ? "null" : "[" + old + "]");
+        .formatted(
+            type,
+            Instant.parse("2024-03-" + time + "Z").toEpochMilli(),
+            data,
+            old == null ? "null" : "[" + old + "]");
   }
 
   private static String debezium(String op, int position, String before, String after) {
@@ -23,7 +29,8 @@ public interface EventContract extends Contract {
 
   @Test
   default void canalEventsMayBeLateOutOfOrderOrRedelivered() {
-    TestTable table = api().table("'zone': 'UTC', 'source': {'connection': 'shop', 'table': 'users'}");
+    TestTable table =
+        api().table("'zone': 'UTC', 'source': {'connection': 'shop', 'table': 'users'}");
     String[] first = {
       canal("INSERT", "01T10:00:00", "{'id':'1','v':'A'},{'id':'2','v':'A'}", null),
       canal("UPDATE", "03T10:00:00", "{'id':'1','v':'C'}", "{'v':'B'}"),
@@ -42,17 +49,26 @@ public interface EventContract extends Contract {
             first[2])
         .ok();
     assertThat(table.events("canal", first).counts()).isEqualTo("0 0 0 0");
-    assertThat(table.spans("id", "v")).containsExactly("1 A 1-2", "1 L 2-3", "1 C 3-", "2 A 1-3", "2 N 3-4", "3 N 4-");
-    assertThat(table.lines("journal?key=2", "_op", "v")).containsExactly("put A", "delete NULL", "put N", "delete NULL");
+    assertThat(table.spans("id", "v"))
+        .containsExactly("1 A 1-2", "1 L 2-3", "1 C 3-", "2 A 1-3", "2 N 3-4", "3 N 4-");
+    assertThat(table.lines("journal?key=2", "_op", "v"))
+        .containsExactly("put A", "delete NULL", "put N", "delete NULL");
     table.get("loads/" + D1).refused(404, "not-loaded");
   }
 
   @Test
   default void debeziumEventsGoByTheirLogPosition() {
     TestTable table = api().table("'zone': 'UTC'");
-    table.events("debezium", debezium("u", 100, "{'id':1,'v':'A'}", "{'id':1,'v':'B'}"), "{'schema':null,'payload':null}").ok();
+    table
+        .events(
+            "debezium",
+            debezium("u", 100, "{'id':1,'v':'A'}", "{'id':1,'v':'B'}"),
+            "{'schema':null,'payload':null}")
+        .ok();
     table.events("debezium", debezium("c", 99, "null", "{'id':1,'v':'A'}")).ok();
-    table.events("debezium", debezium("d", 101, "{'id':1,'v':'B'}", "null"), "{'op': 'c'").refused(422, "bad-event", "Line 2");
+    table
+        .events("debezium", debezium("d", 101, "{'id':1,'v':'B'}", "null"), "{'op': 'c'")
+        .refused(422, "bad-event", "Line 2");
     assertThat(table.spans("v")).containsExactly("B 1-");
   }
 
@@ -60,11 +76,24 @@ public interface EventContract extends Contract {
   default void anImportedTableLoadsAndRevertsLikeAnyOther() {
     TestTable table = api().table();
     String adopt = "import?startColumn=s&endColumn=e&intervals=closed";
-    table.csv(adopt, "id,v,s,e\n7,A,2024-03-01,2024-03-02\n7,B,2024-03-02,\n").refused(422, "bad-history", "'7'", "overlap");
-    table.csv(adopt, "id,v,s,e\n7,A,2024-03-01,\n7,B,2024-03-02,9999-12-31\n").refused(422, "bad-history", "'7'", "two open");
-    table.csv(adopt, "id,v,s,e\n7,A,2024-03-05,2024-03-01\n").refused(422, "bad-history", "'7'", "before it starts");
+    table
+        .csv(adopt, "id,v,s,e\n7,A,2024-03-01,2024-03-02\n7,B,2024-03-02,\n")
+        .refused(422, "bad-history", "'7'", "overlap");
+    table
+        .csv(adopt, "id,v,s,e\n7,A,2024-03-01,\n7,B,2024-03-02,9999-12-31\n")
+        .refused(422, "bad-history", "'7'", "two open");
+    table
+        .csv(adopt, "id,v,s,e\n7,A,2024-03-05,2024-03-01\n")
+        .refused(422, "bad-history", "'7'", "before it starts");
     Reply run =
-        table.csv(adopt, "id,v,s,e\n1,A,2024-03-01,2024-03-01\n1,X,2024-03-02,2024-03-01\n1,B,2024-03-02,9999-99-99\n2,A,2024-03-01,2024-03-02\n2,A,2024-03-04,\n");
+        table.csv(
+            adopt,
+            "id,v,s,e\n"
+                + "1,A,2024-03-01,2024-03-01\n"
+                + "1,X,2024-03-02,2024-03-01\n"
+                + "1,B,2024-03-02,9999-99-99\n"
+                + "2,A,2024-03-01,2024-03-02\n"
+                + "2,A,2024-03-04,\n");
     assertThat(run.warnings()).contains("1 versions were left out");
     assertThat(table.spans("id", "v")).containsExactly("1 A 1-2", "1 B 2-", "2 A 1-3", "2 A 4-");
     table.csv(adopt, "id,v,s,e\n").refused(409, "table-not-empty");

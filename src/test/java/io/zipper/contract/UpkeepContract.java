@@ -1,13 +1,15 @@
 package io.zipper.contract;
 
-import org.junit.jupiter.api.Test;
-import io.zipper.support.TestTable;
-import static org.assertj.core.api.Assertions.assertThat;
-import static io.zipper.support.Rows.one;
 import static io.zipper.support.Rows.D1;
 import static io.zipper.support.Rows.D2;
 import static io.zipper.support.Rows.D3;
 import static io.zipper.support.Rows.D4;
+import static io.zipper.support.Rows.one;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.zipper.support.TestTable;
+import org.junit.jupiter.api.Test;
+
 /** Purging, erasing and dropping. */
 public interface UpkeepContract extends Contract {
 
@@ -21,7 +23,8 @@ public interface UpkeepContract extends Contract {
     table.get("snapshot?date=" + D1).refused(410, "purged");
     table.revert(D2).refused(410, "purged");
     table.csv("loads/incremental?date=" + D3, "id,v,o\n2,Z,y\n").ok();
-    assertThat(table.spans("id", "v", "o")).containsExactly("1 B first 2-4", "1 C first 4-", "2 A x 1-3", "2 Z x 3-4", "2 A x 4-");
+    assertThat(table.spans("id", "v", "o"))
+        .containsExactly("1 B first 2-4", "1 C first 4-", "2 A x 1-3", "2 Z x 3-4", "2 A x 4-");
     table.post("verify").ok();
   }
 
@@ -31,11 +34,18 @@ public interface UpkeepContract extends Contract {
     String file = "id,v\nsecret,A\nother,A\n";
     table.csv("loads/incremental?date=" + D1, file).ok();
     table.csv("loads/incremental?date=" + D2, "id,v\nsecret,B\n").ok();
-    table.csv("loads/incremental?date=" + D3, "id,v\nsecret,B\nsecret,C\n").refused(422, "duplicate-key", "secret");
+    table
+        .csv("loads/incremental?date=" + D3, "id,v\nsecret,B\nsecret,C\n")
+        .refused(422, "duplicate-key", "secret");
     api().call("DELETE", table.path() + "/history/secret").ok();
     api().call("DELETE", table.path() + "/history?key=unknown").refused(404, "no-such-key");
     assertThat(table.csv("loads/full?replace=true&date=" + D1, file).warnings()).contains("erased");
-    assertThat(table.get("versions").text() + table.get("journal").text() + api().get("/runs?table=" + table.name()).text()).contains("other").doesNotContain("secret");
+    assertThat(
+            table.get("versions").text()
+                + table.get("journal").text()
+                + api().get("/runs?table=" + table.name()).text())
+        .contains("other")
+        .doesNotContain("secret");
     table.post("verify").ok();
   }
 

@@ -1,5 +1,14 @@
 package io.zipper.contract;
 
-/** All that every warehouse must do. A warehouse's test class implements this, and adds what is its own. */
+/**
+ * All that every warehouse must do. A warehouse's test class implements this, and adds what is its
+ * own.
+ */
 public interface WarehouseContract
-    extends BatchContract, RepairContract, SchemaContract, PullContract, EventContract, QueryContract, UpkeepContract {}
+    extends BatchContract,
+        RepairContract,
+        SchemaContract,
+        PullContract,
+        EventContract,
+        QueryContract,
+        UpkeepContract {}

@@ -1,29 +1,36 @@
 package io.zipper.query;
 
-import io.zipper.support.Api;
-import io.zipper.table.ColumnType;
-import io.zipper.sql.Field;
-import java.io.IOException;
-import java.net.InetAddress;
-import java.util.List;
-import java.net.Socket;
-import io.zipper.table.TableName;
-import org.junit.jupiter.api.Test;
-import io.zipper.support.TestTable;
-import java.net.URI;
-import io.zipper.support.Zipper;
+import static io.zipper.support.Rows.D1;
+import static io.zipper.support.Rows.many;
+import static io.zipper.support.Rows.one;
+import static io.zipper.support.Rows.row;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
-import static io.zipper.support.Rows.row;
-import static io.zipper.support.Rows.one;
-import static io.zipper.support.Rows.many;
-import static io.zipper.support.Rows.D1;
+
+import io.zipper.sql.Field;
+import io.zipper.support.Api;
+import io.zipper.support.TestTable;
+import io.zipper.support.Zipper;
+import io.zipper.table.ColumnType;
+import io.zipper.table.TableName;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.Socket;
+import java.net.URI;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.springframework.mock.web.MockHttpServletRequest;
+import org.springframework.mock.web.MockHttpServletResponse;
+
 /** A query is bounded in time and number, and stops when nobody waits for it. */
 class QueryBoundsTest {
 
-  /** A table whose timeline by value has 90,000 dates for each of 20,000 values, which never finishes. */
+  /**
+   * A table whose timeline by value has 90,000 dates for each of 20,000 values, which never
+   * finishes.
+   */
   private static String endless(Api api) {
     TestTable table = api.table("'grain': 'second', 'zone': 'UTC'");
     table.full("2024-03-01T00:00:00", many(20_000, "A")).ok();
@@ -32,12 +39,19 @@ class QueryBoundsTest {
 
   @Test
   void aSlowQueryTimesOutOrStopsWithItsCallerAndStarvesNoLoad() throws IOException {
-    try (Zipper zipper = Zipper.start("--zipper.queries.timeout=5s", "--zipper.queries.concurrent=1", "--zipper.queries.max-waiting=0")) {
+    try (Zipper zipper =
+        Zipper.start(
+            "--zipper.queries.timeout=5s",
+            "--zipper.queries.concurrent=1",
+            "--zipper.queries.max-waiting=0")) {
       Api api = zipper.api();
       Queries queries = zipper.context().getBean(Queries.class);
       String query = endless(api);
-      try (Socket caller = new Socket(InetAddress.getLoopbackAddress(), URI.create(api.base()).getPort())) {
-        caller.getOutputStream().write(("GET " + query + " HTTP/1.1\r\nHost: localhost\r\n\r\n").getBytes(UTF_8));
+      try (Socket caller =
+          new Socket(InetAddress.getLoopbackAddress(), URI.create(api.base()).getPort())) {
+        caller
+            .getOutputStream()
+            .write(("GET " + query + " HTTP/1.1\r\nHost: localhost\r\n\r\n").getBytes(UTF_8));
         await().until(() -> queries.active() == 1);
         api.get(query).refused(503, "busy");
         api.table().full(D1, one("A")).ok();
@@ -61,13 +75,22 @@ class QueryBoundsTest {
     String failing = "(SELECT i AS n FROM range(6000000) t(i))";
     Field number = new Field("n", ColumnType.BIGINT);
     String json = "CASE WHEN n = 5999999 THEN error('late') ELSE md5(n::VARCHAR) END";
-    org.springframework.mock.web.MockHttpServletResponse response = new org.springframework.mock.web.MockHttpServletResponse();
+    MockHttpServletResponse response = new MockHttpServletResponse();
     assertThatThrownBy(
-            () -> queries.answer(
+            () ->
+                queries.answer(
                     new TableName(table.name()),
-                    reading -> new Query(reading.bench(), failing, List.of(number), List.of(number), List.of(), json, null),
+                    reading ->
+                        new Query(
+                            reading.bench(),
+                            failing,
+                            List.of(number),
+                            List.of(number),
+                            List.of(),
+                            json,
+                            null),
                     new Delivery(null, null, "ndjson", null),
-                    new org.springframework.mock.web.MockHttpServletRequest(),
+                    new MockHttpServletRequest(),
                     response))
         .hasMessageContaining("late");
     assertThat(response.isCommitted()).isTrue();

@@ -1,23 +1,25 @@
 package io.zipper.run;
 
-import java.util.concurrent.atomic.AtomicInteger;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentHashMap;
-import java.time.Duration;
-import tools.jackson.databind.JsonNode;
-import java.util.List;
-import java.time.LocalDate;
-import java.util.Random;
-import java.util.Set;
-import org.junit.jupiter.api.Test;
-import io.zipper.support.TestTable;
-import java.io.UncheckedIOException;
-import io.zipper.support.ZipperProcess;
+import static io.zipper.support.Rows.lines;
+import static io.zipper.support.Rows.many;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
-import static io.zipper.support.Rows.many;
-import static io.zipper.support.Rows.lines;
+
+import io.zipper.support.TestTable;
+import io.zipper.support.ZipperProcess;
+import java.io.UncheckedIOException;
+import java.time.Duration;
+import java.time.LocalDate;
+import java.util.List;
+import java.util.Random;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.junit.jupiter.api.Test;
+import tools.jackson.databind.JsonNode;
+
 /** kill -9, of a real process, at seeded moments in a stream of loads. */
 class CrashTest {
   private static final int KEYS = 2_000;
@@ -36,13 +38,21 @@ class CrashTest {
                 () -> {
                   while (true) {
                     // Out of order, so that backfills are cut off too.
-                    String date = LocalDate.of(2020, 1, 1).plusDays(day.incrementAndGet() * 37L % 1009).toString();
+                    String date =
+                        LocalDate.of(2020, 1, 1)
+                            .plusDays(day.incrementAndGet() * 37L % 1009)
+                            .toString();
                     table.full(date, many(KEYS, date)).ok();
                     answered.add(date);
                   }
                 });
-        await().atMost(Duration.ofMinutes(1)).until(() -> answered.size() > before || loads.isDone());
-        assertThat(table.lines("snapshot?limit=10000", "v")).as("a reader during a load").hasSize(KEYS).matches(values -> Set.copyOf(values).size() == 1);
+        await()
+            .atMost(Duration.ofMinutes(1))
+            .until(() -> answered.size() > before || loads.isDone());
+        assertThat(table.lines("snapshot?limit=10000", "v"))
+            .as("a reader during a load")
+            .hasSize(KEYS)
+            .matches(values -> Set.copyOf(values).size() == 1);
         Thread.sleep(random.nextInt(300));
         service.kill();
         assertThatThrownBy(loads::join).hasCauseInstanceOf(UncheckedIOException.class);
@@ -52,14 +62,25 @@ class CrashTest {
     }
   }
 
-  private static void checkAfterRestart(ZipperProcess service, TestTable table, Set<String> answered) {
+  private static void checkAfterRestart(
+      ZipperProcess service, TestTable table, Set<String> answered) {
     assertThat(service.dataDir().resolve("scratch")).isEmptyDirectory();
     List<String> loaded = table.lines("loads", "date");
     assertThat(loaded).containsAll(answered);
-    List<JsonNode> runs = service.api().get("/runs?limit=1000").json().get("runs").valueStream().filter(run -> run.has("date")).toList();
+    List<JsonNode> runs =
+        service
+            .api()
+            .get("/runs?limit=1000")
+            .json()
+            .get("runs")
+            .valueStream()
+            .filter(run -> run.has("date"))
+            .toList();
     assertThat(lines(runs, "status")).isSubsetOf("succeeded", "failed");
-    assertThat(lines(runs.stream().filter(run -> run.has("rows")).toList(), "date")).containsExactlyInAnyOrderElementsOf(loaded);
-    assertThat(table.lines("stats/values?column=v", "value", "keys")).isEqualTo(loaded.stream().map(date -> date + " " + KEYS).toList());
+    assertThat(lines(runs.stream().filter(run -> run.has("rows")).toList(), "date"))
+        .containsExactlyInAnyOrderElementsOf(loaded);
+    assertThat(table.lines("stats/values?column=v", "value", "keys"))
+        .isEqualTo(loaded.stream().map(date -> date + " " + KEYS).toList());
     table.post("verify").ok();
   }
 }

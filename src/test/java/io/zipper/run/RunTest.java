@@ -1,44 +1,61 @@
 package io.zipper.run;
 
-import io.zipper.support.Api;
-import java.util.ArrayList;
-import java.util.concurrent.atomic.AtomicInteger;
-import java.util.concurrent.CompletableFuture;
-import io.zipper.support.Database;
-import java.time.Duration;
-import tools.jackson.databind.JsonNode;
-import java.util.List;
-import org.junit.jupiter.params.ParameterizedTest;
-import io.zipper.support.Reply;
-import io.zipper.support.Servers;
-import org.junit.jupiter.api.Test;
-import io.zipper.support.TestTable;
-import org.junit.jupiter.params.provider.ValueSource;
-import io.zipper.support.Zipper;
-import io.zipper.support.ZipperProcess;
+import static io.zipper.support.Rows.D1;
+import static io.zipper.support.Rows.lines;
+import static io.zipper.support.Rows.one;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
-import static io.zipper.support.Rows.one;
-import static io.zipper.support.Rows.lines;
-import static io.zipper.support.Rows.D1;
-/** The ledger and the queue, on both of the ledger's databases. A sleeping MySQL query holds a run open. */
+
+import io.zipper.support.Api;
+import io.zipper.support.Database;
+import io.zipper.support.Reply;
+import io.zipper.support.Servers;
+import io.zipper.support.TestTable;
+import io.zipper.support.Zipper;
+import io.zipper.support.ZipperProcess;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+import tools.jackson.databind.JsonNode;
+
+/**
+ * The ledger and the queue, on both of the ledger's databases. A sleeping MySQL query holds a run
+ * open.
+ */
 class RunTest {
   private static final AtomicInteger LEDGERS = new AtomicInteger();
 
   static List<String> mySqlLedger() {
     Database shop = Servers.mySql();
     String name = "ledger" + LEDGERS.incrementAndGet();
-    shop.run("CREATE DATABASE " + name + " CHARACTER SET latin1;\nCREATE TABLE " + name + ".unrelated (id int)");
-    return new Database(shop.url().replace("/shop", "/" + name), shop.user(), shop.password()).settings("spring.datasource");
+    shop.run(
+        "CREATE DATABASE "
+            + name
+            + " CHARACTER SET latin1;\nCREATE TABLE "
+            + name
+            + ".unrelated (id int)");
+    return new Database(shop.url().replace("/shop", "/" + name), shop.user(), shop.password())
+        .settings("spring.datasource");
   }
 
   static TestTable slow(Api api) {
     Servers.mySql();
-    return api.table("'source': {'connection': 'shop', 'query': 'SELECT 1 AS id, CAST(sleep(60) AS char) AS v'}");
+    return api.table(
+        "'source': {'connection': 'shop', 'query': 'SELECT 1 AS id, CAST(sleep(60) AS char) AS"
+            + " v'}");
   }
 
   static String startPull(TestTable table) {
-    Reply accepted = table.api().call("POST", table.path() + "/loads/full?date=" + D1, "Prefer", "respond-async").is(202);
+    Reply accepted =
+        table
+            .api()
+            .call("POST", table.path() + "/loads/full?date=" + D1, "Prefer", "respond-async")
+            .is(202);
     String id = accepted.json().get("id").asString();
     assertThat(accepted.response().headers().firstValue("Location")).contains("/runs/" + id);
     return id;
@@ -59,19 +76,36 @@ class RunTest {
       assertThat(table.rows("snapshot")).isEmpty();
       assertThat(api.get("/runs/" + queued).json().get("status").asString()).isEqualTo("queued");
       String third = startPull(table);
-      assertThat(table.full(D1, one("A")).refused(503, "busy").response().headers().firstValue("Retry-After")).isPresent();
+      assertThat(
+              table
+                  .full(D1, one("A"))
+                  .refused(503, "busy")
+                  .response()
+                  .headers()
+                  .firstValue("Retry-After"))
+          .isPresent();
 
       for (String id : List.of(third, queued, running)) {
-        assertThat(api.call("POST", "/runs/" + id + "/cancel").ok().json().get("status").asString()).isEqualTo("cancelled");
+        assertThat(api.call("POST", "/runs/" + id + "/cancel").ok().json().get("status").asString())
+            .isEqualTo("cancelled");
       }
       String done = table.full(D1, one("A")).ok().json().get("id").asString();
       api.call("POST", "/runs/" + done + "/cancel").refused(409, "run-not-cancellable");
       JsonNode page = api.get("/runs?limit=3&table=" + table.name()).json();
-      assertThat(lines(page.get("runs").values(), "id", "status")).containsExactly(done + " succeeded", third + " cancelled", queued + " cancelled");
-      assertThat(api.get("/runs?table=" + table.name() + "&after=" + page.get("next").asString()).json().at("/runs/0/id").asString()).isEqualTo(running);
-      assertThat(api.get("/runs?status=failed").json().at("/runs/0/error/detail").asString()).contains("'中文'");
+      assertThat(lines(page.get("runs").values(), "id", "status"))
+          .containsExactly(done + " succeeded", third + " cancelled", queued + " cancelled");
+      assertThat(
+              api.get("/runs?table=" + table.name() + "&after=" + page.get("next").asString())
+                  .json()
+                  .at("/runs/0/id")
+                  .asString())
+          .isEqualTo(running);
+      assertThat(api.get("/runs?status=failed").json().at("/runs/0/error/detail").asString())
+          .contains("'中文'");
       table.get("loads/" + D1).ok();
-      assertThat(lines(List.of(api.get("/actuator/health").json().at("/components/ledger")), "status")).containsExactly("UP");
+      assertThat(
+              lines(List.of(api.get("/actuator/health").json().at("/components/ledger")), "status"))
+          .containsExactly("UP");
     }
   }
 
@@ -92,11 +126,13 @@ class RunTest {
 
         String held = startPull(table);
         api.awaitRun(held, "running");
-        CompletableFuture<Reply> waiting = CompletableFuture.supplyAsync(() -> table.on(api).full(D1, one("A")));
+        CompletableFuture<Reply> waiting =
+            CompletableFuture.supplyAsync(() -> table.on(api).full(D1, one("A")));
         await().during(Duration.ofSeconds(4)).until(() -> !waiting.isDone());
         doomed.kill();
         waiting.join().ok();
-        assertThat(api.awaitRun(held, "failed").at("/error/code").asString()).isEqualTo("interrupted");
+        assertThat(api.awaitRun(held, "failed").at("/error/code").asString())
+            .isEqualTo("interrupted");
       }
     }
   }
@@ -108,9 +144,11 @@ class RunTest {
     CompletableFuture<Reply> caller = CompletableFuture.supplyAsync(() -> table.pull("full", D1));
     await().until(() -> zipper.api().get("/runs?status=running").json().get("runs").size() == 1);
     zipper.close();
-    String id = caller.join().refused(409, "cancelled", "service stopped").json().get("runId").asString();
+    String id =
+        caller.join().refused(409, "cancelled", "service stopped").json().get("runId").asString();
     try (Zipper again = Zipper.start(zipper.dataDir(), List.of())) {
-      assertThat(again.api().get("/runs/" + id).json().get("status").asString()).isEqualTo("cancelled");
+      assertThat(again.api().get("/runs/" + id).json().get("status").asString())
+          .isEqualTo("cancelled");
     }
   }
 }

@@ -1,23 +1,25 @@
 package io.zipper.security;
 
-import io.zipper.support.Api;
-import java.util.ArrayList;
-import java.util.Base64;
-import java.util.Collections;
-import java.io.IOException;
-import java.net.InetAddress;
-import java.util.List;
-import io.zipper.support.Processes;
-import java.net.Socket;
-import org.junit.jupiter.api.Test;
-import io.zipper.support.TestTable;
-import java.net.URI;
-import io.zipper.support.Zipper;
+import static io.zipper.support.Rows.D1;
+import static io.zipper.support.Rows.one;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static io.zipper.support.Rows.one;
-import static io.zipper.support.Rows.D1;
+
+import io.zipper.support.Api;
+import io.zipper.support.Processes;
+import io.zipper.support.TestTable;
+import io.zipper.support.Zipper;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.Socket;
+import java.net.URI;
+import java.util.ArrayList;
+import java.util.Base64;
+import java.util.Collections;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
 /** Who may call. */
 class SecurityTest {
 
@@ -25,7 +27,10 @@ class SecurityTest {
   void eachRoleMayDoItsOwnWorkAndNoMore() {
     List<String> settings = new ArrayList<>(List.of("--server.address=0.0.0.0"));
     for (String role : List.of("reader", "loader", "admin")) {
-      Collections.addAll(settings, "--zipper.tokens.the-" + role + ".secret=" + role + "-secret", "--zipper.tokens.the-" + role + ".role=" + role);
+      Collections.addAll(
+          settings,
+          "--zipper.tokens.the-" + role + ".secret=" + role + "-secret",
+          "--zipper.tokens.the-" + role + ".role=" + role);
     }
     try (Zipper zipper = Zipper.start(Processes.folder("data"), settings)) {
       Api anyone = zipper.api();
@@ -35,20 +40,43 @@ class SecurityTest {
 
       assertThat(anyone.get("/actuator/health").ok().json().has("components")).isFalse();
       anyone.get("/actuator/health/readiness").ok();
-      for (String path : List.of("/", "/tables", "/runs", "/v3/api-docs", "/swagger-ui/index.html", "/actuator/prometheus")) {
+      for (String path :
+          List.of(
+              "/",
+              "/tables",
+              "/runs",
+              "/v3/api-docs",
+              "/swagger-ui/index.html",
+              "/actuator/prometheus")) {
         anyone.get(path).refused(401, "unauthorized");
         anyone.as("wrong").get(path).refused(401, "unauthorized");
         reader.get(path).ok();
       }
-      anyone.call("GET", "/", "Authorization", "Basic " + Base64.getEncoder().encodeToString("anyone:reader-secret".getBytes(UTF_8))).ok();
+      anyone
+          .call(
+              "GET",
+              "/",
+              "Authorization",
+              "Basic " + Base64.getEncoder().encodeToString("anyone:reader-secret".getBytes(UTF_8)))
+          .ok();
 
       table.on(reader).full(D1, one("A")).refused(403, "forbidden");
-      assertThat(table.on(loader).full(D1, one("A")).ok().json().get("requestedBy").asString()).isEqualTo("the-loader");
+      assertThat(table.on(loader).full(D1, one("A")).ok().json().get("requestedBy").asString())
+          .isEqualTo("the-loader");
       table.on(reader).csv("lookup?dateColumn=at", "id,at\n1,2024-03-01\n").ok();
       table.on(reader).revert(D1).refused(403, "forbidden");
       table.on(loader).define("").refused(403, "forbidden");
-      for (String call : List.of("POST %s/import", "POST %s/purge?before=2024-03-01", "DELETE %s/history/1", "DELETE %s?confirm=x", "POST /backup", "POST /compact")) {
-        loader.call(call.split(" ", 2)[0], call.split(" ", 2)[1].replace("%s", table.path())).refused(403, "forbidden");
+      for (String call :
+          List.of(
+              "POST %s/import",
+              "POST %s/purge?before=2024-03-01",
+              "DELETE %s/history/1",
+              "DELETE %s?confirm=x",
+              "POST /backup",
+              "POST /compact")) {
+        loader
+            .call(call.split(" ", 2)[0], call.split(" ", 2)[1].replace("%s", table.path()))
+            .refused(403, "forbidden");
       }
       table.on(loader).revert(D1).ok();
       reader.get("/actuator/env").refused(404, "not-found");
@@ -57,18 +85,26 @@ class SecurityTest {
 
   @Test
   void listeningBeyondLoopbackNeedsAToken() {
-    assertThatThrownBy(() -> Zipper.start("--server.address=0.0.0.0", "--logging.level.org=off")).rootCause().hasMessageContaining("zipper.tokens.<name>.secret");
+    assertThatThrownBy(() -> Zipper.start("--server.address=0.0.0.0", "--logging.level.org=off"))
+        .rootCause()
+        .hasMessageContaining("zipper.tokens.<name>.secret");
   }
 
   @Test
   void aForeignOriginOrHostIsRefused() throws IOException {
     Api api = Zipper.shared().api();
     api.call("GET", "/tables", "Origin", api.base()).ok();
-    api.call("POST", "/compact", "Origin", "https://example.com").refused(403, "forbidden", "Origin");
-    api.call("POST", "/compact", "Origin", "http://127.0.0.1:1").refused(403, "forbidden", "Origin");
-    try (Socket socket = new Socket(InetAddress.getLoopbackAddress(), URI.create(api.base()).getPort())) {
-      socket.getOutputStream().write("GET /tables HTTP/1.0\r\nHost: localhost.example.com\r\n\r\n".getBytes(UTF_8));
-      assertThat(new String(socket.getInputStream().readAllBytes(), UTF_8)).startsWith("HTTP/1.1 403");
+    api.call("POST", "/compact", "Origin", "https://example.com")
+        .refused(403, "forbidden", "Origin");
+    api.call("POST", "/compact", "Origin", "http://127.0.0.1:1")
+        .refused(403, "forbidden", "Origin");
+    try (Socket socket =
+        new Socket(InetAddress.getLoopbackAddress(), URI.create(api.base()).getPort())) {
+      socket
+          .getOutputStream()
+          .write("GET /tables HTTP/1.0\r\nHost: localhost.example.com\r\n\r\n".getBytes(UTF_8));
+      assertThat(new String(socket.getInputStream().readAllBytes(), UTF_8))
+          .startsWith("HTTP/1.1 403");
     }
   }
 }

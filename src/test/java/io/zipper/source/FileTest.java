@@ -1,36 +1,39 @@
 package io.zipper.source;
 
-import io.zipper.support.Api;
-import java.util.Arrays;
-import java.io.ByteArrayOutputStream;
-import java.nio.charset.Charset;
-import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.params.provider.EnumSource;
-import io.zipper.source.file.FileFormat;
-import java.util.function.Function;
-import java.util.zip.GZIPOutputStream;
-import java.io.IOException;
-import java.util.List;
-import java.time.LocalDate;
-import java.util.Locale;
-import java.io.OutputStream;
-import org.junit.jupiter.params.ParameterizedTest;
-import io.zipper.support.Reply;
-import org.junit.jupiter.api.Test;
-import io.zipper.support.TestTable;
-import org.junit.jupiter.params.provider.ValueSource;
-import io.zipper.support.Zipper;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static org.assertj.core.api.Assertions.assertThat;
-import static io.zipper.support.Rows.row;
 import static io.zipper.support.Rows.D1;
 import static io.zipper.support.Rows.D3;
+import static io.zipper.support.Rows.row;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.zipper.source.file.FileFormat;
+import io.zipper.support.Api;
+import io.zipper.support.Reply;
+import io.zipper.support.TestTable;
+import io.zipper.support.Zipper;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.charset.Charset;
+import java.time.LocalDate;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Locale;
+import java.util.function.Function;
+import java.util.zip.GZIPOutputStream;
 import org.apache.poi.ss.usermodel.CellStyle;
 import org.apache.poi.ss.usermodel.Row;
 import org.apache.poi.ss.usermodel.Sheet;
 import org.apache.poi.xssf.usermodel.XSSFWorkbook;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
-/** Files as people save them give the same result as clean ones, or a message that names the cause. */
+/**
+ * Files as people save them give the same result as clean ones, or a message that names the cause.
+ */
 class FileTest {
   private static final String LOAD = "loads/full?date=" + D1;
   private static final String XLSX = FileFormat.XLSX.mediaType();
@@ -42,7 +45,8 @@ class FileTest {
   }
 
   private static void assertClean(TestTable table) {
-    assertThat(table.lines("snapshot", "id", "name", "day")).containsExactly("001 北京 2024-01-31", "002 NULL NULL");
+    assertThat(table.lines("snapshot", "id", "name", "day"))
+        .containsExactly("001 北京 2024-01-31", "002 NULL NULL");
   }
 
   @ParameterizedTest
@@ -69,7 +73,8 @@ class FileTest {
     TestTable table = shop();
     table.post(LOAD, "text/csv", file).refused(422, "bad-file", "charset=");
     table.post(LOAD + "&charset=" + charset, "text/csv", file).ok();
-    assertThat(table.post(LOAD, "text/csv; charset=" + charset, file).counts()).isEqualTo("2 0 0 0");
+    assertThat(table.post(LOAD, "text/csv; charset=" + charset, file).counts())
+        .isEqualTo("2 0 0 0");
     assertClean(table);
   }
 
@@ -77,15 +82,22 @@ class FileTest {
   @ValueSource(strings = {"\u0001", "\t", ","})
   void hiveTextGoesByTheDeclaredColumns(String separator) {
     TestTable table = shop();
-    table.csv(LOAD + "&header=false", "001|北京|2024-01-31\n002|\\N|\\N\n".replace("|", separator)).ok();
+    table
+        .csv(LOAD + "&header=false", "001|北京|2024-01-31\n002|\\N|\\N\n".replace("|", separator))
+        .ok();
     assertClean(table);
   }
 
   @Test
   void aGzippedFileInAFormGoesByItsName() throws IOException {
     ByteArrayOutputStream form = new ByteArrayOutputStream();
-    form.write("--b\r\nContent-Disposition: form-data; name=\"file\"; filename=\"a.jsonl.gz\"\r\n\r\n".getBytes(UTF_8));
-    form.write(gzip("{\"id\":\"001\",\"name\":\"北京\",\"day\":\"2024-01-31\"}\n\n{\"ID\":\"002\"}\n".getBytes(UTF_8)));
+    form.write(
+        "--b\r\nContent-Disposition: form-data; name=\"file\"; filename=\"a.jsonl.gz\"\r\n\r\n"
+            .getBytes(UTF_8));
+    form.write(
+        gzip(
+            "{\"id\":\"001\",\"name\":\"北京\",\"day\":\"2024-01-31\"}\n\n{\"ID\":\"002\"}\n"
+                .getBytes(UTF_8)));
     form.write("\r\n--b--\r\n".getBytes(UTF_8));
     TestTable table = shop();
     table.post(LOAD, "multipart/form-data; boundary=b", form.toByteArray()).ok();
@@ -107,7 +119,8 @@ class FileTest {
       book.createSheet("Notes").createRow(0).createCell(0).setCellValue("Exported weekly");
       Sheet sheet = book.createSheet("Shops");
       Row header = sheet.createRow(2);
-      List.of("id", "name", "day").forEach(name -> header.createCell(header.getPhysicalNumberOfCells()).setCellValue(name));
+      List.of("id", "name", "day")
+          .forEach(name -> header.createCell(header.getPhysicalNumberOfCells()).setCellValue(name));
       Function<String, CellStyle> style =
           format -> {
             CellStyle made = book.createCellStyle();
@@ -131,12 +144,29 @@ class FileTest {
   @ParameterizedTest
   @EnumSource(names = {"CSV", "NDJSON", "PARQUET", "XLSX"})
   void everyDownloadCanBeImportedAgain(FileFormat format) {
-    String types = "'columns': {'id': 'bigint', 'n': 'decimal(20,2)', 'at': 'timestamp', 'ok': 'boolean'}, 'intervals': 'closed'";
+    String types =
+        "'columns': {'id': 'bigint', 'n': 'decimal(20,2)', 'at': 'timestamp', 'ok': 'boolean'},"
+            + " 'intervals': 'closed'";
     TestTable table = api.table(types);
-    table.csv(LOAD, "id,v,n,at,ok\n9007199254740993,\"=1+1, \"\"x\"\"\ny\",-0.5,2024-03-01 10:00,true\n").ok();
-    table.csv("loads/full?date=" + D3, "id,v,n,at,ok\n9007199254740993,_x000A_\u0002,123456789012345678.25,2024-03-01 10:00:00.5,false\n").ok();
+    table
+        .csv(
+            LOAD,
+            "id,v,n,at,ok\n9007199254740993,\"=1+1, \"\"x\"\"\ny\",-0.5,2024-03-01 10:00,true\n")
+        .ok();
+    table
+        .csv(
+            "loads/full?date=" + D3,
+            "id,v,n,at,ok\n"
+                + "9007199254740993,_x000A_\u0002,123456789012345678.25,2024-03-01"
+                + " 10:00:00.5,false\n")
+        .ok();
     TestTable copy = api.table(types);
-    byte[] file = table.get("versions?verbatim=true&format=" + format.name().toLowerCase(Locale.ROOT)).ok().response().body();
+    byte[] file =
+        table
+            .get("versions?verbatim=true&format=" + format.name().toLowerCase(Locale.ROOT))
+            .ok()
+            .response()
+            .body();
     copy.post("import", format.mediaType(), file).ok();
     assertThat(copy.rows("versions")).hasSize(2).isEqualTo(table.rows("versions"));
   }
@@ -211,17 +241,29 @@ class FileTest {
     table.csv(LOAD, "id,v\n1,\"a\n2,b\n").refused(422, "bad-file", "Line 2", "never closed");
     table.csv(LOAD, "1,a\n2,b\n").refused(422, "missing-column", "header=false");
     table.csv(LOAD, "id,v,V\n1,a,b\n").refused(422, "column-clash");
-    table.csv(LOAD, "id,start_date\n1,a\n").refused(422, "column-clash", "startColumn", "endColumn");
+    table
+        .csv(LOAD, "id,start_date\n1,a\n")
+        .refused(422, "column-clash", "startColumn", "endColumn");
     table.csv(LOAD, "id,,v\n1,x,a\n").refused(422, "bad-file", "without a heading");
     table.csv(LOAD, "").refused(422, "bad-file", "empty");
     table.csv(LOAD, "id" + ",c".repeat(2_000)).refused(413, "too-large", "columns");
     table.csv(LOAD, "id,v\n1," + "x".repeat(17 << 20)).refused(413, "too-large", "cell");
-    table.post(LOAD, "application/json", "[{\"id\":1},".getBytes(UTF_8)).refused(422, "bad-file", "line 1");
-    table.post(LOAD, "application/json", "[1]".getBytes(UTF_8)).refused(422, "bad-file", "not an object");
-    table.post(LOAD, FileFormat.PARQUET.mediaType(), "id,v\n1,a\n1,b\n".getBytes(UTF_8)).refused(422, "bad-file", "Parquet");
+    table
+        .post(LOAD, "application/json", "[{\"id\":1},".getBytes(UTF_8))
+        .refused(422, "bad-file", "line 1");
+    table
+        .post(LOAD, "application/json", "[1]".getBytes(UTF_8))
+        .refused(422, "bad-file", "not an object");
+    table
+        .post(LOAD, FileFormat.PARQUET.mediaType(), "id,v\n1,a\n1,b\n".getBytes(UTF_8))
+        .refused(422, "bad-file", "Parquet");
     table.post(LOAD, XLSX, "id,v".getBytes(UTF_8)).refused(422, "bad-file", "xlsx");
-    table.post(LOAD, "text/csv", Arrays.copyOf(gzip("id,v\n1,a\n".getBytes(UTF_8)), 20)).refused(422, "bad-file", "cut off");
-    table.post(LOAD, "application/x-www-form-urlencoded", "id,v\n1,a\n".getBytes(UTF_8)).refused(415, "unsupported-format", "text/csv");
+    table
+        .post(LOAD, "text/csv", Arrays.copyOf(gzip("id,v\n1,a\n".getBytes(UTF_8)), 20))
+        .refused(422, "bad-file", "cut off");
+    table
+        .post(LOAD, "application/x-www-form-urlencoded", "id,v\n1,a\n".getBytes(UTF_8))
+        .refused(415, "unsupported-format", "text/csv");
     table.post(LOAD).refused(422, "no-source");
     assertThat(table.rows("versions")).isEmpty();
   }
@@ -229,7 +271,11 @@ class FileTest {
   @Test
   void anUploadIsLimitedAsUnpacked() throws IOException {
     try (Zipper small = Zipper.start("--zipper.max-upload=1MB")) {
-      small.api().table().post(LOAD, "text/csv", gzip(new byte[2 << 20])).refused(413, "too-large", "zipper.max-upload");
+      small
+          .api()
+          .table()
+          .post(LOAD, "text/csv", gzip(new byte[2 << 20]))
+          .refused(413, "too-large", "zipper.max-upload");
     }
   }
 
@@ -237,8 +283,15 @@ class FileTest {
   void csvDefusesFormulasButNotNumbers() {
     TestTable table = api.table();
     List<String> texts = List.of("=1+1", "@x", "+86 138-0013-8000", "-5.5", "-2+cmd");
-    table.full(D1, texts.stream().map(text -> row("id", texts.indexOf(text), "=v", text)).toList()).ok();
-    assertThat(table.get("snapshot?format=csv&columns=%3Dv").text().lines().map(line -> line.split(",", -1)[0]))
+    table
+        .full(D1, texts.stream().map(text -> row("id", texts.indexOf(text), "=v", text)).toList())
+        .ok();
+    assertThat(
+            table
+                .get("snapshot?format=csv&columns=%3Dv")
+                .text()
+                .lines()
+                .map(line -> line.split(",", -1)[0]))
         .containsExactly("'=v", "'=1+1", "'@x", "+86 138-0013-8000", "-5.5", "'-2+cmd");
   }
 }

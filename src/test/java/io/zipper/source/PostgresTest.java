@@ -1,19 +1,21 @@
 package io.zipper.source;
 
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.BeforeAll;
-import org.junit.jupiter.params.provider.CsvSource;
-import io.zipper.support.Database;
-import java.util.Optional;
-import org.junit.jupiter.params.ParameterizedTest;
-import io.zipper.support.Processes;
-import io.zipper.support.Servers;
-import org.junit.jupiter.api.Test;
-import io.zipper.support.TestTable;
-import io.zipper.support.Zipper;
-import static org.assertj.core.api.Assertions.assertThat;
 import static io.zipper.support.Rows.D1;
 import static io.zipper.support.Rows.D2;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.zipper.support.Database;
+import io.zipper.support.Processes;
+import io.zipper.support.Servers;
+import io.zipper.support.TestTable;
+import io.zipper.support.Zipper;
+import java.util.Optional;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
 /** Each PostgreSQL type arrives as the source holds it. */
 class PostgresTest {
   private static Database source;
@@ -32,8 +34,16 @@ class PostgresTest {
 
   private static TestTable pulling(String columns, String values, String fields) {
     TestTable table = zipper.api().table();
-    source.run("CREATE TABLE %s (id int, %s);\nINSERT INTO %s VALUES %s".formatted(table.name(), columns, table.name(), values));
-    table.define("'zone': 'Europe/Berlin', 'source': {'connection': 'pg', 'table': 'public." + table.name() + "'}" + fields).ok();
+    source.run(
+        "CREATE TABLE %s (id int, %s);\nINSERT INTO %s VALUES %s"
+            .formatted(table.name(), columns, table.name(), values));
+    table
+        .define(
+            "'zone': 'Europe/Berlin', 'source': {'connection': 'pg', 'table': 'public."
+                + table.name()
+                + "'}"
+                + fields)
+        .ok();
     return table;
   }
 
@@ -67,18 +77,25 @@ class PostgresTest {
     TestTable table = pulling("v " + type, "(1, '" + stored + "'), (2, NULL)", "");
     table.pull("full", D1).ok();
     assertThat(table.lines("snapshot", "v")).containsExactly(expected, "NULL");
-    assertThat(zipper.api().get(table.path()).json().at("/columns/1/type").asString()).isEqualTo(expectedType);
+    assertThat(zipper.api().get(table.path()).json().at("/columns/1/type").asString())
+        .isEqualTo(expectedType);
   }
 
   @ParameterizedTest
   @CsvSource({"numeric, NaN", "date, infinity", "timestamp, 0044-03-15 BC"})
   void whatNoColumnCanHoldIsRefused(String type, String stored) {
-    pulling("v " + type, "(1, '" + stored + "')", "").pull("full", D1).refused(422, "bad-value", "'v'");
+    pulling("v " + type, "(1, '" + stored + "')", "")
+        .pull("full", D1)
+        .refused(422, "bad-value", "'v'");
   }
 
   @Test
   void aDateEndsInTheTablesZone() {
-    TestTable table = pulling("at timestamptz", "(1, '2024-03-01 08:00Z'), (2, '2024-03-02 22:59Z'), (3, '2024-03-02 23:00Z')", ", 'changedAt': ['at']");
+    TestTable table =
+        pulling(
+            "at timestamptz",
+            "(1, '2024-03-01 08:00Z'), (2, '2024-03-02 22:59Z'), (3, '2024-03-02 23:00Z')",
+            ", 'changedAt': ['at']");
     table.pull("full", D1).ok();
     table.pull("incremental", D2).ok();
     assertThat(table.spans("id")).containsExactly("1 1-", "2 2-");

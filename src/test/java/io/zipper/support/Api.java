@@ -1,21 +1,25 @@
 package io.zipper.support;
 
-import java.util.concurrent.atomic.AtomicLong;
-import java.time.Duration;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.awaitility.Awaitility.await;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.URI;
+import java.net.URLEncoder;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
-import java.io.IOException;
+import java.time.Duration;
+import java.util.concurrent.atomic.AtomicLong;
 import tools.jackson.databind.JsonNode;
-import java.net.URI;
-import java.net.URLEncoder;
-import java.io.UncheckedIOException;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static org.awaitility.Awaitility.await;
+
 /** A client of one running service. */
 public record Api(String base, String token) {
-  private static final HttpClient HTTP = HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
-  private static final AtomicLong TABLES = new AtomicLong(System.currentTimeMillis() % 1_000_000_000 * 100);
+  private static final HttpClient HTTP =
+      HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
+  private static final AtomicLong TABLES =
+      new AtomicLong(System.currentTimeMillis() % 1_000_000_000 * 100);
 
   public Api as(String otherToken) {
     return new Api(base, otherToken);
@@ -25,8 +29,16 @@ public record Api(String base, String token) {
     return URLEncoder.encode(value, UTF_8).replace("+", "%20");
   }
 
-  public <T> HttpResponse<T> send(String method, String path, HttpRequest.BodyPublisher body, HttpResponse.BodyHandler<T> handler, String... headers) {
-    HttpRequest.Builder request = HttpRequest.newBuilder(URI.create(base + path)).method(method, body).timeout(Duration.ofMinutes(30));
+  public <T> HttpResponse<T> send(
+      String method,
+      String path,
+      HttpRequest.BodyPublisher body,
+      HttpResponse.BodyHandler<T> handler,
+      String... headers) {
+    HttpRequest.Builder request =
+        HttpRequest.newBuilder(URI.create(base + path))
+            .method(method, body)
+            .timeout(Duration.ofMinutes(30));
     if (headers.length > 0) {
       request.headers(headers);
     }
@@ -44,7 +56,13 @@ public record Api(String base, String token) {
   }
 
   public Reply call(String method, String path, byte[] body, String... headers) {
-    return new Reply(send(method, path, HttpRequest.BodyPublishers.ofByteArray(body), HttpResponse.BodyHandlers.ofByteArray(), headers));
+    return new Reply(
+        send(
+            method,
+            path,
+            HttpRequest.BodyPublishers.ofByteArray(body),
+            HttpResponse.BodyHandlers.ofByteArray(),
+            headers));
   }
 
   public Reply call(String method, String path, String... headers) {
@@ -55,7 +73,9 @@ public record Api(String base, String token) {
     return call("GET", path);
   }
 
-  /** A new table. Its key is {@code id} unless the fields, in which ' stands for ", say otherwise. */
+  /**
+   * A new table. Its key is {@code id} unless the fields, in which ' stands for ", say otherwise.
+   */
   public TestTable table(String fields) {
     TestTable table = new TestTable(this, "t" + TABLES.incrementAndGet());
     table.define(fields).is(201);
@@ -68,6 +88,8 @@ public record Api(String base, String token) {
 
   /** Waits for a run to have that status. */
   public JsonNode awaitRun(String id, String status) {
-    return await().atMost(Duration.ofMinutes(1)).until(() -> get("/runs/" + id).json(), run -> run.get("status").asString().equals(status));
+    return await()
+        .atMost(Duration.ofMinutes(1))
+        .until(() -> get("/runs/" + id).json(), run -> run.get("status").asString().equals(status));
   }
 }

@@ -1,14 +1,15 @@
 package io.zipper.support;
 
-import java.util.ArrayList;
+import java.net.URI;
 import java.sql.Connection;
 import java.sql.DriverManager;
-import java.util.List;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.StringJoiner;
-import java.net.URI;
+
 /** A database server of the tests' own. */
 public record Database(String url, String user, String password) {
 
@@ -64,6 +65,9 @@ public record Database(String url, String user, String password) {
 
   /** The service's settings for it, under a prefix such as {@code spring.datasource}. */
   public List<String> settings(String prefix) {
-    return List.of("--" + prefix + ".url=" + url, "--" + prefix + ".username=" + user, "--" + prefix + ".password=" + password);
+    return List.of(
+        "--" + prefix + ".url=" + url,
+        "--" + prefix + ".username=" + user,
+        "--" + prefix + ".password=" + password);
   }
 }

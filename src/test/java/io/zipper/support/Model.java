@@ -1,9 +1,8 @@
 package io.zipper.support;
 
+import io.zipper.source.file.JsonFile;
 import java.util.ArrayList;
 import java.util.HashMap;
-import io.zipper.source.file.JsonFile;
-import tools.jackson.databind.JsonNode;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
@@ -11,7 +10,11 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
-/** The history rule, written for clarity: keep every batch whole, and replay them all in date order. */
+import tools.jackson.databind.JsonNode;
+
+/**
+ * The history rule, written for clarity: keep every batch whole, and replay them all in date order.
+ */
 public final class Model {
   private final NavigableMap<String, Day> days = new TreeMap<>();
 
@@ -27,7 +30,9 @@ public final class Model {
   }
 
   public void overlay(String date, Map<Integer, Map<String, Object>> rows) {
-    days.computeIfAbsent(date, unused -> new Day(false, new HashMap<>(), Set.of())).rows().putAll(rows);
+    days.computeIfAbsent(date, unused -> new Day(false, new HashMap<>(), Set.of()))
+        .rows()
+        .putAll(rows);
   }
 
   /** Says whether the date held a batch. */
@@ -39,10 +44,14 @@ public final class Model {
   public List<JsonNode> versions(List<String> overwrite, List<String> original) {
     Set<Integer> keys = new TreeSet<>();
     days.values().forEach(day -> keys.addAll(day.rows().keySet()));
-    return keys.stream().flatMap(key -> versionsOf(key, overwrite, original).stream()).<JsonNode>map(JsonFile.MAPPER::valueToTree).toList();
+    return keys.stream()
+        .flatMap(key -> versionsOf(key, overwrite, original).stream())
+        .<JsonNode>map(JsonFile.MAPPER::valueToTree)
+        .toList();
   }
 
-  private List<Map<String, Object>> versionsOf(int key, List<String> overwrite, List<String> original) {
+  private List<Map<String, Object>> versionsOf(
+      int key, List<String> overwrite, List<String> original) {
     Map<String, Object> fixed = new HashMap<>();
     for (Day day : days.values()) {
       Map<String, Object> row = day.rows().get(key);

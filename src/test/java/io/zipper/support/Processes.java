@@ -1,19 +1,21 @@
 package io.zipper.support;
 
-import java.util.Arrays;
-import java.util.concurrent.Callable;
-import java.time.Duration;
-import java.io.File;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.net.InetAddress;
-import java.util.List;
-import java.util.Optional;
-import java.nio.file.Path;
-import java.net.ServerSocket;
-import java.io.UncheckedIOException;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.awaitility.Awaitility.await;
+
+import java.io.File;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.Callable;
+import org.opentest4j.TestAbortedException;
 import org.springframework.util.FileSystemUtils;
 
 /** Starts the servers that tests need, and ends them with the JVM. */
@@ -32,7 +34,8 @@ public final class Processes {
   public static Path folder(String purpose) {
     try {
       Path folder = Files.createTempDirectory("zipper-" + purpose);
-      Runtime.getRuntime().addShutdownHook(new Thread(() -> FileSystemUtils.deleteRecursively(folder.toFile())));
+      Runtime.getRuntime()
+          .addShutdownHook(new Thread(() -> FileSystemUtils.deleteRecursively(folder.toFile())));
       return folder;
     } catch (IOException e) {
       throw new UncheckedIOException(e);
@@ -40,7 +43,8 @@ public final class Processes {
   }
 
   public static Optional<Path> onPath(String program) {
-    return Arrays.stream((System.getenv("PATH") + File.pathSeparator + "/usr/sbin").split(File.pathSeparator))
+    return Arrays.stream(
+            (System.getenv("PATH") + File.pathSeparator + "/usr/sbin").split(File.pathSeparator))
         .map(folder -> Path.of(folder, program))
         .filter(Files::isExecutable)
         .findFirst();
@@ -48,7 +52,11 @@ public final class Processes {
 
   public static Process start(Path log, List<String> command) {
     try {
-      Process process = new ProcessBuilder(command).redirectErrorStream(true).redirectOutput(ProcessBuilder.Redirect.appendTo(log.toFile())).start();
+      Process process =
+          new ProcessBuilder(command)
+              .redirectErrorStream(true)
+              .redirectOutput(ProcessBuilder.Redirect.appendTo(log.toFile()))
+              .start();
       Runtime.getRuntime().addShutdownHook(new Thread(() -> kill(process)));
       return process;
     } catch (IOException e) {
@@ -70,7 +78,10 @@ public final class Processes {
 
   /** Waits until the probe stops throwing. */
   public static void awaitReady(Process process, Path log, Callable<?> probe) {
-    await().atMost(Duration.ofMinutes(10)).ignoreExceptions().until(() -> !process.isAlive() || probe.call() != null);
+    await()
+        .atMost(Duration.ofMinutes(10))
+        .ignoreExceptions()
+        .until(() -> !process.isAlive() || probe.call() != null);
     if (!process.isAlive()) {
       throw new IllegalStateException("It did not start: " + read(log));
     }
@@ -84,7 +95,10 @@ public final class Processes {
     }
   }
 
-  /** Skips the test, saying why in one line. Under CI=true nothing may be skipped, so there it fails. */
+  /**
+   * Skips the test, saying why in one line. Under CI=true nothing may be skipped, so there it
+   * fails.
+   */
   public static RuntimeException unavailable(String reason) {
     if ("true".equals(System.getenv("CI"))) {
       return new IllegalStateException(reason);
@@ -92,6 +106,6 @@ public final class Processes {
     if (System.setProperty("skipped " + reason, "yes") == null) {
       System.out.println("SKIPPED: " + reason);
     }
-    return new org.opentest4j.TestAbortedException(reason);
+    return new TestAbortedException(reason);
   }
 }

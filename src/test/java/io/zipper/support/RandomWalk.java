@@ -1,23 +1,27 @@
 package io.zipper.support;
 
-import java.util.ArrayList;
-import java.util.stream.Collectors;
+import static io.zipper.support.Rows.row;
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.zipper.source.file.JsonFile;
+import java.time.LocalDate;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.time.LocalDate;
 import java.util.Map;
 import java.util.Random;
 import java.util.Set;
-import static java.util.stream.Collectors.joining;
-import static org.assertj.core.api.Assertions.assertThat;
-import static io.zipper.support.Rows.row;
+import java.util.stream.Collectors;
+
 /** Makes seeded random writes to a table and to the {@link Model}, and compares them after each. */
 public final class RandomWalk {
   private static final int DATES = 9;
   private static final int KEYS = 6;
-  private static final List<List<String>> OVERWRITES = List.of(List.of(), List.of("b"), List.of("b"), List.of("a", "c"), List.of());
-  private static final List<List<String>> ORIGINALS = List.of(List.of(), List.of("c"), List.of(), List.of(), List.of("b"));
+  private static final List<List<String>> OVERWRITES =
+      List.of(List.of(), List.of("b"), List.of("b"), List.of("a", "c"), List.of());
+  private static final List<List<String>> ORIGINALS =
+      List.of(List.of(), List.of("c"), List.of(), List.of(), List.of("b"));
 
   private final Random random;
   private final long seed;
@@ -32,22 +36,38 @@ public final class RandomWalk {
     this.seed = seed;
     this.table = api.table();
     this.policy = (int) (seed % OVERWRITES.size());
-    source.run("CREATE TABLE " + table.name() + " (id int, a text, b text, c text, op text, at datetime)");
+    source.run(
+        "CREATE TABLE " + table.name() + " (id int, a text, b text, c text, op text, at datetime)");
     define();
   }
 
   public void take(int steps) {
     for (int step = 0; step < steps; step++) {
       // Half of the writes move forward, as most real ones do, and the rest land anywhere.
-      String date = "2024-03-0" + (random.nextBoolean() ? Math.min(++clock, DATES) : 1 + random.nextInt(DATES));
-      String action = pick("full", "full", "pull", "pull", "overlay", "overlay", "overlay", "replace", "revert", "policy", "catch-up");
+      String date =
+          "2024-03-0"
+              + (random.nextBoolean() ? Math.min(++clock, DATES) : 1 + random.nextInt(DATES));
+      String action =
+          pick(
+              "full",
+              "full",
+              "pull",
+              "pull",
+              "overlay",
+              "overlay",
+              "overlay",
+              "replace",
+              "revert",
+              "policy",
+              "catch-up");
       act(action, date);
       assertThat(table.rows("versions"))
           .as("seed %d, step %d: %s %s", seed, step, action, date)
           .isEqualTo(model.versions(OVERWRITES.get(policy), ORIGINALS.get(policy)));
     }
     table.post("verify").ok();
-    assertThat(table.api().get(table.path()).json().get("versions").asInt()).isEqualTo(table.rows("versions").size());
+    assertThat(table.api().get(table.path()).json().get("versions").asInt())
+        .isEqualTo(table.rows("versions").size());
   }
 
   private void act(String action, String date) {
@@ -75,30 +95,47 @@ public final class RandomWalk {
   }
 
   private void pull(String date, Map<Integer, Map<String, Object>> rows) {
-    Set<Integer> deferred = rows.keySet().stream().filter(key -> random.nextInt(3) == 0).collect(Collectors.toSet());
+    Set<Integer> deferred =
+        rows.keySet().stream().filter(key -> random.nextInt(3) == 0).collect(Collectors.toSet());
     // A table's first columns come from a row that puts a key.
     deferred.remove(rows.keySet().iterator().next());
     source.run(
         "DELETE FROM %s;\nINSERT INTO %s VALUES %s"
             .formatted(
-                table.name(), table.name(),
+                table.name(),
+                table.name(),
                 sent(rows, null).stream()
-                    .map(row -> "(%s, '%s', nullif('%s', 'null'), nullif('%s', 'null'), '%s', %s)"
-                            .formatted(row.get("id"), row.get("a"), row.get("b"), row.get("c"), row.get("op"), deferred.contains(row.get("id")) ? "'2025-01-01'" : "NULL"))
+                    .map(
+                        row ->
+                            "(%s, '%s', nullif('%s', 'null'), nullif('%s', 'null'), '%s', %s)"
+                                .formatted(
+                                    row.get("id"),
+                                    row.get("a"),
+                                    row.get("b"),
+                                    row.get("c"),
+                                    row.get("op"),
+                                    deferred.contains(row.get("id")) ? "'2025-01-01'" : "NULL"))
                     .collect(joining(", "))));
     table.pull("full", date + "&replace=true&force=source-has-moved-on").ok();
     rows.keySet().removeAll(deferred);
     model.full(date, rows, deferred);
   }
 
-  /** Each date's rows are stamped with its start, so only their arrival orders them against others. */
+  /**
+   * Each date's rows are stamped with its start, so only their arrival orders them against others.
+   */
   private void catchUp(String date, Map<Integer, Map<String, Object>> rows) {
     String middle = LocalDate.parse(date).plusDays(1).toString();
     String last = LocalDate.parse(date).plusDays(2).toString();
     Map<Integer, Map<String, Object>> later = someRows();
     List<Map<String, Object>> file = new ArrayList<>(sent(later, last));
     file.addAll(sent(rows, date));
-    table.post("loads/incremental?from=" + date + "&to=" + last, "application/json", JsonFile.MAPPER.writeValueAsBytes(file)).ok();
+    table
+        .post(
+            "loads/incremental?from=" + date + "&to=" + last,
+            "application/json",
+            JsonFile.MAPPER.writeValueAsBytes(file))
+        .ok();
     model.overlay(date, rows);
     model.overlay(middle, Map.of());
     model.overlay(last, later);
@@ -108,12 +145,25 @@ public final class RandomWalk {
     Map<Integer, Map<String, Object>> rows = new LinkedHashMap<>();
     for (int key : random.ints(1 + random.nextInt(KEYS + 2), 0, KEYS).distinct().toArray()) {
       boolean deletes = !rows.isEmpty() && random.nextInt(5) == 0;
-      rows.put(key, deletes ? null : row("id", key, "a", pick("x", "x", "y"), "b", pick("p", "p", "q", null), "c", pick("m", "n", null)));
+      rows.put(
+          key,
+          deletes
+              ? null
+              : row(
+                  "id",
+                  key,
+                  "a",
+                  pick("x", "x", "y"),
+                  "b",
+                  pick("p", "p", "q", null),
+                  "c",
+                  pick("m", "n", null)));
     }
     return rows;
   }
 
-  private static List<Map<String, Object>> sent(Map<Integer, Map<String, Object>> rows, String changedAt) {
+  private static List<Map<String, Object>> sent(
+      Map<Integer, Map<String, Object>> rows, String changedAt) {
     List<Map<String, Object>> sent = new ArrayList<>();
     rows.forEach(
         (key, row) -> {
@@ -129,8 +179,12 @@ public final class RandomWalk {
         .define(
             """
             'source': {'connection': 'shop', 'table': '%s'}, 'changedAt': ['at'], 'exclude': ['op', 'at'],
-            'deletedWhen': {'column': 'op', 'equals': 'D'}, 'overwrite': %s, 'original': %s"""
-                .formatted(table.name(), JsonFile.MAPPER.writeValueAsString(OVERWRITES.get(policy)), JsonFile.MAPPER.writeValueAsString(ORIGINALS.get(policy))))
+            'deletedWhen': {'column': 'op', 'equals': 'D'}, 'overwrite': %s, 'original': %s\
+            """
+                .formatted(
+                    table.name(),
+                    JsonFile.MAPPER.writeValueAsString(OVERWRITES.get(policy)),
+                    JsonFile.MAPPER.writeValueAsString(ORIGINALS.get(policy))))
         .ok();
   }
 

@@ -1,12 +1,14 @@
 package io.zipper.support;
 
-import java.util.Arrays;
-import java.net.http.HttpResponse;
-import io.zipper.source.file.JsonFile;
-import tools.jackson.databind.JsonNode;
-import java.util.List;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import io.zipper.source.file.JsonFile;
+import java.net.http.HttpResponse;
+import java.util.Arrays;
+import java.util.List;
+import tools.jackson.databind.JsonNode;
+
 /** An HTTP answer, with the assertions that most tests make of one. */
 public record Reply(HttpResponse<byte[]> response) {
 
@@ -24,7 +26,8 @@ public record Reply(HttpResponse<byte[]> response) {
 
   public Reply is(int status) {
     if (status() != status) {
-      throw new AssertionError("Expected " + status + " from " + response.uri() + ", got " + status() + ": " + text());
+      throw new AssertionError(
+          "Expected " + status + " from " + response.uri() + ", got " + status() + ": " + text());
     }
     return this;
   }
@@ -38,13 +41,16 @@ public record Reply(HttpResponse<byte[]> response) {
     is(status);
     assertThat(response.headers().firstValue("Content-Type")).contains("application/problem+json");
     assertThat(json().path("code").asString()).as(text()).isEqualTo(code);
-    Arrays.stream(fragments).forEach(fragment -> assertThat(json().path("detail").asString()).contains(fragment));
+    Arrays.stream(fragments)
+        .forEach(fragment -> assertThat(json().path("detail").asString()).contains(fragment));
     return this;
   }
 
   /** A successful run's counts: inserted, updated, deleted and unchanged. */
   public String counts() {
-    return Rows.lines(List.of(ok().json().get("rows")), "inserted", "updated", "deleted", "unchanged").get(0);
+    return Rows.lines(
+            List.of(ok().json().get("rows")), "inserted", "updated", "deleted", "unchanged")
+        .get(0);
   }
 
   public String warnings() {

@@ -1,13 +1,15 @@
 package io.zipper.support;
 
+import static java.util.stream.Collectors.joining;
+
 import java.util.Arrays;
 import java.util.Collection;
-import java.util.stream.IntStream;
-import tools.jackson.databind.JsonNode;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import static java.util.stream.Collectors.joining;
+import java.util.stream.IntStream;
+import tools.jackson.databind.JsonNode;
+
 /** Rows and dates, spelled briefly. */
 public final class Rows {
   public static final String D1 = "2024-03-01";
@@ -40,7 +42,11 @@ public final class Rows {
   /** Each row's values in these columns, as text with spaces between. */
   public static List<String> lines(Collection<JsonNode> rows, String... columns) {
     return rows.stream()
-        .map(row -> Arrays.stream(columns).map(column -> row.required(column).isNull() ? "NULL" : text(row.get(column))).collect(joining(" ")))
+        .map(
+            row ->
+                Arrays.stream(columns)
+                    .map(column -> row.required(column).isNull() ? "NULL" : text(row.get(column)))
+                    .collect(joining(" ")))
         .toList();
   }
 

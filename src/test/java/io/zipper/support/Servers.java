@@ -1,21 +1,24 @@
 package io.zipper.support;
 
-import java.util.Arrays;
+import static java.util.Objects.requireNonNullElse;
+
 import java.io.File;
-import java.nio.file.Files;
-import java.util.function.Function;
-import java.util.HashMap;
 import java.net.InetAddress;
+import java.net.Socket;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.nio.file.Path;
-import java.net.Socket;
+import java.util.function.Function;
 import java.util.stream.Stream;
-import static java.util.Objects.requireNonNullElse;
 import org.testcontainers.DockerClientFactory;
 import org.testcontainers.mysql.MySQLContainer;
 
-/** The real servers that tests run against. Each starts when it is first needed, and is thrown away. */
+/**
+ * The real servers that tests run against. Each starts when it is first needed, and is thrown away.
+ */
 public final class Servers {
   private static final String PASSWORD = "s3cret-of-the-source";
   private static final Map<String, Database> STARTED = new HashMap<>();
@@ -23,7 +26,8 @@ public final class Servers {
   private Servers() {}
 
   public static boolean hasMySql() {
-    return Processes.onPath("mariadbd").isPresent() || DockerClientFactory.instance().isDockerAvailable();
+    return Processes.onPath("mariadbd").isPresent()
+        || DockerClientFactory.instance().isDockerAvailable();
   }
 
   /** A database {@code shop}, on a local MariaDB or else on MySQL in a container. */
@@ -31,7 +35,12 @@ public final class Servers {
     if (!STARTED.containsKey("mysql") && !hasMySql()) {
       throw Processes.unavailable("Tests that need MySQL need mariadbd on the PATH, or Docker.");
     }
-    return STARTED.computeIfAbsent("mysql", name -> Processes.onPath("mariadbd").map(Servers::startMariaDb).orElseGet(Servers::startContainer));
+    return STARTED.computeIfAbsent(
+        "mysql",
+        name ->
+            Processes.onPath("mariadbd")
+                .map(Servers::startMariaDb)
+                .orElseGet(Servers::startContainer));
   }
 
   private static Database startMariaDb(Path server) {
@@ -40,13 +49,30 @@ public final class Servers {
     int port = Processes.freePort();
     String data = "--datadir=" + folder.resolve("data");
     String user = "--user=" + System.getProperty("user.name");
-    Processes.run(log, List.of("mariadb-install-db", "--no-defaults", data, user, "--auth-root-authentication-method=normal", "--skip-test-db"));
+    Processes.run(
+        log,
+        List.of(
+            "mariadb-install-db",
+            "--no-defaults",
+            data,
+            user,
+            "--auth-root-authentication-method=normal",
+            "--skip-test-db"));
     Process process =
         Processes.start(
             log,
             List.of(
-                server.toString(), "--no-defaults", data, user, "--port=" + port, "--bind-address=127.0.0.1", "--socket=" + folder.resolve("s"),
-                "--character-set-server=utf8mb4", "--default-time-zone=+00:00", "--innodb-buffer-pool-size=2G", "--innodb-flush-log-at-trx-commit=0"));
+                server.toString(),
+                "--no-defaults",
+                data,
+                user,
+                "--port=" + port,
+                "--bind-address=127.0.0.1",
+                "--socket=" + folder.resolve("s"),
+                "--character-set-server=utf8mb4",
+                "--default-time-zone=+00:00",
+                "--innodb-buffer-pool-size=2G",
+                "--innodb-flush-log-at-trx-commit=0"));
     Database root = new Database("jdbc:mysql://127.0.0.1:" + port + "/", "root", "");
     Processes.awaitReady(process, log, () -> root.lines("SELECT 1"));
     root.run("CREATE DATABASE shop;\nALTER USER root@localhost IDENTIFIED BY '" + PASSWORD + "'");
@@ -54,7 +80,11 @@ public final class Servers {
   }
 
   private static Database startContainer() {
-    MySQLContainer container = new MySQLContainer("mysql:8.4").withDatabaseName("shop").withUsername("root").withPassword(PASSWORD);
+    MySQLContainer container =
+        new MySQLContainer("mysql:8.4")
+            .withDatabaseName("shop")
+            .withUsername("root")
+            .withPassword(PASSWORD);
     container.start();
     return new Database(container.getJdbcUrl(), "root", PASSWORD);
   }
@@ -68,37 +98,84 @@ public final class Servers {
     File[] versions = requireNonNullElse(new File("/usr/lib/postgresql").listFiles(), new File[0]);
     Path bin =
         Processes.onPath("initdb")
-            .or(() -> Arrays.stream(versions).map(version -> version.toPath().resolve("bin/initdb")).filter(Files::exists).findFirst())
-            .orElseThrow(() -> Processes.unavailable("Tests that need PostgreSQL need its initdb installed."))
+            .or(
+                () ->
+                    Arrays.stream(versions)
+                        .map(version -> version.toPath().resolve("bin/initdb"))
+                        .filter(Files::exists)
+                        .findFirst())
+            .orElseThrow(
+                () ->
+                    Processes.unavailable("Tests that need PostgreSQL need its initdb installed."))
             .getParent();
     Path folder = Processes.folder("postgres");
     Path log = folder.resolve("log");
     // PostgreSQL refuses to run as root.
-    List<String> asUser = System.getProperty("user.name").equals("root") ? List.of("runuser", "-u", "postgres", "--") : List.of();
+    List<String> asUser =
+        System.getProperty("user.name").equals("root")
+            ? List.of("runuser", "-u", "postgres", "--")
+            : List.of();
     if (!asUser.isEmpty()) {
       Processes.run(log, List.of("chown", "postgres", folder.toString()));
     }
-    Function<List<String>, List<String>> command = words -> Stream.concat(asUser.stream(), words.stream()).toList();
+    Function<List<String>, List<String>> command =
+        words -> Stream.concat(asUser.stream(), words.stream()).toList();
     String data = folder.resolve("data").toString();
     int port = Processes.freePort();
-    Processes.run(log, command.apply(List.of(bin + "/initdb", "-D", data, "-U", "postgres", "-A", "trust", "-E", "UTF8", "--no-locale", "--no-sync")));
-    Process process = Processes.start(log, command.apply(List.of(bin + "/postgres", "-D", data, "-p", "" + port, "-h", "127.0.0.1", "-k", folder.toString())));
-    Database database = new Database("jdbc:postgresql://127.0.0.1:" + port + "/postgres", "postgres", PASSWORD);
+    Processes.run(
+        log,
+        command.apply(
+            List.of(
+                bin + "/initdb",
+                "-D",
+                data,
+                "-U",
+                "postgres",
+                "-A",
+                "trust",
+                "-E",
+                "UTF8",
+                "--no-locale",
+                "--no-sync")));
+    Process process =
+        Processes.start(
+            log,
+            command.apply(
+                List.of(
+                    bin + "/postgres",
+                    "-D",
+                    data,
+                    "-p",
+                    "" + port,
+                    "-h",
+                    "127.0.0.1",
+                    "-k",
+                    folder.toString())));
+    Database database =
+        new Database("jdbc:postgresql://127.0.0.1:" + port + "/postgres", "postgres", PASSWORD);
     Processes.awaitReady(process, log, () -> database.lines("SELECT 1"));
     return database;
   }
 
-  /** {@code hive} or {@code spark}, started by its script in dev/, unless a property such as {@code hive.url} names one. */
+  /**
+   * {@code hive} or {@code spark}, started by its script in dev/, unless a property such as {@code
+   * hive.url} names one.
+   */
   public static synchronized Database cluster(String kind) {
     return STARTED.computeIfAbsent(
         kind,
         name -> {
           int port = Processes.freePort();
-          Database database = new Database(System.getProperty(kind + ".url", "jdbc:hive2://127.0.0.1:" + port + "/default"), "", "");
+          Database database =
+              new Database(
+                  System.getProperty(kind + ".url", "jdbc:hive2://127.0.0.1:" + port + "/default"),
+                  "",
+                  "");
           if (database.port() == port) {
             Path log = Processes.folder(kind).resolve("log");
             Process process = Processes.start(log, List.of("dev/" + kind + "-server", "" + port));
-            Processes.awaitReady(process, log, () -> new Socket(InetAddress.getLoopbackAddress(), port).getPort());
+            Processes.awaitReady(
+                process, log, () -> new Socket(InetAddress.getLoopbackAddress(), port).getPort());
             Processes.awaitReady(process, log, () -> database.lines("SELECT 1"));
           }
           return database;

@@ -1,14 +1,14 @@
 package io.zipper.support;
 
-import java.util.concurrent.atomic.AtomicInteger;
-import io.zipper.problem.Code;
-import org.slf4j.LoggerFactory;
-import org.slf4j.MDC;
-import io.zipper.sql.Session;
 import ch.qos.logback.classic.Level;
 import ch.qos.logback.classic.LoggerContext;
 import ch.qos.logback.classic.turbo.TurboFilter;
 import ch.qos.logback.core.spi.FilterReply;
+import io.zipper.problem.Code;
+import io.zipper.sql.Session;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.slf4j.LoggerFactory;
+import org.slf4j.MDC;
 import org.slf4j.Marker;
 
 /**
@@ -29,8 +29,16 @@ public final class StatementFault extends TurboFilter implements AutoCloseable {
   }
 
   @Override
-  public FilterReply decide(Marker marker, ch.qos.logback.classic.Logger logger, Level level, String format, Object[] arguments, Throwable cause) {
-    if (logger.getName().equals(Session.class.getName()) && MDC.get("run") != null && statementsLeft.decrementAndGet() == 0) {
+  public FilterReply decide(
+      Marker marker,
+      ch.qos.logback.classic.Logger logger,
+      Level level,
+      String format,
+      Object[] arguments,
+      Throwable cause) {
+    if (logger.getName().equals(Session.class.getName())
+        && MDC.get("run") != null
+        && statementsLeft.decrementAndGet() == 0) {
       throw Code.WAREHOUSE_FAILED.because("An injected fault.");
     }
     return FilterReply.NEUTRAL;

@@ -1,12 +1,17 @@
 package io.zipper.support;
 
-import java.util.ArrayList;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.zipper.source.file.JsonFile;
-import tools.jackson.databind.JsonNode;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import static java.nio.charset.StandardCharsets.UTF_8;
-/** The calls on one table. A date may be followed by more parameters, as in {@code D1 + "&replace=true"}. */
+import tools.jackson.databind.JsonNode;
+
+/**
+ * The calls on one table. A date may be followed by more parameters, as in {@code D1 +
+ * "&replace=true"}.
+ */
 public record TestTable(Api api, String name) {
 
   public String path() {
@@ -18,8 +23,16 @@ public record TestTable(Api api, String name) {
   }
 
   public Reply define(String fields) {
-    String all = fields.contains("'key'") ? fields : "'key': ['id']" + (fields.isEmpty() ? "" : ", " + fields);
-    return api.call("PUT", path(), ("{" + all + "}").replace('\'', '"').getBytes(UTF_8), "Content-Type", "application/json");
+    String all =
+        fields.contains("'key'")
+            ? fields
+            : "'key': ['id']" + (fields.isEmpty() ? "" : ", " + fields);
+    return api.call(
+        "PUT",
+        path(),
+        ("{" + all + "}").replace('\'', '"').getBytes(UTF_8),
+        "Content-Type",
+        "application/json");
   }
 
   public Reply post(String action, String type, byte[] body) {
@@ -35,11 +48,15 @@ public record TestTable(Api api, String name) {
   }
 
   public Reply full(String date, List<Map<String, Object>> rows) {
-    return post("loads/full?date=" + date, "application/json", JsonFile.MAPPER.writeValueAsBytes(rows));
+    return post(
+        "loads/full?date=" + date, "application/json", JsonFile.MAPPER.writeValueAsBytes(rows));
   }
 
   public Reply incremental(String date, List<Map<String, Object>> rows) {
-    return post("loads/incremental?date=" + date, "application/json", JsonFile.MAPPER.writeValueAsBytes(rows));
+    return post(
+        "loads/incremental?date=" + date,
+        "application/json",
+        JsonFile.MAPPER.writeValueAsBytes(rows));
   }
 
   public Reply pull(String kind, String date) {
@@ -48,7 +65,10 @@ public record TestTable(Api api, String name) {
 
   /** Posts change events, in which ' stands for ". */
   public Reply events(String format, String... lines) {
-    return post("changes?format=" + format, "application/x-ndjson", String.join("\n", lines).replace('\'', '"').replace('`', '\'').getBytes(UTF_8));
+    return post(
+        "changes?format=" + format,
+        "application/x-ndjson",
+        String.join("\n", lines).replace('\'', '"').replace('`', '\'').getBytes(UTF_8));
   }
 
   public Reply revert(String date) {
@@ -76,10 +96,19 @@ public record TestTable(Api api, String name) {
     return Rows.lines(rows(query), columns);
   }
 
-  /** Each version as its values in these columns, then its first and end days of March 2024, as in {@code A 1-3} or {@code B 3-}. */
+  /**
+   * Each version as its values in these columns, then its first and end days of March 2024, as in
+   * {@code A 1-3} or {@code B 3-}.
+   */
   public List<String> spans(String... columns) {
     return rows("versions").stream()
-        .map(version -> Rows.lines(List.of(version), columns).get(0) + " " + day(version.get("start_date")) + "-" + day(version.get("end_date")))
+        .map(
+            version ->
+                Rows.lines(List.of(version), columns).get(0)
+                    + " "
+                    + day(version.get("start_date"))
+                    + "-"
+                    + day(version.get("end_date")))
         .toList();
   }
 

@@ -1,17 +1,20 @@
 package io.zipper.support;
 
-import java.util.concurrent.atomic.AtomicLong;
-import java.util.concurrent.atomic.AtomicReference;
-import java.util.Collections;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
-import java.util.Set;
 import java.net.Socket;
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import java.util.Collections;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.AtomicReference;
+import org.apache.commons.io.IOUtils;
+
 /** A loopback proxy whose connections can be cut, as a network would cut them. */
 public final class Wire implements AutoCloseable {
   private final ServerSocket listener = new ServerSocket(0, 50, InetAddress.getLoopbackAddress());
@@ -44,7 +47,7 @@ public final class Wire implements AutoCloseable {
 
   public void cut() {
     for (Socket socket : sockets) {
-      org.apache.commons.io.IOUtils.closeQuietly(socket);
+      IOUtils.closeQuietly(socket);
       sockets.remove(socket);
     }
   }
@@ -65,11 +68,17 @@ public final class Wire implements AutoCloseable {
 
   private void pump(Socket from, Socket to) {
     byte[] buffer = new byte[1 << 16];
-    try (from; to) {
+    try (from;
+        to) {
       to.setTcpNoDelay(true);
-      for (int count = from.getInputStream().read(buffer); count > 0; count = from.getInputStream().read(buffer)) {
+      for (int count = from.getInputStream().read(buffer);
+          count > 0;
+          count = from.getInputStream().read(buffer)) {
         String fatal = fatalRequest.get();
-        boolean loses = fatal != null && new String(buffer, 0, count, ISO_8859_1).contains(fatal) && fatalRequest.compareAndSet(fatal, null);
+        boolean loses =
+            fatal != null
+                && new String(buffer, 0, count, ISO_8859_1).contains(fatal)
+                && fatalRequest.compareAndSet(fatal, null);
         if (loses) {
           from.close();
         }

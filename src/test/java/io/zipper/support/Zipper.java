@@ -1,27 +1,34 @@
 package io.zipper.support;
 
+import io.zipper.ZipperApplication;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.nio.file.Path;
-import io.zipper.ZipperApplication;
 import org.springframework.boot.SpringApplication;
 import org.springframework.context.ConfigurableApplicationContext;
 
 /** The service, in the tests' own JVM. */
-public record Zipper(ConfigurableApplicationContext context, Path dataDir) implements AutoCloseable {
+public record Zipper(ConfigurableApplicationContext context, Path dataDir)
+    implements AutoCloseable {
   private static Zipper shared;
 
   public static Zipper start(Path dataDir, List<String> settings) {
-    List<String> all = new ArrayList<>(List.of("--server.port=0", "--zipper.data-dir=" + dataDir, "--logging.level.root=warn"));
+    List<String> all =
+        new ArrayList<>(
+            List.of(
+                "--server.port=0", "--zipper.data-dir=" + dataDir, "--logging.level.root=warn"));
     all.addAll(settings);
-    return new Zipper(SpringApplication.run(ZipperApplication.class, all.toArray(String[]::new)), dataDir);
+    return new Zipper(
+        SpringApplication.run(ZipperApplication.class, all.toArray(String[]::new)), dataDir);
   }
 
   public static Zipper start(String... settings) {
     return start(Processes.folder("data"), List.of(settings));
   }
 
-  /** A service with these settings, and the connection {@code shop} if there is a MySQL to be had. */
+  /**
+   * A service with these settings, and the connection {@code shop} if there is a MySQL to be had.
+   */
   public static Zipper withShop(List<String> settings) {
     List<String> all = new ArrayList<>(settings);
     if (Servers.hasMySql()) {
@@ -39,7 +46,8 @@ public record Zipper(ConfigurableApplicationContext context, Path dataDir) imple
   }
 
   public Api api() {
-    return new Api("http://127.0.0.1:" + context.getEnvironment().getProperty("local.server.port"), null);
+    return new Api(
+        "http://127.0.0.1:" + context.getEnvironment().getProperty("local.server.port"), null);
   }
 
   @Override

@@ -1,10 +1,11 @@
 package io.zipper.support;
 
+import io.zipper.ZipperApplication;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
-import java.nio.file.Path;
-import io.zipper.ZipperApplication;
+
 /** The service as a process of its own, which can be killed and started again on the same data. */
 public final class ZipperProcess implements AutoCloseable {
   private final Path folder = Processes.folder("process");
@@ -17,14 +18,21 @@ public final class ZipperProcess implements AutoCloseable {
     api = new Api("http://127.0.0.1:" + port, null);
     command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
     command.addAll(jvmOptions);
-    Collections.addAll(command, "-cp", System.getProperty("java.class.path"), ZipperApplication.class.getName(), "--server.port=" + port, "--zipper.data-dir=" + dataDir());
+    Collections.addAll(
+        command,
+        "-cp",
+        System.getProperty("java.class.path"),
+        ZipperApplication.class.getName(),
+        "--server.port=" + port,
+        "--zipper.data-dir=" + dataDir());
     command.addAll(settings);
     start();
   }
 
   public void start() {
     process = Processes.start(log(), command);
-    Processes.awaitReady(process, log(), () -> api.get("/actuator/health/liveness").status() == 200 ? true : null);
+    Processes.awaitReady(
+        process, log(), () -> api.get("/actuator/health/liveness").status() == 200 ? true : null);
   }
 
   public Api api() {

@@ -1,42 +1,44 @@
 package io.zipper.upkeep;
 
-import io.zipper.support.Api;
-import io.zipper.workbench.Bench;
-import java.io.ByteArrayInputStream;
-import io.zipper.sql.Cancellation;
-import java.util.concurrent.CompletableFuture;
-import java.time.Duration;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.io.InputStream;
-import java.util.stream.IntStream;
-import tools.jackson.databind.JsonNode;
-import io.zipper.warehouse.Layout;
-import java.util.List;
-import java.nio.file.Path;
-import io.zipper.support.Processes;
-import io.zipper.settings.Settings;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import io.zipper.support.TestTable;
-import java.util.UUID;
-import io.zipper.workbench.Workbench;
-import java.util.zip.ZipEntry;
-import java.util.zip.ZipInputStream;
-import io.zipper.support.Zipper;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.awaitility.Awaitility.await;
-import static io.zipper.support.Rows.row;
-import static io.zipper.support.Rows.one;
-import static io.zipper.support.Rows.many;
-import static io.zipper.support.Rows.lines;
 import static io.zipper.support.Rows.D1;
 import static io.zipper.support.Rows.D2;
 import static io.zipper.support.Rows.D3;
 import static io.zipper.support.Rows.D4;
+import static io.zipper.support.Rows.lines;
+import static io.zipper.support.Rows.many;
+import static io.zipper.support.Rows.one;
+import static io.zipper.support.Rows.row;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
+
+import io.zipper.settings.Settings;
+import io.zipper.sql.Cancellation;
+import io.zipper.support.Api;
+import io.zipper.support.Processes;
+import io.zipper.support.TestTable;
+import io.zipper.support.Zipper;
+import io.zipper.warehouse.Layout;
+import io.zipper.workbench.Bench;
+import io.zipper.workbench.Workbench;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
+import java.util.zip.ZipEntry;
+import java.util.zip.ZipInputStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import tools.jackson.databind.JsonNode;
+
 /** Backups, the stored format, retention, tables as code, and monitoring. */
 class UpkeepTest {
 
@@ -58,13 +60,18 @@ class UpkeepTest {
       table = zipper.api().table();
       table.full("2024-01-01", one("first")).ok();
       CompletableFuture<Void> loads =
-          CompletableFuture.runAsync(() -> IntStream.rangeClosed(10, 30).forEach(day -> table.full("2024-01-" + day, one("v" + day)).ok()));
+          CompletableFuture.runAsync(
+              () ->
+                  IntStream.rangeClosed(10, 30)
+                      .forEach(day -> table.full("2024-01-" + day, one("v" + day)).ok()));
       backup = zipper.api().call("POST", "/backup").ok().response().body();
       loads.join();
     }
     try (Zipper restored = Zipper.start(unpack(new ByteArrayInputStream(backup)), List.of())) {
       TestTable copy = table.on(restored.api());
-      assertThat(lines(restored.api().get("/runs?status=succeeded").json().get("runs").values(), "date"))
+      assertThat(
+              lines(
+                  restored.api().get("/runs?status=succeeded").json().get("runs").values(), "date"))
           .isNotEmpty()
           .containsExactlyInAnyOrderElementsOf(copy.lines("versions", "start_date"));
       copy.full(D1, one("later")).ok();
@@ -76,7 +83,8 @@ class UpkeepTest {
   void formatOneOpensWholeAndANewerOneIsRefused() throws IOException {
     Path folder = unpack(Files.newInputStream(FormatFixture.BACKUP));
     try (Zipper zipper = Zipper.start(folder, List.of())) {
-      assertThat(FormatFixture.answers(zipper.api())).isEqualTo(Files.readString(FormatFixture.ANSWERS));
+      assertThat(FormatFixture.answers(zipper.api()))
+          .isEqualTo(Files.readString(FormatFixture.ANSWERS));
       TestTable table = new TestTable(zipper.api(), FormatFixture.TABLE);
       table.revert(D3).ok();
       table.post("verify").ok();
@@ -84,7 +92,9 @@ class UpkeepTest {
         bench.execute("UPDATE zipper.format SET version = " + (Layout.FORMAT + 1));
       }
     }
-    assertThatThrownBy(() -> Zipper.start(folder, List.of("--logging.level.org=off"))).rootCause().hasMessageContaining("newer Zipper");
+    assertThatThrownBy(() -> Zipper.start(folder, List.of("--logging.level.org=off")))
+        .rootCause()
+        .hasMessageContaining("newer Zipper");
   }
 
   @Test
@@ -92,7 +102,15 @@ class UpkeepTest {
     try (Zipper zipper = Zipper.start("--zipper.retention-interval=200ms")) {
       TestTable table = zipper.api().table();
       for (String date : List.of(D1, D2, D3, D4)) {
-        table.full(date, IntStream.range(0, 40_000).mapToObj(id -> row("id", id, "v", UUID.nameUUIDFromBytes((date + id).getBytes(UTF_8)))).toList()).ok();
+        table
+            .full(
+                date,
+                IntStream.range(0, 40_000)
+                    .mapToObj(
+                        id ->
+                            row("id", id, "v", UUID.nameUUIDFromBytes((date + id).getBytes(UTF_8))))
+                    .toList())
+            .ok();
       }
       zipper.api().call("POST", "/compact").ok();
       Path file = zipper.dataDir().resolve(Settings.WAREHOUSE_FILE);
@@ -121,29 +139,55 @@ class UpkeepTest {
 
   @Test
   void definitionsInAFolderAreAppliedAndCheckedAtStartUp(@TempDir Path folder) throws IOException {
-    Files.writeString(folder.resolve("shops.yaml"), "key: [id]\nintervals: closed\nopenEnd: 9999-99-99\ndeletedWhen: {column: gone, equals: 1}\n");
+    Files.writeString(
+        folder.resolve("shops.yaml"),
+        "key: [id]\n"
+            + "intervals: closed\n"
+            + "openEnd: 9999-99-99\n"
+            + "deletedWhen: {column: gone, equals: 1}\n");
     try (Zipper zipper = Zipper.start("--zipper.tables-dir=" + folder)) {
       JsonNode definition = zipper.api().get("/tables/shops").ok().json().get("definition");
-      assertThat(lines(List.of(definition), "openEnd", "deletedWhen")).containsExactly("9999-99-99 {\"column\":\"gone\",\"equals\":\"1\"}");
+      assertThat(lines(List.of(definition), "openEnd", "deletedWhen"))
+          .containsExactly("9999-99-99 {\"column\":\"gone\",\"equals\":\"1\"}");
     }
     Files.writeString(folder.resolve("broken.yml"), "key: [id]\ngrian: day\n");
-    assertThatThrownBy(() -> Zipper.start("--zipper.tables-dir=" + folder, "--logging.level.org=off")).hasMessageContainingAll("broken.yml", "grian");
+    assertThatThrownBy(
+            () -> Zipper.start("--zipper.tables-dir=" + folder, "--logging.level.org=off"))
+        .hasMessageContainingAll("broken.yml", "grian");
   }
 
   @Test
   void metricsAndHealthShowEachTableWithoutTakingTheServiceDown() {
-    try (Zipper zipper = Zipper.start("--zipper.connections.dead.url=jdbc:mysql://127.0.0.1:" + Processes.freePort() + "/x")) {
+    try (Zipper zipper =
+        Zipper.start(
+            "--zipper.connections.dead.url=jdbc:mysql://127.0.0.1:"
+                + Processes.freePort()
+                + "/x")) {
       Api api = zipper.api();
       TestTable table = api.table("'zone': 'UTC'");
       table.full(D1, many(3, "A")).ok();
       table.full(D2, List.of()).is(422);
       assertThat(api.get("/actuator/prometheus").text().replace(table.name(), "T"))
           .contains(
-              "zipper_table_last_loaded_date_seconds{table=\"T\"} 1.7092512E9", "zipper_run_failures_total{table=\"T\"} 1.0",
-              "zipper_rows_total{effect=\"inserted\",table=\"T\"} 3.0", "zipper_table_queue_depth{table=\"T\"} 0.0",
-              "zipper_run_duration_seconds_count{kind=\"full\",table=\"T\"} 1", "zipper_table_last_success_age_seconds{table=\"T\"}");
-      await().until(() -> api.get("/actuator/health").ok().text().contains("\"dead\":\"source-unreachable\""));
-      assertThat(api.get("/actuator/health").json().at("/components/tables/details/" + table.name() + "/fresh").asString()).isEqualTo("false");
+              "zipper_table_last_loaded_date_seconds{table=\"T\"} 1.7092512E9",
+                  "zipper_run_failures_total{table=\"T\"} 1.0",
+              "zipper_rows_total{effect=\"inserted\",table=\"T\"} 3.0",
+                  "zipper_table_queue_depth{table=\"T\"} 0.0",
+              "zipper_run_duration_seconds_count{kind=\"full\",table=\"T\"} 1",
+                  "zipper_table_last_success_age_seconds{table=\"T\"}");
+      await()
+          .until(
+              () ->
+                  api.get("/actuator/health")
+                      .ok()
+                      .text()
+                      .contains("\"dead\":\"source-unreachable\""));
+      assertThat(
+              api.get("/actuator/health")
+                  .json()
+                  .at("/components/tables/details/" + table.name() + "/fresh")
+                  .asString())
+          .isEqualTo("false");
     }
   }
 }

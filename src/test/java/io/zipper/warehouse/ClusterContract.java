@@ -1,33 +1,35 @@
 package io.zipper.warehouse;
 
-import org.junit.jupiter.api.AfterAll;
-import io.zipper.support.Api;
-import org.junit.jupiter.api.BeforeAll;
-import java.util.concurrent.CompletableFuture;
-import java.sql.Connection;
-import io.zipper.support.Database;
-import java.io.IOException;
-import java.util.stream.IntStream;
-import java.util.List;
-import java.util.Map;
-import java.nio.file.Path;
-import io.zipper.support.Processes;
-import io.zipper.support.RandomWalk;
-import java.sql.SQLException;
-import io.zipper.support.Servers;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.TestInstance;
-import io.zipper.support.TestTable;
-import io.zipper.contract.WarehouseContract;
-import io.zipper.support.Wire;
-import io.zipper.support.Zipper;
-import static java.util.stream.Collectors.joining;
-import static org.assertj.core.api.Assertions.assertThat;
-import static io.zipper.support.Rows.one;
-import static io.zipper.support.Rows.many;
 import static io.zipper.support.Rows.D1;
 import static io.zipper.support.Rows.D2;
 import static io.zipper.support.Rows.D3;
+import static io.zipper.support.Rows.many;
+import static io.zipper.support.Rows.one;
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.zipper.contract.WarehouseContract;
+import io.zipper.support.Api;
+import io.zipper.support.Database;
+import io.zipper.support.Processes;
+import io.zipper.support.RandomWalk;
+import io.zipper.support.Servers;
+import io.zipper.support.TestTable;
+import io.zipper.support.Wire;
+import io.zipper.support.Zipper;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestInstance;
+
 /** The contract on a real cluster, and what only a cluster does. */
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
 abstract class ClusterContract implements WarehouseContract {
@@ -49,8 +51,10 @@ abstract class ClusterContract implements WarehouseContract {
     onCluster =
         Zipper.withShop(
             List.of(
-                "--zipper.warehouse.url=" + cluster.url(), "--zipper.warehouse.staging=" + staging.toUri(),
-                "--zipper.warehouse.fetch-below=0", "--zipper.warehouse.keep-superseded=0s"));
+                "--zipper.warehouse.url=" + cluster.url(),
+                "--zipper.warehouse.staging=" + staging.toUri(),
+                "--zipper.warehouse.fetch-below=0",
+                "--zipper.warehouse.keep-superseded=0s"));
   }
 
   @AfterAll
@@ -60,7 +64,10 @@ abstract class ClusterContract implements WarehouseContract {
     wire.close();
   }
 
-  /** With -Dall-on-cluster=true the whole contract takes the path of large tables, which takes much longer. */
+  /**
+   * With -Dall-on-cluster=true the whole contract takes the path of large tables, which takes much
+   * longer.
+   */
   @Override
   public Api api() {
     return (Boolean.getBoolean("all-on-cluster") ? onCluster : urlOnly).api();
@@ -87,12 +94,21 @@ abstract class ClusterContract implements WarehouseContract {
     cluster.run(
         """
         CREATE TABLE %s (id BIGINT, v STRING, n STRING) PARTITIONED BY (dt STRING) STORED AS ORC;
-        INSERT INTO %s PARTITION (dt = '20240301') VALUES (1, 'A', '1'), (2, 'A', '2.5')"""
+        INSERT INTO %s PARTITION (dt = '20240301') VALUES (1, 'A', '1'), (2, 'A', '2.5')\
+        """
             .replace("%s", ods));
-    table.define("'source': {'connection': 'warehouse', 'table': '" + ods + "', 'partition': 'dt'}, 'columns': {'n': 'int'}").ok();
+    table
+        .define(
+            "'source': {'connection': 'warehouse', 'table': '"
+                + ods
+                + "', 'partition': 'dt'}, 'columns': {'n': 'int'}")
+        .ok();
     table.pull("full", D2).refused(409, "source-not-ready");
     table.pull("full", D1).refused(422, "bad-value", "'2.5'");
-    cluster.run("INSERT OVERWRITE TABLE " + ods + " PARTITION (dt = '20240301') VALUES (1, 'A', '1'), (1, 'A', '1'), (2, 'A', '2')");
+    cluster.run(
+        "INSERT OVERWRITE TABLE "
+            + ods
+            + " PARTITION (dt = '20240301') VALUES (1, 'A', '1'), (1, 'A', '1'), (2, 'A', '2')");
     table.pull("full", D1).ok();
     assertThat(table.spans("id", "v", "n")).containsExactly("1 A 1 1-", "2 A 2 1-");
   }
@@ -101,15 +117,22 @@ abstract class ClusterContract implements WarehouseContract {
   void readersOfTheViewsOnlyEverSeeWholeCommits() throws SQLException {
     TestTable table = urlOnly.api().table("'intervals': 'closed', 'openEnd': '9999-99-99'");
     table.full(D1, many(3, "A")).ok();
-    CompletableFuture<Void> loads = CompletableFuture.runAsync(() -> Map.of(D2, "B", D3, "B").forEach((date, value) -> table.full(date, many(3, value)).ok()));
+    CompletableFuture<Void> loads =
+        CompletableFuture.runAsync(
+            () ->
+                Map.of(D2, "B", D3, "B")
+                    .forEach((date, value) -> table.full(date, many(3, value)).ok()));
     try (Connection beeline = cluster.connect()) {
       do {
-        assertThat(Database.lines(beeline, "SELECT v FROM " + table.name() + "_current")).isIn(List.of("A", "A", "A"), List.of("B", "B", "B"));
+        assertThat(Database.lines(beeline, "SELECT v FROM " + table.name() + "_current"))
+            .isIn(List.of("A", "A", "A"), List.of("B", "B", "B"));
       } while (!loads.isDone());
       loads.join();
       String query = "SELECT v, start_date, end_date FROM %s WHERE id = 1";
-      assertThat(Database.lines(beeline, query.formatted(table.name()))).containsExactlyInAnyOrder("A 2024-03-01 2024-03-01", "B 2024-03-02 9999-99-99");
-      assertThat(Database.lines(beeline, query.formatted(table.name() + "_recent"))).containsExactly("B 2024-03-02 9999-99-99");
+      assertThat(Database.lines(beeline, query.formatted(table.name())))
+          .containsExactlyInAnyOrder("A 2024-03-01 2024-03-01", "B 2024-03-02 9999-99-99");
+      assertThat(Database.lines(beeline, query.formatted(table.name() + "_recent")))
+          .containsExactly("B 2024-03-02 9999-99-99");
     }
   }
 
@@ -131,17 +154,34 @@ abstract class ClusterContract implements WarehouseContract {
   @Test
   void oldDaysMergeIntoMonthsAndSupersededPartitionsGo() {
     TestTable table = onCluster.api().table("'changedAt': ['at']");
-    String days = IntStream.rangeClosed(1, 31).mapToObj(day -> "1,2024-01-%02d\n".formatted(day)).collect(joining());
-    table.on(urlOnly.api()).csv("loads/incremental?from=2024-01-01&to=2024-01-31", "id,at\n" + days).ok();
+    String days =
+        IntStream.rangeClosed(1, 31)
+            .mapToObj(day -> "1,2024-01-%02d\n".formatted(day))
+            .collect(joining());
+    table
+        .on(urlOnly.api())
+        .csv("loads/incremental?from=2024-01-01&to=2024-01-31", "id,at\n" + days)
+        .ok();
     table.csv("loads/incremental?date=2024-06-01", "id,at\n1,2024-06-01\n").ok();
     table.post("verify").ok();
-    assertThat(cluster.lines("SHOW PARTITIONS zipper_" + table.name() + "__store").stream().map(path -> path.replaceAll("part=|segment=|_c\\d.*", "")))
-        .containsExactlyInAnyOrder("log/2024-01-01_2024-01-31", "log/2024-06-01", "closed/2024-01-01_2024-01-31", "closed/2024-06-01", "open/9999-12-31");
+    assertThat(
+            cluster.lines("SHOW PARTITIONS zipper_" + table.name() + "__store").stream()
+                .map(path -> path.replaceAll("part=|segment=|_c\\d.*", "")))
+        .containsExactlyInAnyOrder(
+            "log/2024-01-01_2024-01-31",
+            "log/2024-06-01",
+            "closed/2024-01-01_2024-01-31",
+            "closed/2024-06-01",
+            "open/9999-12-31");
     assertThat(table.rows("versions")).hasSize(32);
   }
 
   @Test
   void aLargeBatchWithoutStagingNamesTheSetting() {
-    urlOnly.api().table().full(D1, many(60_000, "A")).refused(422, "staging-required", "zipper.warehouse.staging");
+    urlOnly
+        .api()
+        .table()
+        .full(D1, many(60_000, "A"))
+        .refused(422, "staging-required", "zipper.warehouse.staging");
   }
 }

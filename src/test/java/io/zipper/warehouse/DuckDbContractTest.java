@@ -1,29 +1,31 @@
 package io.zipper.warehouse;
 
-import io.zipper.support.Api;
-import io.zipper.workbench.Bench;
-import io.zipper.sql.Cancellation;
-import java.util.function.Function;
-import java.util.HashSet;
-import java.util.List;
-import org.junit.jupiter.params.ParameterizedTest;
-import io.zipper.support.RandomWalk;
-import io.zipper.support.Reply;
-import java.util.Set;
-import io.zipper.support.StatementFault;
-import org.junit.jupiter.api.Test;
-import io.zipper.support.TestTable;
-import org.junit.jupiter.params.provider.ValueSource;
-import io.zipper.contract.WarehouseContract;
-import io.zipper.workbench.Workbench;
-import io.zipper.support.Zipper;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static io.zipper.support.Rows.one;
-import static io.zipper.support.Rows.many;
 import static io.zipper.support.Rows.D1;
 import static io.zipper.support.Rows.D2;
 import static io.zipper.support.Rows.D3;
+import static io.zipper.support.Rows.many;
+import static io.zipper.support.Rows.one;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.zipper.contract.WarehouseContract;
+import io.zipper.sql.Cancellation;
+import io.zipper.support.Api;
+import io.zipper.support.RandomWalk;
+import io.zipper.support.Reply;
+import io.zipper.support.StatementFault;
+import io.zipper.support.TestTable;
+import io.zipper.support.Zipper;
+import io.zipper.workbench.Bench;
+import io.zipper.workbench.Workbench;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Function;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
 /** The contract on the embedded warehouse, and what only it does. */
 class DuckDbContractTest implements WarehouseContract {
 
@@ -49,7 +51,8 @@ class DuckDbContractTest implements WarehouseContract {
       TestTable table = api().table();
       table.full(D1, one("A")).ok();
       table.full(D3, one("A")).ok();
-      // A verify waits for the table's turn, so the fault cannot strike the tidying of the load before.
+      // A verify waits for the table's turn, so the fault cannot strike the tidying of the load
+      // before.
       table.post("verify").ok();
       Reply reply;
       try (StatementFault fault = new StatementFault(step)) {
@@ -60,22 +63,39 @@ class DuckDbContractTest implements WarehouseContract {
       }
       statuses.add(reply.status());
       boolean committed = reply.status() == 200;
-      assertThat(table.spans("v")).as("step %d", step).isEqualTo(committed ? List.of("A 1-2", "B 2-3", "A 3-") : List.of("A 1-"));
+      assertThat(table.spans("v"))
+          .as("step %d", step)
+          .isEqualTo(committed ? List.of("A 1-2", "B 2-3", "A 3-") : List.of("A 1-"));
       assertThat(table.get("loads/" + D2).status()).isEqualTo(committed ? 200 : 409);
     }
-    assertThat(statuses).as("a fault after the commit is still a success").containsExactlyInAnyOrder(200, 503);
+    assertThat(statuses)
+        .as("a fault after the commit is still a success")
+        .containsExactlyInAnyOrder(200, 503);
   }
 
   @Test
   void viewsShowTheTablesOwnNamesAndIntervals() {
-    TestTable table = api().table("'intervals': 'closed', 'openEnd': '9999-99-99', 'startColumn': 'from', 'endColumn': 'to'");
+    TestTable table =
+        api()
+            .table(
+                "'intervals': 'closed', 'openEnd': '9999-99-99', 'startColumn': 'from',"
+                    + " 'endColumn': 'to'");
     table.full(D1, one("A")).ok();
     table.full(D3, one("B")).ok();
     try (Bench bench = bench()) {
       Function<String, List<String>> read =
-          view -> bench.list("SELECT concat_ws(' ', v, \"from\", \"to\") FROM " + table.name() + view + " ORDER BY 1", row -> row.getString(1));
-      assertThat(read.apply("")).containsExactly("A 2024-03-01 2024-03-02", "B 2024-03-03 9999-99-99");
-      assertThat(read.apply("_current")).isEqualTo(read.apply("_recent")).containsExactly("B 2024-03-03 9999-99-99");
+          view ->
+              bench.list(
+                  "SELECT concat_ws(' ', v, \"from\", \"to\") FROM "
+                      + table.name()
+                      + view
+                      + " ORDER BY 1",
+                  row -> row.getString(1));
+      assertThat(read.apply(""))
+          .containsExactly("A 2024-03-01 2024-03-02", "B 2024-03-03 9999-99-99");
+      assertThat(read.apply("_current"))
+          .isEqualTo(read.apply("_recent"))
+          .containsExactly("B 2024-03-03 9999-99-99");
     }
     new TestTable(api(), table.name() + "_current").define("").refused(409, "definition-conflict");
   }
@@ -86,9 +106,16 @@ class DuckDbContractTest implements WarehouseContract {
     table.full(D1, many(3, "A")).ok();
     table.full(D2, many(3, "B")).ok();
     try (Bench bench = bench()) {
-      bench.execute("UPDATE zipper." + table.name() + "__closed SET till = DATE '2024-03-05' WHERE c1 = 2");
+      bench.execute(
+          "UPDATE zipper." + table.name() + "__closed SET till = DATE '2024-03-05' WHERE c1 = 2");
     }
-    table.post("verify").refused(409, "history-damaged", "'2' have versions that their batches do not give", "'2' have overlapping");
+    table
+        .post("verify")
+        .refused(
+            409,
+            "history-damaged",
+            "'2' have versions that their batches do not give",
+            "'2' have overlapping");
   }
 
   @Test
@@ -104,7 +131,12 @@ class DuckDbContractTest implements WarehouseContract {
   @Test
   void theEmbeddedEngineCannotReadTheServicesFiles() {
     try (Bench bench = bench()) {
-      assertThatThrownBy(() -> bench.count("read_text(" + bench.literal(Zipper.shared().dataDir().resolve("instance-id")) + ")"))
+      assertThatThrownBy(
+              () ->
+                  bench.count(
+                      "read_text("
+                          + bench.literal(Zipper.shared().dataDir().resolve("instance-id"))
+                          + ")"))
           .hasMessageContaining("Permission");
     }
   }

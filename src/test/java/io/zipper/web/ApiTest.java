@@ -1,29 +1,31 @@
 package io.zipper.web;
 
-import io.zipper.support.Api;
-import java.util.Arrays;
-import io.zipper.problem.Code;
-import org.junit.jupiter.params.provider.CsvSource;
-import java.nio.file.Files;
-import java.io.IOException;
-import tools.jackson.databind.JsonNode;
-import java.util.List;
-import java.util.regex.Matcher;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
-import java.util.regex.Pattern;
-import io.zipper.support.Reply;
-import io.zipper.support.Servers;
-import org.junit.jupiter.api.Test;
-import io.zipper.support.TestTable;
-import org.junit.jupiter.params.provider.ValueSource;
-import io.zipper.support.Zipper;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static org.assertj.core.api.Assertions.assertThat;
-import static io.zipper.support.Rows.one;
 import static io.zipper.support.Rows.D1;
 import static io.zipper.support.Rows.D2;
 import static io.zipper.support.Rows.D3;
+import static io.zipper.support.Rows.one;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.zipper.problem.Code;
+import io.zipper.support.Api;
+import io.zipper.support.Reply;
+import io.zipper.support.Servers;
+import io.zipper.support.TestTable;
+import io.zipper.support.Zipper;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+import tools.jackson.databind.JsonNode;
+
 /** What all calls share, and the documents that describe them. */
 class ApiTest {
   private final Api api = Zipper.shared().api();
@@ -32,7 +34,9 @@ class ApiTest {
   void aMalformedCallIsAProblemThatNamesItsCause() {
     TestTable table = api.table();
     table.full(D1, one("A")).ok();
-    table.full(D2 + "&dryrun=true", one("B")).refused(400, "unknown-parameter", "'dryrun'", "dryRun");
+    table
+        .full(D2 + "&dryrun=true", one("B"))
+        .refused(400, "unknown-parameter", "'dryrun'", "dryRun");
     table.full(D2 + "&dryRun", one("B")).refused(400, "bad-request", "dryRun");
     table.full(D2 + "&dryRun=maybe", one("B")).refused(400, "bad-request", "dryRun");
     table.full(D2 + "&date=" + D3, one("B")).refused(400, "bad-request", "more than once");
@@ -84,28 +88,55 @@ class ApiTest {
   @Test
   void theDescriptionHasEveryCodeAndAFileUpload() {
     JsonNode description = api.get("/v3/api-docs").ok().json();
-    assertThat(description.at("/info/description").asString()).contains(Arrays.stream(Code.values()).map(Code::slug).toList());
-    assertThat(description.get("paths").get("/tables/{table}/loads/full").at("/post/requestBody/content").get("multipart/form-data").at("/schema/properties/file/format").asString())
+    assertThat(description.at("/info/description").asString())
+        .contains(Arrays.stream(Code.values()).map(Code::slug).toList());
+    assertThat(
+            description
+                .get("paths")
+                .get("/tables/{table}/loads/full")
+                .at("/post/requestBody/content")
+                .get("multipart/form-data")
+                .at("/schema/properties/file/format")
+                .asString())
         .isEqualTo("binary");
-    assertThat(description.get("paths").valueStream().flatMap(JsonNode::valueStream)).isNotEmpty().allMatch(call -> call.has("summary"));
+    assertThat(description.get("paths").valueStream().flatMap(JsonNode::valueStream))
+        .isNotEmpty()
+        .allMatch(call -> call.has("summary"));
   }
 
   @Test
   void theManualListsEveryCode() throws IOException {
-    assertThat(Files.readString(Path.of("docs/api.md"))).contains(Arrays.stream(Code.values()).map(code -> "`" + code.slug() + "`").toList());
+    assertThat(Files.readString(Path.of("docs/api.md")))
+        .contains(Arrays.stream(Code.values()).map(code -> "`" + code.slug() + "`").toList());
   }
 
-  /** A request in the files is followed by lines such as {@code # => 200} and {@code # has "text"}. */
+  /**
+   * A request in the files is followed by lines such as {@code # => 200} and {@code # has "text"}.
+   */
   @ParameterizedTest
   @ValueSource(strings = {"users-from-mysql", "products-from-csv", "repairing-history"})
   void theRequestFilesDoWhatTheySay(String name) throws IOException {
     String file = Files.readString(Path.of("http", name + ".http"));
-    Matcher request = Pattern.compile("((?:#.*\n)+)(GET|PUT|POST|DELETE) \\{\\{zipper}}(\\S+)\n(?:Content-Type: (.*)\n)?([^#]*)").matcher(file);
+    Matcher request =
+        Pattern.compile(
+                "((?:#.*\n"
+                    + ")+)(GET|PUT|POST|DELETE) \\{\\{zipper}}(\\S+)\n"
+                    + "(?:Content-Type: (.*)\n"
+                    + ")?([^#]*)")
+            .matcher(file);
     int count = 0;
     for (; request.find(); count++) {
       directives(request.group(1), "mysql>").forEach(statement -> Servers.mySql().run(statement));
-      String[] headers = request.group(4) == null ? new String[0] : new String[] {"Content-Type", request.group(4)};
-      Reply reply = api.call(request.group(2), request.group(3), request.group(5).strip().getBytes(UTF_8), headers);
+      String[] headers =
+          request.group(4) == null
+              ? new String[0]
+              : new String[] {"Content-Type", request.group(4)};
+      Reply reply =
+          api.call(
+              request.group(2),
+              request.group(3),
+              request.group(5).strip().getBytes(UTF_8),
+              headers);
       reply.is(Integer.parseInt(directives(request.group(1), "=>").get(0)));
       directives(request.group(1), "has").forEach(text -> assertThat(reply.text()).contains(text));
     }
@@ -113,6 +144,10 @@ class ApiTest {
   }
 
   private static List<String> directives(String comments, String word) {
-    return comments.lines().filter(line -> line.startsWith("# " + word + " ")).map(line -> line.substring(word.length() + 3)).toList();
+    return comments
+        .lines()
+        .filter(line -> line.startsWith("# " + word + " "))
+        .map(line -> line.substring(word.length() + 3))
+        .toList();
   }
 }

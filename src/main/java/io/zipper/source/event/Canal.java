@@ -1,30 +1,32 @@
 package io.zipper.source.event;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.util.stream.Collectors.joining;
+
+import io.zipper.problem.Problem;
+import io.zipper.source.MySqlType;
+import io.zipper.sql.Dialect;
+import io.zipper.table.Column;
+import io.zipper.table.ColumnType;
+import io.zipper.table.Table;
+import java.math.BigInteger;
+import java.time.Instant;
+import java.time.LocalDateTime;
+import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Base64;
-import java.math.BigInteger;
-import io.zipper.table.Column;
-import io.zipper.table.ColumnType;
-import io.zipper.sql.Dialect;
 import java.util.HashMap;
-import java.time.Instant;
-import java.util.stream.IntStream;
-import tools.jackson.databind.JsonNode;
-import tools.jackson.core.JsonToken;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.time.LocalDateTime;
 import java.util.Map;
-import io.zipper.source.MySqlType;
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
-import io.zipper.problem.Problem;
 import java.util.Set;
-import io.zipper.table.Table;
-import java.time.ZoneId;
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
-import static java.util.stream.Collectors.joining;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.core.JsonToken;
+import tools.jackson.databind.JsonNode;
+
 /** Canal's flat JSON. Every value is text, typed by the message's {@code mysqlType}. */
 final class Canal implements Decoder {
   private final Table table;
@@ -40,9 +42,12 @@ final class Canal implements Decoder {
   @Override
   public Optional<String> table(JsonNode message) {
     if (!message.has("type")) {
-      throw new Event.Undecodable("it is not a Canal flat message, since it has no 'type'. Set canal.mq.flatMessage=true, or check format=");
+      throw new Event.Undecodable(
+          "it is not a Canal flat message, since it has no 'type'. Set canal.mq.flatMessage=true,"
+              + " or check format=");
     }
-    return Optional.of(message.path("database").asString("") + "." + message.path("table").asString(""));
+    return Optional.of(
+        message.path("database").asString("") + "." + message.path("table").asString(""));
   }
 
   @Override
@@ -55,10 +60,13 @@ final class Canal implements Decoder {
       return List.of();
     }
     if (!Set.of("INSERT", "UPDATE", "DELETE").contains(type) || !message.path("data").isArray()) {
-      throw new Event.Undecodable("it is not an INSERT, UPDATE or DELETE with an array 'data'. Send Canal's flat messages unchanged");
+      throw new Event.Undecodable(
+          "it is not an INSERT, UPDATE or DELETE with an array 'data'. Send Canal's flat messages"
+              + " unchanged");
     }
     if (message.path("es").asLong(0) <= 0) {
-      throw new Event.Undecodable("it has no commit time in 'es'. Send Canal's flat messages unchanged");
+      throw new Event.Undecodable(
+          "it has no commit time in 'es'. Send Canal's flat messages unchanged");
     }
     Instant committed = Instant.ofEpochMilli(message.get("es").asLong());
     String delivery = message.path("id").asString("") + "@" + message.path("ts").asString("");
@@ -66,7 +74,14 @@ final class Canal implements Decoder {
     List<Event> events = new ArrayList<>();
     for (JsonNode row : message.get("data")) {
       JsonNode old = message.path("old").path(events.size());
-      events.add(new Event(Event.Kind.valueOf(type), committed, "", values(row, types), values(old, types), delivery));
+      events.add(
+          new Event(
+              Event.Kind.valueOf(type),
+              committed,
+              "",
+              values(row, types),
+              values(old, types),
+              delivery));
     }
     return events;
   }
@@ -76,12 +91,17 @@ final class Canal implements Decoder {
     for (Map.Entry<String, JsonNode> cell : row.properties()) {
       String name = cell.getKey();
       String text = cell.getValue().isNull() ? null : cell.getValue().asString();
-      String declared = types.has(name) ? types.get(name).asString() : table.column(name).map(Column::sourceType).orElse(null);
+      String declared =
+          types.has(name)
+              ? types.get(name).asString()
+              : table.column(name).map(Column::sourceType).orElse(null);
       if (declared == null) {
         values.put(name, new Event.Value(text, null, JsonToken.VALUE_STRING));
       } else {
         MySqlType type = parsedTypes.computeIfAbsent(declared, MySqlType::parse);
-        values.put(name, Event.Value.of(text == null ? null : decode(name, text, type), type.columnType()));
+        values.put(
+            name,
+            Event.Value.of(text == null ? null : decode(name, text, type), type.columnType()));
       }
     }
     return values;
@@ -94,14 +114,21 @@ final class Canal implements Decoder {
     if (type.columnType().equals(ColumnType.BINARY)) {
       byte[] bytes = text.getBytes(ISO_8859_1);
       // The log leaves out the zeros that pad a BINARY(n).
-      return Base64.getEncoder().encodeToString(type.base().equals("binary") ? Arrays.copyOf(bytes, Math.max(bytes.length, type.size(0))) : bytes);
+      return Base64.getEncoder()
+          .encodeToString(
+              type.base().equals("binary")
+                  ? Arrays.copyOf(bytes, Math.max(bytes.length, type.size(0)))
+                  : bytes);
     }
     return switch (type.base()) {
       case "enum", "set" -> labels(name, text, type);
       case "float" -> MySqlText.ofFloat(text, type.size(1));
       case "json" -> MySqlText.ofJson(text);
       case "timestamp" ->
-          Dialect.WALL_TIME.format(LocalDateTime.parse(text.replace(' ', 'T')).atZone(canalZone).withZoneSameInstant(table.definition().zone()));
+          Dialect.WALL_TIME.format(
+              LocalDateTime.parse(text.replace(' ', 'T'))
+                  .atZone(canalZone)
+                  .withZoneSameInstant(table.definition().zone()));
       default -> text;
     };
   }
@@ -114,13 +141,18 @@ final class Canal implements Decoder {
     }
     BigInteger number = new BigInteger(text);
     boolean isSet = type.base().equals("set");
-    if (isSet ? number.bitLength() > labels.size() : number.compareTo(BigInteger.valueOf(labels.size())) > 0) {
+    if (isSet
+        ? number.bitLength() > labels.size()
+        : number.compareTo(BigInteger.valueOf(labels.size())) > 0) {
       throw new Event.Undecodable(
           "the column %s is number %s of an ENUM or SET whose 'mysqlType' lists no such member. Set canal.instance.tsdb.enable=true"
               .formatted(Problem.quote(name), text));
     }
     if (isSet) {
-      return IntStream.range(0, labels.size()).filter(number::testBit).mapToObj(labels::get).collect(joining(","));
+      return IntStream.range(0, labels.size())
+          .filter(number::testBit)
+          .mapToObj(labels::get)
+          .collect(joining(","));
     }
     return number.signum() == 0 ? "" : labels.get(number.intValue() - 1);
   }

@@ -1,16 +1,19 @@
 package io.zipper.source.event;
 
+import io.zipper.problem.Problem;
+import io.zipper.table.Table;
+import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.HashMap;
-import java.time.Instant;
-import tools.jackson.databind.JsonNode;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
-import io.zipper.problem.Problem;
-import io.zipper.table.Table;
-/** Debezium's JSON from its MySQL connector, bare or under {@code payload} beside a {@code schema}. */
+import tools.jackson.databind.JsonNode;
+
+/**
+ * Debezium's JSON from its MySQL connector, bare or under {@code payload} beside a {@code schema}.
+ */
 final class Debezium implements Decoder {
   private final DebeziumValues values;
 
@@ -23,15 +26,22 @@ final class Debezium implements Decoder {
     JsonNode change = change(message);
     // Tombstones, heartbeats, transaction marks and schema changes carry no row.
     boolean aside =
-        change.isNull() || change.has("ddl") || change.has("status") || (change.size() == 1 && change.has("ts_ms"));
+        change.isNull()
+            || change.has("ddl")
+            || change.has("status")
+            || (change.size() == 1 && change.has("ts_ms"));
     if (aside) {
       return Optional.empty();
     }
     if (!change.has("op")) {
       throw new Event.Undecodable(
-          "it is not a Debezium change event, since it has no 'op'. Send the whole envelope, without ExtractNewRecordState, or check format=");
+          "it is not a Debezium change event, since it has no 'op'. Send the whole envelope,"
+              + " without ExtractNewRecordState, or check format=");
     }
-    return Optional.of(change.path("source").path("db").asString("") + "." + change.path("source").path("table").asString(""));
+    return Optional.of(
+        change.path("source").path("db").asString("")
+            + "."
+            + change.path("source").path("table").asString(""));
   }
 
   private static JsonNode change(JsonNode message) {
@@ -48,11 +58,14 @@ final class Debezium implements Decoder {
           case "u" -> Event.Kind.UPDATE;
           case "d" -> Event.Kind.DELETE;
           case "t" -> throw Event.Undecodable.truncate();
-          default -> throw new Event.Undecodable("its 'op' is " + Problem.quote(op) + ", and not c, u, d or r. Remove the line");
+          default ->
+              throw new Event.Undecodable(
+                  "its 'op' is " + Problem.quote(op) + ", and not c, u, d or r. Remove the line");
         };
     String image = kind == Event.Kind.DELETE ? "before" : "after";
     if (!change.path(image).isObject()) {
-      throw new Event.Undecodable("it has no row under '" + image + "'. Set binlog_row_image=FULL on the source");
+      throw new Event.Undecodable(
+          "it has no row under '" + image + "'. Set binlog_row_image=FULL on the source");
     }
     Map<String, JsonNode> schemas = new HashMap<>();
     for (JsonNode part : message.path("schema").path("fields")) {
@@ -62,7 +75,12 @@ final class Debezium implements Decoder {
     }
     JsonNode source = change.path("source");
     String position =
-        String.format(Locale.ROOT, "%s:%012d:%06d", source.path("file").asString(""), source.path("pos").asLong(0), source.path("row").asLong(0));
+        String.format(
+            Locale.ROOT,
+            "%s:%012d:%06d",
+            source.path("file").asString(""),
+            source.path("pos").asLong(0),
+            source.path("row").asLong(0));
     return List.of(
         new Event(
             kind,
@@ -79,9 +97,11 @@ final class Debezium implements Decoder {
       millis = change.path("ts_ms").asLong(0);
     }
     if (millis <= 0) {
-      throw new Event.Undecodable("it has no commit time in 'source.ts_ms'. Send Debezium's envelope unchanged");
+      throw new Event.Undecodable(
+          "it has no commit time in 'source.ts_ms'. Send Debezium's envelope unchanged");
     }
     // The log's times are whole seconds, so a snapshot row must not outrank a change in its second.
-    return Instant.ofEpochMilli(millis).truncatedTo(snapshot ? ChronoUnit.SECONDS : ChronoUnit.MILLIS);
+    return Instant.ofEpochMilli(millis)
+        .truncatedTo(snapshot ? ChronoUnit.SECONDS : ChronoUnit.MILLIS);
   }
 }

@@ -1,35 +1,35 @@
 package io.zipper.source.event;
 
-import java.util.Arrays;
-import java.util.Base64;
-import java.math.BigDecimal;
-import java.math.BigInteger;
-import java.util.BitSet;
-import java.time.temporal.ChronoUnit;
+import io.zipper.problem.Problem;
+import io.zipper.source.MySqlType;
+import io.zipper.source.TypeGuess;
 import io.zipper.table.Column;
 import io.zipper.table.ColumnType;
-import java.time.format.DateTimeFormatter;
+import io.zipper.table.Table;
+import java.math.BigDecimal;
+import java.math.BigInteger;
 import java.time.Duration;
-import java.util.HashMap;
 import java.time.Instant;
-import tools.jackson.databind.JsonNode;
-import tools.jackson.core.JsonToken;
-import java.util.LinkedHashMap;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
-import java.util.Map;
-import io.zipper.source.MySqlType;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import io.zipper.problem.Problem;
-import io.zipper.table.Table;
-import io.zipper.source.TypeGuess;
 import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
+import java.time.temporal.ChronoUnit;
+import java.util.Arrays;
+import java.util.Base64;
+import java.util.BitSet;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.core.JsonToken;
+import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.MissingNode;
 
 /**
- * Decodes Debezium's values. What a number means is told by the message's schema if it has one, then
- * by the MySQL type that the last pull saw, then by the column's own type.
+ * Decodes Debezium's values. What a number means is told by the message's schema if it has one,
+ * then by the MySQL type that the last pull saw, then by the column's own type.
  */
 final class DebeziumValues {
   private static final String UNAVAILABLE = "__debezium_unavailable_value";
@@ -63,9 +63,19 @@ final class DebeziumValues {
       String text = value.isNull() ? null : decode(name, value, schema, column);
       ColumnType stated = statedType(schema);
       // Only a value that is as it came says anything about its column's type.
-      boolean plain = text == null || (value.isNumber() && !column.is(ColumnType.Kind.DATE) && !column.is(ColumnType.Kind.TIMESTAMP)
-          && column.source().equals(UNKNOWN)) || column.type() == null;
-      values.put(name, new Event.Value(text, column.source().equals(UNKNOWN) ? stated : null, plain ? value.asToken() : JsonToken.VALUE_STRING));
+      boolean plain =
+          text == null
+              || (value.isNumber()
+                  && !column.is(ColumnType.Kind.DATE)
+                  && !column.is(ColumnType.Kind.TIMESTAMP)
+                  && column.source().equals(UNKNOWN))
+              || column.type() == null;
+      values.put(
+          name,
+          new Event.Value(
+              text,
+              column.source().equals(UNKNOWN) ? stated : null,
+              plain ? value.asToken() : JsonToken.VALUE_STRING));
     }
     return values;
   }
@@ -89,7 +99,14 @@ final class DebeziumValues {
       case "Time", "MicroTime" -> ColumnType.STRING;
       case "Bits" -> ColumnType.BIGINT;
       case "Decimal" ->
-          MySqlType.parse("decimal(%s,%d)".formatted(schema.path("parameters").path("connect.decimal.precision").asString("38"), scale(schema)))
+          MySqlType.parse(
+                  "decimal(%s,%d)"
+                      .formatted(
+                          schema
+                              .path("parameters")
+                              .path("connect.decimal.precision")
+                              .asString("38"),
+                          scale(schema)))
               .columnType();
       default ->
           switch (schema.path("type").asString("")) {
@@ -110,54 +127,83 @@ final class DebeziumValues {
   private String decode(String name, JsonNode value, JsonNode schema, Known column) {
     String logical = logicalName(schema);
     if (value.isContainer()) {
-      throw undecodable(name, "is a structure, as a geometry is", "List it under column.exclude.list, and under 'exclude'");
+      throw undecodable(
+          name,
+          "is a structure, as a geometry is",
+          "List it under column.exclude.list, and under 'exclude'");
     }
     if (value.isBoolean()) {
-      return column.type() != null && column.type().isNumber() ? (value.asBoolean() ? "1" : "0") : value.asString();
+      return column.type() != null && column.type().isNumber()
+          ? (value.asBoolean() ? "1" : "0")
+          : value.asString();
     }
     if (value.isNumber()) {
-      return value.isIntegralNumber() ? wholeNumber(name, value, schema, column) : fraction(value, schema, column);
+      return value.isIntegralNumber()
+          ? wholeNumber(name, value, schema, column)
+          : fraction(value, schema, column);
     }
     String text = value.asString();
     if (text.equals(UNAVAILABLE)) {
-      throw undecodable(name, "has no value in the message", "Set binlog_row_image=FULL on the source");
+      throw undecodable(
+          name, "has no value in the message", "Set binlog_row_image=FULL on the source");
     }
     if (logical.equals("Decimal")) {
       return decimal(text, scale(schema));
     }
     if (logical.equals("Bits") || column.source().base().equals("bit")) {
       byte[] littleEndian = Base64.getDecoder().decode(text);
-      return Long.toUnsignedString(Arrays.stream(BitSet.valueOf(littleEndian).toLongArray()).findFirst().orElse(0));
+      return Long.toUnsignedString(
+          Arrays.stream(BitSet.valueOf(littleEndian).toLongArray()).findFirst().orElse(0));
     }
     if (column.source().base().equals("json")) {
       return MySqlText.ofJson(text);
     }
-    return column.is(ColumnType.Kind.DECIMAL) && schema.isMissingNode() ? bareDecimal(name, text, column.source()) : text;
+    return column.is(ColumnType.Kind.DECIMAL) && schema.isMissingNode()
+        ? bareDecimal(name, text, column.source())
+        : text;
   }
 
   private String wholeNumber(String name, JsonNode value, JsonNode schema, Known column) {
     String logical = logicalName(schema);
     String source = column.source().base();
-    if (logical.equals("Date") || (logical.isEmpty() && (source.equals("date") || column.is(ColumnType.Kind.DATE)))) {
+    if (logical.equals("Date")
+        || (logical.isEmpty() && (source.equals("date") || column.is(ColumnType.Kind.DATE)))) {
       return LocalDate.ofEpochDay(value.asLong()).toString();
     }
     if (logical.endsWith("Timestamp") || column.is(ColumnType.Kind.TIMESTAMP)) {
-      Instant wall = Instant.EPOCH.plus(value.asLong(), unit(name, value.asLong(), logical, column.source()));
-      return DateTimeFormatter.ISO_LOCAL_DATE_TIME.format(LocalDateTime.ofInstant(wall, ZoneOffset.UTC));
+      Instant wall =
+          Instant.EPOCH.plus(value.asLong(), unit(name, value.asLong(), logical, column.source()));
+      return DateTimeFormatter.ISO_LOCAL_DATE_TIME.format(
+          LocalDateTime.ofInstant(wall, ZoneOffset.UTC));
     }
     if (logical.endsWith("Time") || source.equals("time")) {
       long micros = logical.equals("Time") ? value.asLong() * 1000 : value.asLong();
-      return MySqlText.ofTime(micros, source.equals("time") ? column.source().size(0) : micros % 1_000_000 == 0 ? 0 : 6);
+      return MySqlText.ofTime(
+          micros,
+          source.equals("time") ? column.source().size(0) : micros % 1_000_000 == 0 ? 0 : 6);
     }
-    if (value.bigIntegerValue().signum() < 0 && source.equals("bigint") && column.source().unsigned()) {
+    if (value.bigIntegerValue().signum() < 0
+        && source.equals("bigint")
+        && column.source().unsigned()) {
       return Long.toUnsignedString(value.asLong());
     }
-    if (value.bigIntegerValue().signum() < 0 && source.isEmpty() && ColumnType.decimal(20, 0).equals(column.type())) {
-      throw undecodable(name, "is negative, and may be a BIGINT UNSIGNED that wrapped", "Set bigint.unsigned.handling.mode=precise");
+    if (value.bigIntegerValue().signum() < 0
+        && source.isEmpty()
+        && ColumnType.decimal(20, 0).equals(column.type())) {
+      throw undecodable(
+          name,
+          "is negative, and may be a BIGINT UNSIGNED that wrapped",
+          "Set bigint.unsigned.handling.mode=precise");
     }
-    if (schema.isMissingNode() && source.isEmpty() && column.is(ColumnType.Kind.STRING) && !table.definition().lists(table.definition().key(), name)
+    if (schema.isMissingNode()
+        && source.isEmpty()
+        && column.is(ColumnType.Kind.STRING)
+        && !table.definition().lists(table.definition().key(), name)
         && value.bigIntegerValue().abs().compareTo(BigInteger.valueOf(999_999)) > 0) {
-      throw undecodable(name, "is a number for a text column, and may be an encoded time", "Set value.converter.schemas.enable=true");
+      throw undecodable(
+          name,
+          "is a number for a text column, and may be an encoded time",
+          "Set value.converter.schemas.enable=true");
     }
     return source.equals("float") ? fraction(value, schema, column) : value.asString();
   }
@@ -165,7 +211,9 @@ final class DebeziumValues {
   /** A DATETIME is in milliseconds up to three decimals, and in microseconds beyond. */
   private static ChronoUnit unit(String name, long value, String logical, MySqlType source) {
     if (!logical.isEmpty()) {
-      return logical.startsWith("Nano") ? ChronoUnit.NANOS : logical.startsWith("Micro") ? ChronoUnit.MICROS : ChronoUnit.MILLIS;
+      return logical.startsWith("Nano")
+          ? ChronoUnit.NANOS
+          : logical.startsWith("Micro") ? ChronoUnit.MICROS : ChronoUnit.MILLIS;
     }
     if (source.base().equals("datetime")) {
       return source.size(0) > 3 ? ChronoUnit.MICROS : ChronoUnit.MILLIS;
@@ -174,7 +222,10 @@ final class DebeziumValues {
       return ChronoUnit.MICROS;
     }
     if (value >= YEAR_2200_MILLIS && value < YEAR_9999_MILLIS) {
-      throw undecodable(name, "could be in milliseconds or in microseconds", "Set value.converter.schemas.enable=true");
+      throw undecodable(
+          name,
+          "could be in milliseconds or in microseconds",
+          "Set value.converter.schemas.enable=true");
     }
     return ChronoUnit.MILLIS;
   }
@@ -182,15 +233,21 @@ final class DebeziumValues {
   /** A FLOAT arrives widened, as 3.140000104904175. No DOUBLE that people store looks like that. */
   private static String fraction(JsonNode value, JsonNode schema, Known column) {
     String text = TypeGuess.plain(value.asString());
-    boolean widened = (double) (float) value.asDouble() == value.asDouble() && value.decimalValue().stripTrailingZeros().precision() >= 15;
+    boolean widened =
+        (double) (float) value.asDouble() == value.asDouble()
+            && value.decimalValue().stripTrailingZeros().precision() >= 15;
     boolean isFloat =
         column.source().equals(UNKNOWN)
-            ? schema.path("type").asString("").matches("float(32)?") || (widened && !column.is(ColumnType.Kind.DECIMAL))
+            ? schema.path("type").asString("").matches("float(32)?")
+                || (widened && !column.is(ColumnType.Kind.DECIMAL))
             : column.source().base().equals("float");
     return isFloat ? TypeGuess.plain(MySqlText.ofFloat(text, column.source().size(1))) : text;
   }
 
-  /** Without a schema, a DECIMAL is either its digits or base64 bytes whose scale only a pull has seen. */
+  /**
+   * Without a schema, a DECIMAL is either its digits or base64 bytes whose scale only a pull has
+   * seen.
+   */
   private static String bareDecimal(String name, String text, MySqlType source) {
     boolean couldBeBytes = text.length() % 4 == 0 && text.matches("[A-Za-z0-9+/]+=*");
     if (!couldBeBytes) {
@@ -198,14 +255,16 @@ final class DebeziumValues {
     }
     if (source.equals(UNKNOWN) || (source.size(1) == 0 && text.matches("\\d+"))) {
       throw undecodable(
-          name, "may be a DECIMAL as bytes, whose scale the message does not give",
+          name,
+          "may be a DECIMAL as bytes, whose scale the message does not give",
           "Set decimal.handling.mode=string, or value.converter.schemas.enable=true");
     }
     return decimal(text, source.size(1));
   }
 
   private static String decimal(String base64, int scale) {
-    return new BigDecimal(new BigInteger(Base64.getDecoder().decode(base64)), scale).toPlainString();
+    return new BigDecimal(new BigInteger(Base64.getDecoder().decode(base64)), scale)
+        .toPlainString();
   }
 
   private static Event.Undecodable undecodable(String name, String cause, String remedy) {

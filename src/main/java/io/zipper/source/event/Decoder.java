@@ -1,8 +1,9 @@
 package io.zipper.source.event;
 
-import tools.jackson.databind.JsonNode;
 import java.util.List;
 import java.util.Optional;
+import tools.jackson.databind.JsonNode;
+
 /** One format of change events. */
 interface Decoder {
 

@@ -2,9 +2,10 @@ package io.zipper.source.event;
 
 import io.zipper.table.ColumnType;
 import java.time.Instant;
-import tools.jackson.core.JsonToken;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
+import tools.jackson.core.JsonToken;
+
 /**
  * One row's change, whichever format it came in.
  *
@@ -13,7 +14,13 @@ import org.jspecify.annotations.Nullable;
  * @param before the earlier values of the columns that an update changed, or may have
  * @param delivery what the sender stamped on the message, which a retry repeats
  */
-record Event(Kind kind, Instant committed, String position, Map<String, Value> row, Map<String, Value> before, String delivery) {
+record Event(
+    Kind kind,
+    Instant committed,
+    String position,
+    Map<String, Value> row,
+    Map<String, Value> before,
+    String delivery) {
 
   enum Kind {
     INSERT,
@@ -42,8 +49,8 @@ record Event(Kind kind, Instant committed, String position, Map<String, Value> r
 
     static Undecodable truncate() {
       return new Undecodable(
-          "the table was truncated, and the message does not say which keys went. Send the other lines, then"
-              + " run a full load for that date");
+          "the table was truncated, and the message does not say which keys went. Send the other"
+              + " lines, then run a full load for that date");
     }
   }
 }

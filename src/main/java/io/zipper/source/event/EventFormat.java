@@ -1,8 +1,9 @@
 package io.zipper.source.event;
 
-import java.util.Arrays;
 import io.zipper.problem.Code;
 import io.zipper.problem.Problem;
+import java.util.Arrays;
+
 /** The formats of change events. */
 public enum EventFormat {
   CANAL,
@@ -12,6 +13,10 @@ public enum EventFormat {
     return Arrays.stream(values())
         .filter(format -> format.name().equalsIgnoreCase(name))
         .findFirst()
-        .orElseThrow(() -> Code.BAD_REQUEST.because(Problem.quote(name) + " is no format of events. Send format=canal or format=debezium."));
+        .orElseThrow(
+            () ->
+                Code.BAD_REQUEST.because(
+                    Problem.quote(name)
+                        + " is no format of events. Send format=canal or format=debezium."));
   }
 }

@@ -1,11 +1,11 @@
 package io.zipper.source.event;
 
-import java.math.BigDecimal;
 import io.zipper.source.file.JsonFile;
-import tools.jackson.core.JsonGenerator;
-import java.util.Locale;
+import java.math.BigDecimal;
 import java.math.MathContext;
 import java.math.RoundingMode;
+import java.util.Locale;
+import tools.jackson.core.JsonGenerator;
 import tools.jackson.core.util.MinimalPrettyPrinter;
 
 /** Spells values as a MySQL server prints them to a pull. */
@@ -18,20 +18,32 @@ final class MySqlText {
   /** A FLOAT is printed to six digits, or to the decimals that its type declares. */
   static String ofFloat(String number, int decimals) {
     BigDecimal exact = new BigDecimal(Float.parseFloat(number));
-    return (decimals > 0 ? exact.setScale(decimals, RoundingMode.HALF_EVEN) : exact.round(FLOAT_DIGITS)).toString();
+    return (decimals > 0
+            ? exact.setScale(decimals, RoundingMode.HALF_EVEN)
+            : exact.round(FLOAT_DIGITS))
+        .toString();
   }
 
   /** A TIME, which may be negative or past 24 hours, with that many decimals. */
   static String ofTime(long micros, int decimals) {
     long seconds = Math.abs(micros) / MICROS;
     String fraction = String.format(Locale.ROOT, ".%06d", Math.abs(micros) % MICROS);
-    return String.format(Locale.ROOT, "%s%02d:%02d:%02d", micros < 0 ? "-" : "", seconds / 3600, seconds / 60 % 60, seconds % 60)
+    return String.format(
+            Locale.ROOT,
+            "%s%02d:%02d:%02d",
+            micros < 0 ? "-" : "",
+            seconds / 3600,
+            seconds / 60 % 60,
+            seconds % 60)
         + (decimals == 0 ? "" : fraction.substring(0, 1 + Math.min(decimals, 6)));
   }
 
   /** A JSON column is printed with a space after each comma and colon. */
   static String ofJson(String json) {
-    return JsonFile.MAPPER.writer().with(new Spaced()).writeValueAsString(JsonFile.MAPPER.readTree(json));
+    return JsonFile.MAPPER
+        .writer()
+        .with(new Spaced())
+        .writeValueAsString(JsonFile.MAPPER.readTree(json));
   }
 
   private static final class Spaced extends MinimalPrettyPrinter {

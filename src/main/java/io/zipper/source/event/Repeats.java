@@ -1,21 +1,24 @@
 package io.zipper.source.event;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.zipper.engine.Events;
 import java.util.ArrayList;
 import java.util.Collections;
-import io.zipper.engine.Events;
 import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Objects;
 import java.util.Optional;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import org.jspecify.annotations.Nullable;
+import org.springframework.util.DigestUtils;
+
 /**
  * Gives each event of a post the mark by which a later post's copy of it is known, and drops the
- * copies within this post. Where events have no log position, the same change can truly happen twice
- * in one second, so a look-alike counts as new if it can follow the key's last event.
+ * copies within this post. Where events have no log position, the same change can truly happen
+ * twice in one second, so a look-alike counts as new if it can follow the key's last event.
  */
 final class Repeats {
   private static final int POSITIONS_REMEMBERED = 200_000;
@@ -54,7 +57,10 @@ final class Repeats {
     }
     return last.exists()
         && event.before().entrySet().stream()
-            .allMatch(old -> Integer.valueOf(hash(old.getValue())).equals(last.valueHashes().get(old.getKey())));
+            .allMatch(
+                old ->
+                    Integer.valueOf(hash(old.getValue()))
+                        .equals(last.valueHashes().get(old.getKey())));
   }
 
   private static int hash(Event.@Nullable Value value) {
@@ -65,9 +71,13 @@ final class Repeats {
     StringBuilder content = new StringBuilder(event.kind().name());
     for (Map<String, Event.Value> image : List.of(event.row(), event.before())) {
       for (Event.Value value : image.values()) {
-        content.append(value.text() == null ? -1 : value.text().length()).append(':').append(value.text());
+        content
+            .append(value.text() == null ? -1 : value.text().length())
+            .append(':')
+            .append(value.text());
       }
     }
-    return org.springframework.util.DigestUtils.md5DigestAsHex(content.toString().getBytes(UTF_8)).substring(0, Events.MARK_CONTENT_LENGTH - 4);
+    return DigestUtils.md5DigestAsHex(content.toString().getBytes(UTF_8))
+        .substring(0, Events.MARK_CONTENT_LENGTH - 4);
   }
 }

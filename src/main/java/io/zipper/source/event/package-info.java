@@ -1,4 +1,6 @@
-/** Reads Canal and Debezium change events, so that a row has the values that a pull would give it. */
+/**
+ * Reads Canal and Debezium change events, so that a row has the values that a pull would give it.
+ */
 @NullMarked
 package io.zipper.source.event;
 

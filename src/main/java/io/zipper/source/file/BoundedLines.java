@@ -1,9 +1,9 @@
 package io.zipper.source.file;
 
-import java.io.IOException;
 import io.zipper.problem.Limits;
-import java.io.Reader;
 import java.io.FilterReader;
+import java.io.IOException;
+import java.io.Reader;
 
 /** Refuses a line past the row limit while it is being read, before any parser has buffered it. */
 final class BoundedLines extends FilterReader {

@@ -1,25 +1,26 @@
 package io.zipper.source.file;
 
-import io.zipper.workbench.Bench;
+import static io.zipper.sql.Sql.allOf;
+import static io.zipper.sql.Sql.commas;
+import static io.zipper.sql.Sql.fill;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.zipper.problem.Code;
-import io.zipper.table.Definition;
+import io.zipper.problem.Limits;
+import io.zipper.progress.Progress;
+import io.zipper.source.Grid;
 import io.zipper.sql.Dialect;
 import io.zipper.sql.Field;
-import java.nio.file.Files;
-import io.zipper.source.Grid;
-import java.io.IOException;
-import java.util.stream.IntStream;
-import io.zipper.problem.Limits;
-import java.util.List;
-import java.util.Optional;
-import io.zipper.progress.Progress;
 import io.zipper.stage.RawRows;
+import io.zipper.table.Definition;
+import io.zipper.workbench.Bench;
+import java.io.IOException;
 import java.io.Reader;
 import java.io.UncheckedIOException;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static io.zipper.sql.Sql.fill;
-import static io.zipper.sql.Sql.commas;
-import static io.zipper.sql.Sql.allOf;
+import java.nio.file.Files;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.IntStream;
 import org.apache.commons.csv.CSVException;
 import org.apache.commons.csv.CSVFormat;
 import org.apache.commons.csv.CSVParser;
@@ -28,8 +29,9 @@ import org.apache.commons.io.input.BoundedReader;
 import org.apache.commons.io.input.ProxyReader;
 
 /**
- * CSV, TSV and Hive text. A clean file goes straight to DuckDB's parallel reader. Any other goes row
- * by row through a parser that is slower, but takes untidy files and names the line that is wrong.
+ * CSV, TSV and Hive text. A clean file goes straight to DuckDB's parallel reader. Any other goes
+ * row by row through a parser that is slower, but takes untidy files and names the line that is
+ * wrong.
  */
 final class DelimitedFile {
   private static final String SEPARATORS = "\u0001,;\t|";
@@ -53,7 +55,9 @@ final class DelimitedFile {
 
   RawRows read() throws IOException {
     if (!upload.hasHeader() && definition.columns().isEmpty()) {
-      throw Code.BAD_REQUEST.because("header=false goes by the declared columns. List them all under 'columns', in the file's order.");
+      throw Code.BAD_REQUEST.because(
+          "header=false goes by the declared columns. List them all under 'columns', in the file's"
+              + " order.");
     }
     Lead lead = new Lead(upload.format() == FileFormat.TSV ? '\t' : ',', 0, List.of());
     for (char separator : SEPARATORS.toCharArray()) {
@@ -62,14 +66,18 @@ final class DelimitedFile {
         lead = found.get();
       }
     }
-    return upload.hasHeader() && lead.line() == 1 && upload.charset().equals(UTF_8) ? direct(lead) : rowByRow(lead.separator());
+    return upload.hasHeader() && lead.line() == 1 && upload.charset().equals(UTF_8)
+        ? direct(lead)
+        : rowByRow(lead.separator());
   }
 
   private Optional<Lead> findLead(char separator) throws IOException {
     try (CSVParser parser = format(separator).parse(new BoundedReader(upload.text(), HEAD_CHARS))) {
       for (CSVRecord row : parser) {
         List<String> cells = row.toList();
-        if (upload.hasHeader() ? Grid.isHeader(definition, cells) : cells.size() == definition.columns().size()) {
+        if (upload.hasHeader()
+            ? Grid.isHeader(definition, cells)
+            : cells.size() == definition.columns().size()) {
           return Optional.of(new Lead(separator, parser.getCurrentLineNumber(), cells));
         }
         if (row.getRecordNumber() > Grid.HEADER_SEARCH_ROWS) {
@@ -88,7 +96,11 @@ final class DelimitedFile {
   private CSVFormat format(char separator) {
     // Hive and DataX never quote, so a quote in their files is data.
     boolean quotes = upload.hasHeader() || separator == ',' || separator == ';';
-    return CSVFormat.RFC4180.builder().setDelimiter(separator).setQuote(quotes ? Character.valueOf('"') : null).get();
+    return CSVFormat.RFC4180
+        .builder()
+        .setDelimiter(separator)
+        .setQuote(quotes ? Character.valueOf('"') : null)
+        .get();
   }
 
   private RawRows direct(Lead header) throws IOException {
@@ -101,14 +113,37 @@ final class DelimitedFile {
             """
             (FROM read_csv({file}, auto_detect = false, header = true, delim = {separator}, quote = '"', escape = '"',
                            {buffers} columns = {{columns}})
-             WHERE NOT {blank} AND NOT {repeatedHeader})""",
-            "file", bench.literal(upload.file()),
-            "separator", sql.string(String.valueOf(header.separator())),
+             WHERE NOT {blank} AND NOT {repeatedHeader})\
+            """,
+            "file",
+            bench.literal(upload.file()),
+            "separator",
+            sql.string(String.valueOf(header.separator())),
             // DuckDB clears a 32 MB buffer by default, which is most of the cost of a small load.
-            "buffers", size < 1 << 20 ? "max_line_size = %d, buffer_size = %d,".formatted(size + 1024, 2 * (size + 1024)) : "",
-            "columns", commas(fields, field -> field + ": 'VARCHAR'"),
-            "blank", allOf(fields, field -> "(" + field + " IS NULL OR (" + field + " < '!' AND trim(" + field + ") = ''))"),
-            "repeatedHeader", allOf(positions, i -> sql.same(fields.get(i).name(), "nullif(" + sql.string(header.cells().get(i)) + ", '')")));
+            "buffers",
+            size < 1 << 20
+                ? "max_line_size = %d, buffer_size = %d,".formatted(size + 1024, 2 * (size + 1024))
+                : "",
+            "columns",
+            commas(fields, field -> field + ": 'VARCHAR'"),
+            "blank",
+            allOf(
+                fields,
+                field ->
+                    "("
+                        + field
+                        + " IS NULL OR ("
+                        + field
+                        + " < '!' AND trim("
+                        + field
+                        + ") = ''))"),
+            "repeatedHeader",
+            allOf(
+                positions,
+                i ->
+                    sql.same(
+                        fields.get(i).name(),
+                        "nullif(" + sql.string(header.cells().get(i)) + ", '')")));
     return new RawRows(bench, relation, Grid.textColumns(header.cells()))
         .recovering(failure -> upload.reading(() -> rowByRow(header.separator())));
   }
@@ -121,7 +156,12 @@ final class DelimitedFile {
         Grid grid = new Grid(bench, definition, declared, progress)) {
       for (CSVRecord row : parser) {
         List<String> cells = row.toList();
-        grid.add(line, upload.hasHeader() ? cells : cells.stream().map(cell -> cell.equals(HIVE_NULL) ? "" : cell).toList(), false);
+        grid.add(
+            line,
+            upload.hasHeader()
+                ? cells
+                : cells.stream().map(cell -> cell.equals(HIVE_NULL) ? "" : cell).toList(),
+            false);
         line = parser.getCurrentLineNumber() + 1;
         text.startRow(line);
       }
@@ -129,8 +169,9 @@ final class DelimitedFile {
     } catch (UncheckedIOException e) {
       if (e.getCause() instanceof CSVException) {
         throw Code.BAD_FILE.because(
-            ("Line %d has a quoted cell that is never closed, or text after its closing quote. Mend the line; a"
-                    + " quote inside a quoted cell is written twice.").formatted(line));
+            ("Line %d has a quoted cell that is never closed, or text after its closing quote. Mend"
+                    + " the line; a quote inside a quoted cell is written twice.")
+                .formatted(line));
       }
       throw e;
     }

@@ -1,24 +1,26 @@
 package io.zipper.source.file;
 
-import io.zipper.workbench.Bench;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.zipper.problem.Code;
-import tools.jackson.databind.DeserializationFeature;
-import java.io.IOException;
-import tools.jackson.databind.json.JsonMapper;
-import tools.jackson.core.JsonParser;
-import tools.jackson.core.JsonToken;
 import io.zipper.problem.Limits;
-import java.util.List;
 import io.zipper.problem.Problem;
 import io.zipper.progress.Progress;
-import io.zipper.stage.RawRows;
 import io.zipper.source.TextRows;
 import io.zipper.source.TypeGuess;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import io.zipper.stage.RawRows;
+import io.zipper.workbench.Bench;
+import java.io.IOException;
+import java.util.List;
+import tools.jackson.core.JsonParser;
+import tools.jackson.core.JsonToken;
 import tools.jackson.core.StreamReadConstraints;
 import tools.jackson.core.exc.StreamConstraintsException;
 import tools.jackson.core.exc.StreamReadException;
 import tools.jackson.core.json.JsonFactory;
+import tools.jackson.databind.DeserializationFeature;
+import tools.jackson.databind.cfg.JsonNodeFeature;
+import tools.jackson.databind.json.JsonMapper;
 
 /**
  * A JSON array of objects, or one object after another. Numbers keep their digits, which a reader
@@ -29,10 +31,11 @@ public final class JsonFile {
   public static final JsonMapper MAPPER =
       JsonMapper.builder(
               JsonFactory.builder()
-                  .streamReadConstraints(StreamReadConstraints.builder().maxStringLength(Limits.CELL_BYTES).build())
+                  .streamReadConstraints(
+                      StreamReadConstraints.builder().maxStringLength(Limits.CELL_BYTES).build())
                   .build())
           .enable(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS)
-          .disable(tools.jackson.databind.cfg.JsonNodeFeature.STRIP_TRAILING_BIGDECIMAL_ZEROES)
+          .disable(JsonNodeFeature.STRIP_TRAILING_BIGDECIMAL_ZEROES)
           .build();
 
   private JsonFile() {}
@@ -56,7 +59,10 @@ public final class JsonFile {
     } catch (StreamReadException e) {
       throw Code.BAD_FILE.because(
           "The file is not valid JSON at line %d, column %d: %s. Mend it, or check that it was sent whole."
-              .formatted(e.getLocation().getLineNr(), e.getLocation().getColumnNr(), e.getOriginalMessage()));
+              .formatted(
+                  e.getLocation().getLineNr(),
+                  e.getLocation().getColumnNr(),
+                  e.getOriginalMessage()));
     }
   }
 

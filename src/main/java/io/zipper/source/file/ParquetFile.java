@@ -1,26 +1,28 @@
 package io.zipper.source.file;
 
-import java.util.ArrayList;
-import io.zipper.workbench.Bench;
 import io.zipper.problem.Code;
+import io.zipper.source.TypeNames;
 import io.zipper.sql.Dialect;
-import java.nio.file.Files;
-import java.util.function.Function;
-import java.io.IOException;
-import java.util.List;
-import java.nio.file.Path;
+import io.zipper.sql.SqlFailure;
 import io.zipper.stage.RawColumn;
 import io.zipper.stage.RawRows;
+import io.zipper.workbench.Bench;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
-import java.util.Set;
-import io.zipper.sql.SqlFailure;
-import io.zipper.source.TypeNames;
 import java.sql.Types;
 import java.time.ZoneId;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Function;
+
 /** Parquet, which DuckDB reads where it lies. */
 final class ParquetFile {
-  // Below this a copy costs next to nothing, and finds a damaged page while it can be named as such.
+  // Below this a copy costs next to nothing, and finds a damaged page while it can be named as
+  // such.
   private static final long COPIED_BELOW_BYTES = 16 << 20;
 
   private ParquetFile() {}
@@ -35,7 +37,10 @@ final class ParquetFile {
                   .formatted(failure.reason().replace(file.toString(), "upload")));
         };
     try {
-      List<RawColumn> columns = bench.read("FROM " + relation + " LIMIT 0", result -> columns(result.getMetaData(), bench.dialect(), zone));
+      List<RawColumn> columns =
+          bench.read(
+              "FROM " + relation + " LIMIT 0",
+              result -> columns(result.getMetaData(), bench.dialect(), zone));
       RawRows rows = new RawRows(bench, relation, columns).recovering(refusal);
       return Files.size(file) < COPIED_BELOW_BYTES ? rows : rows.rereadable();
     } catch (SqlFailure e) {
@@ -43,14 +48,19 @@ final class ParquetFile {
     }
   }
 
-  private static List<RawColumn> columns(ResultSetMetaData result, Dialect sql, ZoneId zone) throws SQLException {
+  private static List<RawColumn> columns(ResultSetMetaData result, Dialect sql, ZoneId zone)
+      throws SQLException {
     List<RawColumn> columns = new ArrayList<>();
     for (int i = 1; i <= result.getColumnCount(); i++) {
       String name = result.getColumnLabel(i);
       String value = "raw_rows." + sql.quote(name);
-      boolean nested = Set.of(Types.ARRAY, Types.STRUCT).contains(result.getColumnType(i)) || result.getColumnTypeName(i).startsWith("MAP");
+      boolean nested =
+          Set.of(Types.ARRAY, Types.STRUCT).contains(result.getColumnType(i))
+              || result.getColumnTypeName(i).startsWith("MAP");
       columns.add(
-          nested ? RawColumn.text(name, "CAST(to_json(" + value + ") AS VARCHAR)") : TypeNames.column(result, i, name, value, sql, zone));
+          nested
+              ? RawColumn.text(name, "CAST(to_json(" + value + ") AS VARCHAR)")
+              : TypeNames.column(result, i, name, value, sql, zone));
     }
     return columns;
   }

@@ -1,20 +1,20 @@
 package io.zipper.source.file;
 
-import io.zipper.workbench.Bench;
-import java.io.BufferedReader;
-import java.nio.charset.CharacterCodingException;
-import java.nio.charset.Charset;
 import io.zipper.problem.Code;
-import io.zipper.table.Definition;
-import java.io.IOException;
-import java.io.InputStreamReader;
-import tools.jackson.core.JacksonException;
-import java.nio.file.Path;
 import io.zipper.progress.Progress;
 import io.zipper.stage.RawRows;
+import io.zipper.table.Definition;
+import io.zipper.workbench.Bench;
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.io.InputStreamReader;
 import java.io.UncheckedIOException;
+import java.nio.charset.CharacterCodingException;
+import java.nio.charset.Charset;
+import java.nio.file.Path;
 import org.apache.commons.io.ByteOrderMark;
 import org.apache.commons.io.input.BOMInputStream;
+import tools.jackson.core.JacksonException;
 
 /**
  * A file that a caller sent, unpacked in scratch.
@@ -26,7 +26,8 @@ public record Upload(Path file, FileFormat format, Charset charset, boolean hasH
   /** The file's rows on the workbench. A header is known by the definition's key columns. */
   public RawRows read(Bench bench, Definition definition, Progress progress) {
     return reading(
-        () -> switch (format) {
+        () ->
+            switch (format) {
               case CSV, TSV -> new DelimitedFile(this, bench, definition, progress).read();
               case JSON, NDJSON -> JsonFile.read(this, bench, progress);
               case PARQUET -> ParquetFile.read(file, bench, definition.zone());
@@ -37,9 +38,13 @@ public record Upload(Path file, FileFormat format, Charset charset, boolean hasH
   /** The file as text. A byte-order mark names its own encoding. Bytes that do not decode fail. */
   public BufferedReader text() throws IOException {
     BOMInputStream bytes =
-        BOMInputStream.builder().setPath(file).setByteOrderMarks(ByteOrderMark.UTF_8, ByteOrderMark.UTF_16LE, ByteOrderMark.UTF_16BE).get();
+        BOMInputStream.builder()
+            .setPath(file)
+            .setByteOrderMarks(ByteOrderMark.UTF_8, ByteOrderMark.UTF_16LE, ByteOrderMark.UTF_16BE)
+            .get();
     Charset actual = bytes.hasBOM() ? Charset.forName(bytes.getBOMCharsetName()) : charset;
-    return new BufferedReader(new BoundedLines(new InputStreamReader(bytes, actual.newDecoder())), 1 << 16);
+    return new BufferedReader(
+        new BoundedLines(new InputStreamReader(bytes, actual.newDecoder())), 1 << 16);
   }
 
   /** Work on the file. */

@@ -1,26 +1,25 @@
 package io.zipper.source.file;
 
-import java.util.ArrayList;
-import io.zipper.workbench.Bench;
 import io.zipper.problem.Code;
-import java.time.format.DateTimeFormatter;
-import io.zipper.table.Definition;
-import io.zipper.source.Grid;
-import java.io.IOException;
-import java.io.InputStream;
-import java.util.LinkedHashMap;
-import java.util.List;
-import java.time.LocalDateTime;
-import java.time.LocalTime;
-import java.util.Locale;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.nio.file.Path;
 import io.zipper.problem.Problem;
 import io.zipper.progress.Progress;
-import io.zipper.stage.RawRows;
+import io.zipper.source.Grid;
 import io.zipper.source.TypeGuess;
+import io.zipper.stage.RawRows;
+import io.zipper.table.Definition;
+import io.zipper.workbench.Bench;
+import java.io.IOException;
+import java.io.InputStream;
 import java.io.UncheckedIOException;
+import java.nio.file.Path;
+import java.time.LocalDateTime;
+import java.time.LocalTime;
+import java.time.format.DateTimeFormatter;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
 import javax.xml.parsers.ParserConfigurationException;
 import org.apache.poi.ooxml.POIXMLException;
 import org.apache.poi.openxml4j.exceptions.OpenXML4JException;
@@ -37,6 +36,7 @@ import org.apache.poi.xssf.eventusermodel.XSSFReader;
 import org.apache.poi.xssf.eventusermodel.XSSFSheetXMLHandler;
 import org.apache.poi.xssf.usermodel.XSSFComment;
 import org.apache.xmlbeans.XmlException;
+import org.jspecify.annotations.Nullable;
 import org.openxmlformats.schemas.spreadsheetml.x2006.main.CTWorkbookPr;
 import org.openxmlformats.schemas.spreadsheetml.x2006.main.WorkbookDocument;
 import org.xml.sax.InputSource;
@@ -53,14 +53,17 @@ final class XlsxFile {
       ReadOnlySharedStringsTable strings = new ReadOnlySharedStringsTable(workbook, false);
       CellText cellText = new CellText(startsIn1904(parts));
       Map<String, RawRows> tables = new LinkedHashMap<>();
-      Problem noHeader = Code.BAD_FILE.because("The workbook has no sheet. Save it again as .xlsx.");
+      Problem noHeader =
+          Code.BAD_FILE.because("The workbook has no sheet. Save it again as .xlsx.");
       XSSFReader.SheetIterator sheets = parts.getSheetIterator();
       while (sheets.hasNext()) {
         try (InputStream sheet = sheets.next();
             Grid grid = new Grid(bench, definition, null, progress)) {
           try {
             XMLReader xml = XMLHelper.newXMLReader();
-            xml.setContentHandler(new XSSFSheetXMLHandler(parts.getStylesTable(), strings, new Rows(grid), cellText, false));
+            xml.setContentHandler(
+                new XSSFSheetXMLHandler(
+                    parts.getStylesTable(), strings, new Rows(grid), cellText, false));
             xml.parse(new InputSource(sheet));
             tables.put(sheets.getSheetName(), grid.finish());
           } catch (Problem e) {
@@ -74,20 +77,30 @@ final class XlsxFile {
       }
       if (tables.size() > 1) {
         throw Code.BAD_FILE.because(
-            "The sheets %s all have the key columns. Send a workbook with only the one to load.".formatted(tables.keySet()));
+            "The sheets %s all have the key columns. Send a workbook with only the one to load."
+                .formatted(tables.keySet()));
       }
       if (tables.isEmpty()) {
         throw noHeader;
       }
       return tables.values().iterator().next();
-    } catch (IOException | SAXException | XmlException | ParserConfigurationException | OpenXML4JException
-        | OpenXML4JRuntimeException | POIXMLException | IllegalArgumentException e) {
+    } catch (IOException
+        | SAXException
+        | XmlException
+        | ParserConfigurationException
+        | OpenXML4JException
+        | OpenXML4JRuntimeException
+        | POIXMLException
+        | IllegalArgumentException e) {
       throw Code.BAD_FILE.because(
-          "The file cannot be read as an xlsx workbook. Save it as .xlsx without a password, and send it unchanged.", e);
+          "The file cannot be read as an xlsx workbook. Save it as .xlsx without a password, and"
+              + " send it unchanged.",
+          e);
     }
   }
 
-  private static boolean startsIn1904(XSSFReader parts) throws IOException, XmlException, OpenXML4JException {
+  private static boolean startsIn1904(XSSFReader parts)
+      throws IOException, XmlException, OpenXML4JException {
     try (InputStream xml = parts.getWorkbookData()) {
       CTWorkbookPr settings = WorkbookDocument.Factory.parse(xml).getWorkbook().getWorkbookPr();
       return settings != null && settings.getDate1904();
@@ -111,11 +124,15 @@ final class XlsxFile {
           return DateTimeFormatter.ISO_LOCAL_TIME.format(time);
         }
         boolean wholeDay = time.toLocalTime().equals(LocalTime.MIDNIGHT) && !format.contains(":");
-        return wholeDay ? time.toLocalDate().toString() : DateTimeFormatter.ISO_LOCAL_DATE_TIME.format(time).replace('T', ' ');
+        return wholeDay
+            ? time.toLocalDate().toString()
+            : DateTimeFormatter.ISO_LOCAL_DATE_TIME.format(time).replace('T', ' ');
       }
       // A code such as 001 is a number whose format puts the zeros back.
       boolean padded = format.matches("00+") && value == Math.rint(value);
-      return padded ? super.formatRawCellContents(value, formatIndex, format) : TypeGuess.plain(NumberToTextConverter.toText(value));
+      return padded
+          ? super.formatRawCellContents(value, formatIndex, format)
+          : TypeGuess.plain(NumberToTextConverter.toText(value));
     }
   }
 
@@ -133,7 +150,8 @@ final class XlsxFile {
     }
 
     @Override
-    public void cell(@Nullable String reference, @Nullable String text, @Nullable XSSFComment comment) {
+    public void cell(
+        @Nullable String reference, @Nullable String text, @Nullable XSSFComment comment) {
       int column = reference == null ? cells.size() : new CellReference(reference).getCol();
       while (cells.size() < column) {
         cells.add("");

@@ -1,38 +1,41 @@
 package io.zipper.source.jdbc;
 
-import java.util.ArrayList;
-import io.zipper.workbench.Bench;
-import io.zipper.table.BusinessDate;
+import static io.zipper.sql.Sql.commas;
+
 import io.zipper.problem.Code;
-import io.zipper.table.ColumnType;
-import java.sql.Connection;
-import io.zipper.sql.Dialect;
-import io.zipper.sql.Field;
-import java.io.IOException;
-import java.util.List;
-import java.time.LocalDateTime;
-import java.util.Map;
-import java.util.regex.Matcher;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import java.util.regex.Pattern;
 import io.zipper.problem.Problem;
 import io.zipper.progress.Progress;
+import io.zipper.sql.Dialect;
+import io.zipper.sql.Field;
+import io.zipper.sql.SqlFailure;
 import io.zipper.stage.RawColumn;
 import io.zipper.stage.RawRows;
+import io.zipper.table.BusinessDate;
+import io.zipper.table.ColumnType;
+import io.zipper.table.Timeline;
+import io.zipper.workbench.Bench;
+import io.zipper.workbench.Spool;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
-import io.zipper.workbench.Spool;
-import io.zipper.sql.SqlFailure;
 import java.sql.Statement;
-import io.zipper.table.Timeline;
-import java.io.UncheckedIOException;
+import java.time.LocalDateTime;
 import java.time.ZoneOffset;
-import static io.zipper.sql.Sql.commas;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
 /** One pull: streams a consistent view of a database into the workbench. */
 final class DatabasePull {
   private static final Pattern UNPARSED_CELL =
-      Pattern.compile("CSV Error on Line: (\\d+).*converting column \"f(\\d+)\".*?\"(.*?)\"", Pattern.DOTALL);
+      Pattern.compile(
+          "CSV Error on Line: (\\d+).*converting column \"f(\\d+)\".*?\"(.*?)\"", Pattern.DOTALL);
 
   private final Pull pull;
   private final Vendor vendor;
@@ -63,7 +66,8 @@ final class DatabasePull {
       }
     }
     List<RawColumn> columns = transfers.stream().map(Vendor.Transfer::column).toList();
-    List<Vendor.Transfer> needed = transfers.stream().filter(transfer -> pull.needs(transfer.column().name())).toList();
+    List<Vendor.Transfer> needed =
+        transfers.stream().filter(transfer -> pull.needs(transfer.column().name())).toList();
     String selectList = commas(needed, transfer -> vendor.quote(transfer.column().name()));
     List<BusinessDate> dates = pull.readDates();
     Optional<BusinessDate> emptyDate = Optional.empty();
@@ -72,7 +76,11 @@ final class DatabasePull {
       for (BusinessDate date : dates) {
         long before = spool.rows();
         ResultSet result = statement.executeQuery(selection.query(selectList, columns, date));
-        copy(vendor.cursor(result), needed, dates.size() > 1 ? Dialect.WALL_TIME.format(date.stored()) : null, spool);
+        copy(
+            vendor.cursor(result),
+            needed,
+            dates.size() > 1 ? Dialect.WALL_TIME.format(date.stored()) : null,
+            spool);
         result.close();
         if (spool.rows() == before && emptyDate.isEmpty()) {
           emptyDate = Optional.of(date);
@@ -84,7 +92,9 @@ final class DatabasePull {
     }
   }
 
-  private void copy(Vendor.Cursor rows, List<Vendor.Transfer> needed, @Nullable String date, Spool spool) throws SQLException, IOException {
+  private void copy(
+      Vendor.Cursor rows, List<Vendor.Transfer> needed, @Nullable String date, Spool spool)
+      throws SQLException, IOException {
     Vendor.Cell[] cells = needed.stream().map(Vendor.Transfer::cell).toArray(Vendor.Cell[]::new);
     while (rows.next()) {
       for (int i = 0; i < cells.length; i++) {
@@ -99,27 +109,44 @@ final class DatabasePull {
     }
   }
 
-  private RawRows rawRows(Spool spool, List<Vendor.Transfer> needed, boolean dated) throws IOException {
-    List<Field> fields = needed.stream().map(transfer -> new Field("f" + transfers.indexOf(transfer), transfer.spooled())).toList();
-    String relation = spool.finish(dated ? Field.concat(fields, new Field("read_for", ColumnType.TIMESTAMP)) : fields);
+  private RawRows rawRows(Spool spool, List<Vendor.Transfer> needed, boolean dated)
+      throws IOException {
+    List<Field> fields =
+        needed.stream()
+            .map(transfer -> new Field("f" + transfers.indexOf(transfer), transfer.spooled()))
+            .toList();
+    String relation =
+        spool.finish(
+            dated ? Field.concat(fields, new Field("read_for", ColumnType.TIMESTAMP)) : fields);
     return new RawRows(bench, relation, needed.stream().map(this::inTableZone).toList())
-        .giving(dated ? Map.of("dt", bench.dialect().cast("read_for", timeline.grain().type())) : Map.of())
+        .giving(
+            dated
+                ? Map.of("dt", bench.dialect().cast("read_for", timeline.grain().type()))
+                : Map.of())
         .recovering(this::explain);
   }
 
   /** The session's offset is right for its date only, where the zone has had others. */
   private RawColumn inTableZone(Vendor.Transfer transfer) {
     RawColumn column = transfer.column();
-    if (!transfer.isInstant() || !column.type().equals(ColumnType.TIMESTAMP) || timeline.zone().getRules().isFixedOffset()) {
+    if (!transfer.isInstant()
+        || !column.type().equals(ColumnType.TIMESTAMP)
+        || timeline.zone().getRules().isFixedOffset()) {
       return column;
     }
-    String wall = bench.dialect().toWall(bench.dialect().toUtc(column.expression(), offset), timeline.zone());
-    return new RawColumn(column.name(), wall, column.type(), column.offered(), column.needed(), column.sourceType());
+    String wall =
+        bench.dialect().toWall(bench.dialect().toUtc(column.expression(), offset), timeline.zone());
+    return new RawColumn(
+        column.name(), wall, column.type(), column.offered(), column.needed(), column.sourceType());
   }
 
   private LocalDateTime inSession(RawColumn column, LocalDateTime wall) {
-    boolean isInstant = transfers.stream().anyMatch(transfer -> transfer.isInstant() && transfer.column().equals(column));
-    return isInstant ? wall.atZone(timeline.zone()).withZoneSameInstant(offset).toLocalDateTime() : wall;
+    boolean isInstant =
+        transfers.stream()
+            .anyMatch(transfer -> transfer.isInstant() && transfer.column().equals(column));
+    return isInstant
+        ? wall.atZone(timeline.zone()).withZoneSameInstant(offset).toLocalDateTime()
+        : wall;
   }
 
   /** A source can hold what is no value of its own type, such as the date 2024-00-10. */
@@ -131,6 +158,10 @@ final class DatabasePull {
     Vendor.Transfer transfer = transfers.get(Integer.parseInt(cell.group(2)));
     throw Code.BAD_VALUE.because(
         "Data row %s, column %s: %s does not fit the type %s. Correct it in the source, or pull a query that casts the column to text."
-            .formatted(cell.group(1), Problem.quote(transfer.column().name()), Problem.quote(cell.group(3)), transfer.spooled()));
+            .formatted(
+                cell.group(1),
+                Problem.quote(transfer.column().name()),
+                Problem.quote(cell.group(3)),
+                transfer.spooled()));
   }
 }

@@ -1,26 +1,32 @@
 package io.zipper.source.jdbc;
 
-import java.util.Arrays;
-import java.math.BigInteger;
-import io.zipper.table.ColumnType;
-import java.sql.Connection;
-import java.util.Locale;
-import java.util.Map;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import com.mysql.cj.exceptions.CJException;
+import com.mysql.cj.jdbc.exceptions.SQLExceptionsMapping;
+import com.mysql.cj.jdbc.result.ResultSetInternalMethods;
+import com.mysql.cj.protocol.ResultsetRows;
+import com.mysql.cj.result.Row;
 import io.zipper.source.MySqlType;
-import org.jspecify.annotations.Nullable;
 import io.zipper.stage.RawColumn;
+import io.zipper.table.ColumnType;
+import java.math.BigInteger;
+import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.time.ZoneOffset;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
-import com.mysql.cj.jdbc.result.ResultSetInternalMethods;
-import com.mysql.cj.protocol.ResultsetRows;
-import com.mysql.cj.result.Row;
+import java.util.Arrays;
+import java.util.Locale;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
-/** MySQL and MariaDB. Values stay the text that the server sent, so no Java type or zone touches them. */
+/**
+ * MySQL and MariaDB. Values stay the text that the server sent, so no Java type or zone touches
+ * them.
+ */
 final class MySql implements Vendor {
   private static final int DATETIME_LENGTH = "2024-03-01 13:00:00.".length();
   private static final int TIME_LENGTH = "-838:59:59.".length();
@@ -66,7 +72,10 @@ final class MySql implements Vendor {
     return Integer.MIN_VALUE;
   }
 
-  /** Goes to the driver's own rows: the JDBC getters take a lock and make three checks for each value. */
+  /**
+   * Goes to the driver's own rows: the JDBC getters take a lock and make three checks for each
+   * value.
+   */
   @Override
   public Cursor cursor(ResultSet result) throws SQLException {
     ResultsetRows rows = result.unwrap(ResultSetInternalMethods.class).getRows();
@@ -77,8 +86,8 @@ final class MySql implements Vendor {
       public boolean next() throws SQLException {
         try {
           row = rows.next();
-        } catch (com.mysql.cj.exceptions.CJException e) {
-          throw com.mysql.cj.jdbc.exceptions.SQLExceptionsMapping.translateException(e);
+        } catch (CJException e) {
+          throw SQLExceptionsMapping.translateException(e);
         }
         return row != null;
       }
@@ -98,10 +107,19 @@ final class MySql implements Vendor {
     ColumnType stored = type.columnType();
     return switch (type.base()) {
       case "null" -> Vendor.checked(name, field, null, null);
-      case "bit" -> Vendor.direct(name, field, stored, bits -> new BigInteger(1, bits).toString().getBytes(UTF_8), declared);
+      case "bit" ->
+          Vendor.direct(
+              name,
+              field,
+              stored,
+              bits -> new BigInteger(1, bits).toString().getBytes(UTF_8),
+              declared);
       case "date", "datetime", "timestamp" ->
           new Transfer(
-              new RawColumn(name, field, stored, stored, stored, declared), stored, MySql::unlessZeroDate, type.base().equals("timestamp"));
+              new RawColumn(name, field, stored, stored, stored, declared),
+              stored,
+              MySql::unlessZeroDate,
+              type.base().equals("timestamp"));
       case "decimal" ->
           type.size(0) > ColumnType.MAX_PRECISION
               ? Vendor.checked(name, field, stored, declared)
@@ -110,22 +128,29 @@ final class MySql implements Vendor {
     };
   }
 
-  /** The column's type as a CREATE TABLE would spell it, with the sizes that matter to its values. */
+  /**
+   * The column's type as a CREATE TABLE would spell it, with the sizes that matter to its values.
+   */
   private static String declaration(ResultSetMetaData result, int index) throws SQLException {
     String name = result.getColumnTypeName(index).toLowerCase(Locale.ROOT);
     int length = result.getColumnDisplaySize(index);
     int scale = result.getScale(index);
     return switch (name) {
-      case "decimal", "decimal unsigned" -> "decimal(" + result.getPrecision(index) + "," + scale + ")";
+      case "decimal", "decimal unsigned" ->
+          "decimal(" + result.getPrecision(index) + "," + scale + ")";
       case "datetime", "timestamp" -> name + "(" + Math.max(0, length - DATETIME_LENGTH) + ")";
       case "time" -> name + "(" + Math.max(0, length - TIME_LENGTH) + ")";
       case "bit" -> "bit(" + result.getPrecision(index) + ")";
-      case "float", "float unsigned" -> scale > 0 && scale <= 30 ? "float(" + length + "," + scale + ")" : "float";
+      case "float", "float unsigned" ->
+          scale > 0 && scale <= 30 ? "float(" + length + "," + scale + ")" : "float";
       default -> name;
     };
   }
 
   private static byte @Nullable [] unlessZeroDate(byte[] text) {
-    return text.length >= ZERO_DATE.length && Arrays.equals(text, 0, ZERO_DATE.length, ZERO_DATE, 0, ZERO_DATE.length) ? null : text;
+    return text.length >= ZERO_DATE.length
+            && Arrays.equals(text, 0, ZERO_DATE.length, ZERO_DATE, 0, ZERO_DATE.length)
+        ? null
+        : text;
   }
 }

@@ -1,17 +1,18 @@
 package io.zipper.source.jdbc;
 
 import io.zipper.problem.Code;
+import io.zipper.source.TypeNames;
 import io.zipper.table.ColumnType;
 import java.sql.Connection;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
 import java.sql.ResultSet;
 import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
 import java.sql.Statement;
-import io.zipper.source.TypeNames;
 import java.time.ZoneOffset;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
 /** PostgreSQL. As with MySQL, values stay the text that the server sent. */
 final class Postgres implements Vendor {
   /** What a NUMERIC without a precision is stored as. Each value is checked against it. */
@@ -26,8 +27,18 @@ final class Postgres implements Vendor {
   public Map<String, String> defaultSettings() {
     // An adaptive fetch keeps wide rows from filling the heap.
     return Map.of(
-        "connectTimeout", "10", "socketTimeout", "3600", "tcpKeepAlive", "true",
-        "adaptiveFetch", "true", "adaptiveFetchMaximum", "20000", "maxResultBuffer", "64M");
+        "connectTimeout",
+        "10",
+        "socketTimeout",
+        "3600",
+        "tcpKeepAlive",
+        "true",
+        "adaptiveFetch",
+        "true",
+        "adaptiveFetchMaximum",
+        "20000",
+        "maxResultBuffer",
+        "64M");
   }
 
   @Override
@@ -36,7 +47,8 @@ final class Postgres implements Vendor {
     connection.setReadOnly(true);
     connection.setTransactionIsolation(Connection.TRANSACTION_REPEATABLE_READ);
     try (Statement statement = connection.createStatement()) {
-      statement.execute("SET TIME ZONE INTERVAL '" + offset.getId().replace("Z", "+00:00") + "' HOUR TO MINUTE");
+      statement.execute(
+          "SET TIME ZONE INTERVAL '" + offset.getId().replace("Z", "+00:00") + "' HOUR TO MINUTE");
     }
   }
 
@@ -78,7 +90,8 @@ final class Postgres implements Vendor {
   public Transfer transfer(ResultSetMetaData result, int index, String field) throws SQLException {
     String name = result.getColumnLabel(index);
     String typeName = result.getColumnTypeName(index);
-    Optional<ColumnType> type = TypeNames.find(typeName, result.getPrecision(index), result.getScale(index));
+    Optional<ColumnType> type =
+        TypeNames.find(typeName, result.getPrecision(index), result.getScale(index));
     return switch (typeName) {
       case "float4" -> Vendor.direct(name, field, ColumnType.DOUBLE, Cell.AS_IS, null);
       case "numeric" -> Vendor.checked(name, field, type.orElse(ANY_NUMERIC), null);

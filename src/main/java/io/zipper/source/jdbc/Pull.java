@@ -1,16 +1,18 @@
 package io.zipper.source.jdbc;
 
-import java.util.ArrayList;
+import static java.util.Objects.requireNonNull;
+
 import io.zipper.table.BusinessDate;
 import io.zipper.table.DateRange;
 import io.zipper.table.Definition;
-import java.util.List;
 import java.time.LocalDateTime;
-import org.jspecify.annotations.Nullable;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Stream;
-import static java.util.Objects.requireNonNull;
+import org.jspecify.annotations.Nullable;
+
 /**
  * What to read from a table's source.
  *
@@ -39,12 +41,15 @@ public record Pull(Definition definition, DateRange dates, @Nullable Window chan
   boolean needs(String column) {
     Definition.DeletedWhen mark = definition.deletedWhen();
     List<String> used = new ArrayList<>(definition.changedAt());
-    Stream.of(definition.sequence(), mark == null ? null : mark.column()).filter(Objects::nonNull).forEach(used::add);
+    Stream.of(definition.sequence(), mark == null ? null : mark.column())
+        .filter(Objects::nonNull)
+        .forEach(used::add);
     if (definition.lists(used, column) || definition.lists(definition.key(), column)) {
       return true;
     }
     // Stored, the partition column would make every row differ from the date before.
-    boolean isPartition = definition.lists(Stream.ofNullable(source().partition()).toList(), column);
+    boolean isPartition =
+        definition.lists(Stream.ofNullable(source().partition()).toList(), column);
     return !definition.lists(definition.exclude(), column) && !isPartition;
   }
 }

@@ -1,8 +1,9 @@
 package io.zipper.source.jdbc;
 
+import io.zipper.stage.RawRows;
 import io.zipper.table.BusinessDate;
 import java.util.Optional;
-import io.zipper.stage.RawRows;
+
 /**
  * The rows that a pull read.
  *

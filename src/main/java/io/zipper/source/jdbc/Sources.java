@@ -1,25 +1,27 @@
 package io.zipper.source.jdbc;
 
-import io.zipper.sql.Endpoint;
 import io.zipper.problem.Code;
-import java.util.Collections;
-import java.sql.Connection;
-import io.zipper.table.Definition;
-import java.sql.DriverManager;
-import java.io.IOException;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
-import java.util.Map;
-import java.util.Optional;
 import io.zipper.problem.Problem;
 import io.zipper.progress.Progress;
-import java.util.Properties;
-import java.sql.SQLException;
-import java.util.Set;
-import java.util.TreeMap;
+import io.zipper.sql.Endpoint;
 import io.zipper.warehouse.Warehouse;
 import io.zipper.warehouse.Writing;
-/** The databases that the service's settings name. It says why a pull failed, without any password. */
+import java.io.IOException;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.SQLException;
+import java.util.Collections;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Properties;
+import java.util.Set;
+import java.util.TreeMap;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * The databases that the service's settings name. It says why a pull failed, without any password.
+ */
 public final class Sources {
   private static final Logger LOG = LoggerFactory.getLogger(Sources.class);
   private static final Set<Integer> MYSQL_DENIALS = Set.of(1044, 1045, 1130, 1142, 1143);
@@ -39,15 +41,20 @@ public final class Sources {
   /** Reads the rows that the pull asks for. */
   public Pulled read(Pull pull, Writing warehouse, Progress progress) {
     String name = pull.source().connection();
-    if (name.equals(Warehouse.OWN_CONNECTION) && !endpoints.containsKey(name) && warehouse.servesAsSource()) {
+    if (name.equals(Warehouse.OWN_CONNECTION)
+        && !endpoints.containsKey(name)
+        && warehouse.servesAsSource()) {
       return WarehousePull.read(pull, warehouse.session());
     }
     Endpoint endpoint = endpoint(name);
     Optional.ofNullable(pull.source().query()).ifPresent(vendor(name, endpoint)::checkQuery);
     Connection connection = connect(name);
     try {
-      DatabasePull reading = new DatabasePull(pull, vendor(name, endpoint), warehouse.bench(), progress);
-      return progress.cancellation().during(() -> connection.abort(Runnable::run), () -> reading.read(connection));
+      DatabasePull reading =
+          new DatabasePull(pull, vendor(name, endpoint), warehouse.bench(), progress);
+      return progress
+          .cancellation()
+          .during(() -> connection.abort(Runnable::run), () -> reading.read(connection));
     } catch (SQLException e) {
       throw explain(name, e, true);
     } finally {
@@ -73,23 +80,28 @@ public final class Sources {
   private Vendor vendor(String name, Endpoint endpoint) {
     return Vendor.of(String.valueOf(endpoint.url()))
         .orElseThrow(
-            () -> new IllegalArgumentException(
-                    "zipper.connections.%s.url must start with jdbc:mysql: (for MariaDB too) or jdbc:postgresql:".formatted(name)));
+            () ->
+                new IllegalArgumentException(
+                    "zipper.connections.%s.url must start with jdbc:mysql: (for MariaDB too) or jdbc:postgresql:"
+                        .formatted(name)));
   }
 
   private Connection connect(String name) {
     Endpoint endpoint = endpoint(name);
     Vendor vendor = vendor(name, endpoint);
     Properties settings = new Properties();
-    vendor.defaultSettings().forEach(
-        (setting, value) -> {
-          if (!endpoint.url().contains(setting + "=")) {
-            settings.setProperty(setting, value);
-          }
-        });
+    vendor
+        .defaultSettings()
+        .forEach(
+            (setting, value) -> {
+              if (!endpoint.url().contains(setting + "=")) {
+                settings.setProperty(setting, value);
+              }
+            });
     settings.putAll(vendor.requiredSettings());
     Optional.ofNullable(endpoint.username()).ifPresent(user -> settings.setProperty("user", user));
-    Optional.ofNullable(endpoint.password()).ifPresent(password -> settings.setProperty("password", password));
+    Optional.ofNullable(endpoint.password())
+        .ifPresent(password -> settings.setProperty("password", password));
     try {
       return DriverManager.getConnection(endpoint.url(), settings);
     } catch (SQLException e) {
@@ -109,22 +121,32 @@ public final class Sources {
   /** The cause is left off, so that no log line can show what the driver said of the URL. */
   private Problem explain(String name, SQLException failure, boolean connected) {
     String state = String.valueOf(failure.getSQLState());
-    String said = endpoint(name).scrub(String.valueOf(failure.getMessage()).lines().findFirst().orElse(""));
+    String said =
+        endpoint(name).scrub(String.valueOf(failure.getMessage()).lines().findFirst().orElse(""));
     String settings = "zipper.connections." + name;
-    if (state.startsWith("28") || state.equals("42501") || MYSQL_DENIALS.contains(failure.getErrorCode())) {
+    if (state.startsWith("28")
+        || state.equals("42501")
+        || MYSQL_DENIALS.contains(failure.getErrorCode())) {
       return Code.SOURCE_DENIED.because(
-          "The source '%s' denied access: %s. Check %s.username and .password, and that user's SELECT grant.".formatted(name, said, settings));
+          "The source '%s' denied access: %s. Check %s.username and .password, and that user's SELECT grant."
+              .formatted(name, said, settings));
     }
     if (!connected) {
       return Code.SOURCE_UNREACHABLE.because(
-          "The source '%s' could not be reached: %s. Check that it is up, and %s.url.".formatted(name, said, settings));
+          "The source '%s' could not be reached: %s. Check that it is up, and %s.url."
+              .formatted(name, said, settings));
     }
-    if (state.startsWith("08") || state.startsWith("57P") || MYSQL_KILLS.contains(failure.getErrorCode()) || failure.getCause() instanceof IOException
+    if (state.startsWith("08")
+        || state.startsWith("57P")
+        || MYSQL_KILLS.contains(failure.getErrorCode())
+        || failure.getCause() instanceof IOException
         || said.contains("Communications link failure")) {
       return Code.SOURCE_CUT.because(
-          "The connection to the source '%s' was lost during the pull: %s. Nothing was changed, so retry.".formatted(name, said));
+          "The connection to the source '%s' was lost during the pull: %s. Nothing was changed, so retry."
+              .formatted(name, said));
     }
     return Code.SOURCE_QUERY_FAILED.because(
-        "The source '%s' refused the read: %s. Correct 'source' in the definition.".formatted(name, said));
+        "The source '%s' refused the read: %s. Correct 'source' in the definition."
+            .formatted(name, said));
   }
 }

@@ -1,17 +1,19 @@
 package io.zipper.source.jdbc;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.zipper.stage.RawColumn;
 import io.zipper.table.ColumnType;
 import java.sql.Connection;
-import java.util.HexFormat;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import io.zipper.stage.RawColumn;
 import java.sql.ResultSet;
 import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
 import java.time.ZoneOffset;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import java.util.HexFormat;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
 /** What differs between the databases that Zipper pulls from. */
 interface Vendor {
 
@@ -69,7 +71,8 @@ interface Vendor {
   Transfer transfer(ResultSetMetaData result, int index, String field) throws SQLException;
 
   /** A transfer whose cells DuckDB parses as the type itself. */
-  static Transfer direct(String name, String field, ColumnType type, Cell cell, @Nullable String sourceType) {
+  static Transfer direct(
+      String name, String field, ColumnType type, Cell cell, @Nullable String sourceType) {
     boolean binary = type.equals(ColumnType.BINARY);
     return new Transfer(
         new RawColumn(name, binary ? "unhex(" + field + ")" : field, type, type, type, sourceType),
@@ -79,7 +82,12 @@ interface Vendor {
   }
 
   /** A transfer of text, of which each value is checked against the type. */
-  static Transfer checked(String name, String field, @Nullable ColumnType type, @Nullable String sourceType) {
-    return new Transfer(new RawColumn(name, field, ColumnType.STRING, type, type, sourceType), ColumnType.STRING, Cell.AS_IS, false);
+  static Transfer checked(
+      String name, String field, @Nullable ColumnType type, @Nullable String sourceType) {
+    return new Transfer(
+        new RawColumn(name, field, ColumnType.STRING, type, type, sourceType),
+        ColumnType.STRING,
+        Cell.AS_IS,
+        false);
   }
 }

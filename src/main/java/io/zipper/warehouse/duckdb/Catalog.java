@@ -1,22 +1,24 @@
 package io.zipper.warehouse.duckdb;
 
+import static io.zipper.sql.Sql.commas;
+
 import io.zipper.table.Batch;
 import io.zipper.table.Batches;
-import io.zipper.workbench.Bench;
 import io.zipper.table.BusinessDate;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.HashMap;
-import io.zipper.warehouse.Layout;
-import java.util.List;
-import java.time.LocalDateTime;
-import java.util.Map;
-import java.util.Optional;
 import io.zipper.table.StoredJson;
 import io.zipper.table.Table;
 import io.zipper.table.TableName;
+import io.zipper.warehouse.Layout;
+import io.zipper.workbench.Bench;
+import java.time.LocalDateTime;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.UUID;
-import static io.zipper.sql.Sql.commas;
+import java.util.concurrent.ConcurrentHashMap;
+
 /**
  * Stores each {@link Table} as JSON. Its loaded dates are rows of their own, so that a commit
  * writes only those that changed.
@@ -29,22 +31,28 @@ final class Catalog {
 
   void prepare(Bench bench) {
     bench.execute("CREATE SCHEMA IF NOT EXISTS zipper");
-    bench.execute("CREATE TABLE IF NOT EXISTS zipper.format AS SELECT " + Layout.FORMAT + " AS version");
+    bench.execute(
+        "CREATE TABLE IF NOT EXISTS zipper.format AS SELECT " + Layout.FORMAT + " AS version");
     Layout.checkFormat(bench.one("SELECT version FROM zipper.format", row -> row.getInt(1)));
     bench.execute(
         """
         CREATE TABLE IF NOT EXISTS zipper.tables (
-          name VARCHAR, stamp VARCHAR, description VARCHAR, open_sorted TIMESTAMP, closed_sorted TIMESTAMP)""");
-    bench.execute("CREATE TABLE IF NOT EXISTS zipper.batches (name VARCHAR, dt VARCHAR, batch VARCHAR)");
+          name VARCHAR, stamp VARCHAR, description VARCHAR, open_sorted TIMESTAMP, closed_sorted TIMESTAMP)\
+        """);
+    bench.execute(
+        "CREATE TABLE IF NOT EXISTS zipper.batches (name VARCHAR, dt VARCHAR, batch VARCHAR)");
   }
 
   List<TableName> names(Bench bench) {
-    return bench.list("SELECT name FROM zipper.tables ORDER BY name", row -> new TableName(row.getString(1)));
+    return bench.list(
+        "SELECT name FROM zipper.tables ORDER BY name", row -> new TableName(row.getString(1)));
   }
 
   /** The table as the bench's transaction sees it. */
   Optional<Table> find(Bench bench, TableName name) {
-    return bench.list("SELECT stamp FROM zipper.tables" + where(name), row -> row.getString(1)).stream()
+    return bench
+        .list("SELECT stamp FROM zipper.tables" + where(name), row -> row.getString(1))
+        .stream()
         .findFirst()
         .map(
             stamp -> {
@@ -82,7 +90,12 @@ final class Catalog {
   void save(Bench bench, Table before, Table after) {
     Batches batches = after.batches();
     Table undated =
-        after.with(new Batches(new TreeMap<>(), batches.newestEvent(), batches.rewound(), batches.purgedThrough()));
+        after.with(
+            new Batches(
+                new TreeMap<>(),
+                batches.newestEvent(),
+                batches.rewound(),
+                batches.purgedThrough()));
     String stamp = UUID.randomUUID().toString();
     bench.execute(
         "UPDATE zipper.tables SET stamp = '%s', description = %s%s"
@@ -99,7 +112,12 @@ final class Catalog {
           "INSERT INTO zipper.batches VALUES "
               + commas(
                   fresh,
-                  date -> "('%s', '%s', %s)".formatted(after.name(), date.stored(), json(bench, batches.at(date).orElseThrow()))));
+                  date ->
+                      "('%s', '%s', %s)"
+                          .formatted(
+                              after.name(),
+                              date.stored(),
+                              json(bench, batches.at(date).orElseThrow()))));
     }
     // Safe before the commit: if that fails, no catalog row ever has this stamp.
     cache.put(after.name(), new Cached(stamp, after));

@@ -1,18 +1,19 @@
 package io.zipper.warehouse.duckdb;
 
-import io.zipper.workbench.Bench;
 import io.zipper.sql.Cancellation;
-import java.util.function.Consumer;
-import java.util.function.Function;
-import io.zipper.warehouse.Layout;
-import java.util.List;
-import java.util.Optional;
-import io.zipper.warehouse.Reading;
 import io.zipper.table.Table;
 import io.zipper.table.TableName;
+import io.zipper.warehouse.Layout;
+import io.zipper.warehouse.Reading;
 import io.zipper.warehouse.Warehouse;
-import io.zipper.workbench.Workbench;
 import io.zipper.warehouse.Writing;
+import io.zipper.workbench.Bench;
+import io.zipper.workbench.Workbench;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.Function;
+
 /** Keeps tables in the workbench's own database file. */
 public final class DuckDbWarehouse implements Warehouse {
   private final Workbench workbench;
@@ -25,7 +26,8 @@ public final class DuckDbWarehouse implements Warehouse {
 
   @Override
   public String check() {
-    return "DuckDB " + ask(bench -> bench.one("SELECT version() FROM zipper.format", row -> row.getString(1)));
+    return "DuckDB "
+        + ask(bench -> bench.one("SELECT version() FROM zipper.format", row -> row.getString(1)));
   }
 
   @Override
@@ -54,14 +56,21 @@ public final class DuckDbWarehouse implements Warehouse {
 
   @Override
   public Reading read(TableName name, Cancellation cancellation) {
-    return write(name, cancellation);
+    return open(name, cancellation, true);
   }
 
   @Override
   public Writing write(TableName name, Cancellation cancellation) {
+    // Nobody else changes a writer's table, so its transaction need only begin when it publishes.
+    return open(name, cancellation, false);
+  }
+
+  private Transaction open(TableName name, Cancellation cancellation, boolean isolated) {
     Bench bench = workbench.open(cancellation);
     try {
-      bench.execute("BEGIN");
+      if (isolated) {
+        bench.execute("BEGIN");
+      }
       return new Transaction(bench, catalog, catalog.find(bench, name).orElseThrow(name::missing));
     } catch (RuntimeException e) {
       bench.close();
@@ -75,7 +84,8 @@ public final class DuckDbWarehouse implements Warehouse {
       // Only a checkpoint turns dropped rows into free blocks.
       bench.execute("CHECKPOINT");
       return bench.one(
-          "SELECT free_blocks > total_blocks / 5 FROM pragma_database_size() WHERE database_name = current_database()",
+          "SELECT free_blocks > total_blocks / 5 FROM pragma_database_size() WHERE database_name ="
+              + " current_database()",
           row -> row.getBoolean(1));
     }
   }
@@ -87,7 +97,11 @@ public final class DuckDbWarehouse implements Warehouse {
 
   @Override
   public void tidy(TableName name, Cancellation cancellation) {
-    commit(bench -> catalog.find(bench, name).ifPresent(table -> new Sorting(bench, new Layout(table)).run()));
+    commit(
+        bench ->
+            catalog
+                .find(bench, name)
+                .ifPresent(table -> new Sorting(bench, new Layout(table)).run()));
   }
 
   private <T> T ask(Function<Bench, T> question) {

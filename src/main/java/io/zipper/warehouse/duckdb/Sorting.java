@@ -1,13 +1,14 @@
 package io.zipper.warehouse.duckdb;
 
-import io.zipper.workbench.Bench;
+import io.zipper.sql.Field;
+import io.zipper.sql.Session;
 import io.zipper.table.BusinessDate;
 import io.zipper.table.ColumnType;
-import io.zipper.sql.Field;
 import io.zipper.warehouse.Layout;
-import java.time.LocalDateTime;
 import io.zipper.warehouse.Part;
-import io.zipper.sql.Session;
+import io.zipper.workbench.Bench;
+import java.time.LocalDateTime;
+
 /**
  * Order is the index: DuckDB skips row groups by their least and greatest key. Each load appends
  * rows from all over the key range, so now and then the rows added since the last time are sorted
@@ -43,15 +44,29 @@ final class Sorting {
 
   private void markSorted(Part part) {
     BusinessDate horizon = layout.table().batches().horizon().orElse(BusinessDate.DAWN);
-    bench.execute("UPDATE zipper.tables SET " + part + "_sorted = " + bench.dialect().timestamp(horizon.stored()) + catalogRow);
+    bench.execute(
+        "UPDATE zipper.tables SET "
+            + part
+            + "_sorted = "
+            + bench.dialect().timestamp(horizon.stored())
+            + catalogRow);
   }
 
   private void sortTail(Part part, Field added) {
     LocalDateTime sorted =
         bench.one(
-            "SELECT " + bench.dialect().text(part + "_sorted", ColumnType.TIMESTAMP) + " FROM zipper.tables" + catalogRow,
+            "SELECT "
+                + bench.dialect().text(part + "_sorted", ColumnType.TIMESTAMP)
+                + " FROM zipper.tables"
+                + catalogRow,
             row -> Session.time(row, 1).orElseThrow());
-    String tail = " FROM " + storage.name(part) + " WHERE " + added + " > " + bench.dialect().date(new BusinessDate(sorted), layout.grain());
+    String tail =
+        " FROM "
+            + storage.name(part)
+            + " WHERE "
+            + added
+            + " > "
+            + bench.dialect().date(new BusinessDate(sorted), layout.grain());
     if (bench.one("SELECT count(*)" + tail, row -> row.getLong(1)) >= RUN_ROWS) {
       String rows = bench.materialize("tail", "SELECT " + Field.list(layout.fields(part)) + tail);
       bench.execute("DELETE" + tail);

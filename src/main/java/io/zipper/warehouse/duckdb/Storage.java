@@ -1,19 +1,21 @@
 package io.zipper.warehouse.duckdb;
 
-import io.zipper.workbench.Bench;
-import io.zipper.warehouse.Change;
-import io.zipper.table.ColumnType;
+import static io.zipper.sql.Sql.commas;
+import static io.zipper.sql.Sql.fill;
+
 import io.zipper.sql.Dialect;
 import io.zipper.sql.Field;
+import io.zipper.table.ColumnType;
+import io.zipper.table.TableName;
+import io.zipper.warehouse.Change;
 import io.zipper.warehouse.Layout;
+import io.zipper.warehouse.Part;
+import io.zipper.warehouse.Views;
+import io.zipper.workbench.Bench;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import io.zipper.warehouse.Part;
-import io.zipper.table.TableName;
-import io.zipper.warehouse.Views;
-import static io.zipper.sql.Sql.fill;
-import static io.zipper.sql.Sql.commas;
+
 /** The DuckDB tables and views of one zipper table. */
 final class Storage {
   private final Bench bench;
@@ -37,7 +39,9 @@ final class Storage {
       if (!stored.isStored() || (edits.containsKey(part) && edits.get(part).clears())) {
         bench.execute(
             "CREATE OR REPLACE TABLE %s (%s)"
-                .formatted(name(part), commas(next.fields(part), field -> field + " " + sql.type(field.type()))));
+                .formatted(
+                    name(part),
+                    commas(next.fields(part), field -> field + " " + sql.type(field.type()))));
       } else if (!stored.fields(part).equals(next.fields(part))) {
         alter(part, stored.fields(part), next.fields(part));
       } else {
@@ -49,7 +53,8 @@ final class Storage {
       for (Views view : Views.values()) {
         bench.execute(
             "CREATE OR REPLACE VIEW %s AS %s"
-                .formatted(viewName(view), view.query(next, name(Part.OPEN), name(Part.CLOSED), sql)));
+                .formatted(
+                    viewName(view), view.query(next, name(Part.OPEN), name(Part.CLOSED), sql)));
       }
     }
   }
@@ -64,7 +69,14 @@ final class Storage {
       if (old == null) {
         bench.execute(alter + " ADD COLUMN " + field + " " + type);
       } else if (!old.equals(field.type())) {
-        bench.execute(alter + " ALTER " + field + " TYPE " + type + " USING " + sql.widen(field.name(), old, field.type()));
+        bench.execute(
+            alter
+                + " ALTER "
+                + field
+                + " TYPE "
+                + type
+                + " USING "
+                + sql.widen(field.name(), old, field.type()));
       }
     }
     left.keySet().forEach(name -> bench.execute(alter + " DROP COLUMN " + name));
@@ -75,10 +87,16 @@ final class Storage {
       bench.execute(
           fill(
               "DELETE FROM {table} t USING ({removed}) r WHERE {match} AND {filed}",
-              "table", name(part),
-              "removed", edit.removed(),
-              "match", Field.match("t", "r", layout.identity(part)),
-              "filed", part == Part.OPEN ? "TRUE" : layout.within(layout.filedBy(part).prefixed("t."), edit.range(), sql)));
+              "table",
+              name(part),
+              "removed",
+              edit.removed(),
+              "match",
+              Field.match("t", "r", layout.identity(part)),
+              "filed",
+              part == Part.OPEN
+                  ? "TRUE"
+                  : layout.within(layout.filedBy(part).prefixed("t."), edit.range(), sql)));
     }
     if (edit.added() != null) {
       insert(layout, part, edit.added());
@@ -90,10 +108,14 @@ final class Storage {
     bench.execute(
         fill(
             "INSERT INTO {table} ({fields}) SELECT * FROM ({query}) added ({fields}) {order}",
-            "table", name(part),
-            "fields", Field.list(layout.fields(part)),
-            "query", query,
-            "order", part == Part.LOG ? "" : "ORDER BY " + Field.list(layout.keys())));
+            "table",
+            name(part),
+            "fields",
+            Field.list(layout.fields(part)),
+            "query",
+            query,
+            "order",
+            part == Part.LOG ? "" : "ORDER BY " + Field.list(layout.keys())));
   }
 
   void drop() {

@@ -1,16 +1,17 @@
 package io.zipper.warehouse.duckdb;
 
-import io.zipper.workbench.Bench;
-import io.zipper.warehouse.Change;
-import io.zipper.table.DateRange;
 import io.zipper.sql.Dialect;
 import io.zipper.sql.Field;
-import io.zipper.warehouse.Layout;
-import java.util.List;
-import io.zipper.warehouse.Part;
 import io.zipper.sql.Session;
+import io.zipper.table.DateRange;
 import io.zipper.table.Table;
+import io.zipper.warehouse.Change;
+import io.zipper.warehouse.Layout;
+import io.zipper.warehouse.Part;
 import io.zipper.warehouse.Writing;
+import io.zipper.workbench.Bench;
+import java.util.List;
+
 /** One DuckDB transaction on a table. The workbench and the warehouse are the same connection. */
 final class Transaction implements Writing {
   private final Bench bench;
@@ -44,7 +45,8 @@ final class Transaction implements Writing {
   public String rows(Layout layout, Part part, DateRange filed) {
     Dialect sql = bench.dialect();
     return stored.isStored()
-        ? layout.present(stored, part, storage.name(part), layout.within(layout.filedBy(part), filed, sql), sql)
+        ? layout.present(
+            stored, part, storage.name(part), layout.within(layout.filedBy(part), filed, sql), sql)
         : layout.nothing(part, sql);
   }
 
@@ -66,6 +68,7 @@ final class Transaction implements Writing {
   @Override
   public void publish(Change change) {
     Layout next = new Layout(change.table());
+    bench.execute("BEGIN");
     if (next.isStored()) {
       storage.reshape(stored, next, change.edits());
       change.edits().forEach((part, edit) -> storage.edit(next, part, edit));

@@ -1,4 +1,6 @@
-/** The embedded warehouse: three DuckDB tables for each zipper table, changed in one transaction. */
+/**
+ * The embedded warehouse: three DuckDB tables for each zipper table, changed in one transaction.
+ */
 @NullMarked
 package io.zipper.warehouse.duckdb;
 

@@ -1,21 +1,23 @@
 package io.zipper.warehouse.hive;
 
-import io.zipper.sql.Cancellation;
-import io.zipper.problem.Code;
-import java.util.concurrent.ConcurrentLinkedDeque;
-import java.sql.Connection;
-import java.util.Deque;
-import java.sql.DriverManager;
-import io.zipper.sql.Endpoint;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
-import java.util.Optional;
-import java.sql.SQLException;
-import io.zipper.settings.Settings;
-import io.zipper.sql.SqlFailure;
-import java.sql.Statement;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
+
+import io.zipper.problem.Code;
+import io.zipper.settings.Settings;
+import io.zipper.sql.Cancellation;
+import io.zipper.sql.Endpoint;
+import io.zipper.sql.SqlFailure;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.Deque;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentLinkedDeque;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
 /** Keeps sessions open between uses, since a new one can cost a cluster many seconds. */
 final class Connections implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Connections.class);
@@ -47,9 +49,14 @@ final class Connections implements AutoCloseable {
   }
 
   HiveSession openNew(Cancellation cancellation, String workPrefix) {
-    Endpoint endpoint = new Endpoint(requireNonNull(cluster.url()), cluster.username(), cluster.password());
+    Endpoint endpoint =
+        new Endpoint(requireNonNull(cluster.url()), cluster.username(), cluster.password());
     try {
-      Connection connection = DriverManager.getConnection(endpoint.url(), requireNonNullElse(endpoint.username(), ""), requireNonNullElse(endpoint.password(), ""));
+      Connection connection =
+          DriverManager.getConnection(
+              endpoint.url(),
+              requireNonNullElse(endpoint.username(), ""),
+              requireNonNullElse(endpoint.password(), ""));
       Link link = new Link(connection, Server.of(connection));
       link.server().settings().forEach(setting -> set(connection, setting));
       return new HiveSession(link, this, cancellation, workPrefix);

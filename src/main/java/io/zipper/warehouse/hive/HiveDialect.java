@@ -1,14 +1,17 @@
 package io.zipper.warehouse.hive;
 
-import io.zipper.table.ColumnType;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.zipper.sql.Dialect;
+import io.zipper.table.ColumnType;
 import io.zipper.table.Grain;
-import java.util.HexFormat;
-import java.util.Locale;
-import java.util.regex.Pattern;
 import java.time.Period;
 import java.time.ZoneId;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import java.util.HexFormat;
+import java.util.Locale;
+import java.util.TimeZone;
+import java.util.regex.Pattern;
+
 /** SQL as Hive and Spark both spell it. */
 final class HiveDialect implements Dialect {
   static final HiveDialect INSTANCE = new HiveDialect();
@@ -71,15 +74,22 @@ final class HiveDialect implements Dialect {
       return widen(value, from, to);
     }
     if (from.isNumber() && to.isNumber()) {
-      return "CASE WHEN %s = %s THEN %s END".formatted(cast(cast(value, to), from), value, cast(value, to));
+      return "CASE WHEN %s = %s THEN %s END"
+          .formatted(cast(cast(value, to), from), value, cast(value, to));
     }
     return parse("trim(" + text(value, from) + ")", to);
   }
 
   /** Each cast is guarded by a pattern, since the servers' own casts round and cut. */
   private String parse(String text, ColumnType type) {
-    String iso = "regexp_replace(replace(%s, 'T', ' '), %s, %s)".formatted(text, string("^(\\d{4})[-/]?(\\d\\d)[-/]?"), string("$1-$2-"));
-    String realDay = cast(cast("substr(" + iso + ", 1, 10)", ColumnType.DATE), ColumnType.STRING) + " = substr(" + iso + ", 1, 10)";
+    String iso =
+        "regexp_replace(replace(%s, 'T', ' '), %s, %s)"
+            .formatted(text, string("^(\\d{4})[-/]?(\\d\\d)[-/]?"), string("$1-$2-"));
+    String realDay =
+        cast(cast("substr(" + iso + ", 1, 10)", ColumnType.DATE), ColumnType.STRING)
+            + " = substr("
+            + iso
+            + ", 1, 10)";
     String day = "\\d{4}[-/]?\\d\\d[-/]?\\d\\d";
     String when = "CASE WHEN %s THEN %s END";
     return switch (type.kind()) {
@@ -87,10 +97,20 @@ final class HiveDialect implements Dialect {
       case BOOLEAN ->
           "CASE WHEN lower(%s) IN ('true', 't', 'yes', 'y', '1') THEN TRUE WHEN lower(%s) IN ('false', 'f', 'no', 'n', '0') THEN FALSE END"
               .formatted(text, text);
-      case INT, BIGINT, DECIMAL -> when.formatted(matches(text, "[-+]?\\d+(\\.\\d{0," + type.scale() + "}0*)?"), cast(text, type));
-      case DOUBLE -> when.formatted(matches(text, "[-+]?(\\d{1,15}|(?=[\\d.]{1,22}([eE]|$))\\d*\\.\\d+)([eE][-+]?\\d\\d?)?"), cast(text, type));
-      case DATE -> when.formatted(matches(text, day + "([T ]00:00:00(\\.0+)?)?") + " AND " + realDay, cast("substr(" + iso + ", 1, 10)", type));
-      case TIMESTAMP -> when.formatted(matches(text, day + TIME) + " AND " + realDay, cast(iso, type));
+      case INT, BIGINT, DECIMAL ->
+          when.formatted(
+              matches(text, "[-+]?\\d+(\\.\\d{0," + type.scale() + "}0*)?"), cast(text, type));
+      case DOUBLE ->
+          when.formatted(
+              matches(
+                  text, "[-+]?(\\d{1,15}|(?=[\\d.]{1,22}([eE]|$))\\d*\\.\\d+)([eE][-+]?\\d\\d?)?"),
+              cast(text, type));
+      case DATE ->
+          when.formatted(
+              matches(text, day + "([T ]00:00:00(\\.0+)?)?") + " AND " + realDay,
+              cast("substr(" + iso + ", 1, 10)", type));
+      case TIMESTAMP ->
+          when.formatted(matches(text, day + TIME) + " AND " + realDay, cast(iso, type));
       case BINARY -> when.formatted(matches(text, "[A-Za-z0-9+/]*=*"), "unbase64(" + text + ")");
     };
   }
@@ -127,7 +147,8 @@ final class HiveDialect implements Dialect {
 
   @Override
   public String daysAgo(Period period) {
-    return "date_sub(add_months(current_date, %d), %d)".formatted(-period.toTotalMonths(), period.getDays());
+    return "date_sub(add_months(current_date, %d), %d)"
+        .formatted(-period.toTotalMonths(), period.getDays());
   }
 
   @Override
@@ -142,6 +163,6 @@ final class HiveDialect implements Dialect {
 
   /** Hive reads a name that it does not know as UTC, and knows an offset only after GMT. */
   private String zoneName(ZoneId zone) {
-    return string(java.util.TimeZone.getTimeZone(zone.normalized()).getID());
+    return string(TimeZone.getTimeZone(zone.normalized()).getID());
   }
 }

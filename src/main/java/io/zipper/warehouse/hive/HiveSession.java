@@ -1,14 +1,15 @@
 package io.zipper.warehouse.hive;
 
-import java.util.ArrayList;
 import io.zipper.sql.Cancellation;
+import io.zipper.sql.Session;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import java.sql.SQLException;
-import io.zipper.sql.Session;
-import java.util.Set;
-import java.sql.Statement;
+
 /** One session on the cluster. */
 final class HiveSession extends Session {
   private static final Logger LOG = LoggerFactory.getLogger(HiveSession.class);
@@ -18,7 +19,8 @@ final class HiveSession extends Session {
   private final String workPrefix;
   private final List<String> dropOnClose = new ArrayList<>();
 
-  HiveSession(Connections.Link link, Connections pool, Cancellation cancellation, String workPrefix) {
+  HiveSession(
+      Connections.Link link, Connections pool, Cancellation cancellation, String workPrefix) {
     super(link.connection(), HiveDialect.INSTANCE, cancellation);
     this.link = link;
     this.pool = pool;
@@ -48,7 +50,9 @@ final class HiveSession extends Session {
     return Set.copyOf(list("SHOW TABLES", row -> row.getString(server() == Server.SPARK ? 2 : 1)));
   }
 
-  /** Spark remembers a table's files and columns for each session, whatever other sessions write. */
+  /**
+   * Spark remembers a table's files and columns for each session, whatever other sessions write.
+   */
   void refresh(String table) {
     if (server() == Server.SPARK) {
       execute("REFRESH TABLE " + table);

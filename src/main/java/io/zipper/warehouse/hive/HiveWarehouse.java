@@ -1,29 +1,29 @@
 package io.zipper.warehouse.hive;
 
-import java.util.Collections;
-import java.util.concurrent.ConcurrentHashMap;
-import java.time.Instant;
-import io.zipper.table.Definition;
-import io.zipper.workbench.Bench;
-import io.zipper.sql.Cancellation;
 import io.zipper.problem.Code;
-import java.time.Duration;
-import io.zipper.warehouse.Layout;
-import java.util.List;
-import java.time.LocalDate;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import io.zipper.warehouse.Reading;
-import java.util.Set;
 import io.zipper.settings.Settings;
+import io.zipper.sql.Cancellation;
+import io.zipper.table.Definition;
 import io.zipper.table.Table;
 import io.zipper.table.TableName;
+import io.zipper.warehouse.Layout;
+import io.zipper.warehouse.Reading;
 import io.zipper.warehouse.Views;
 import io.zipper.warehouse.Warehouse;
-import io.zipper.workbench.Workbench;
 import io.zipper.warehouse.Writing;
+import io.zipper.workbench.Workbench;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.LocalDate;
 import java.time.ZoneOffset;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+
 /** Keeps tables on HiveServer2 or Spark Thrift Server, in plain ORC. */
 public final class HiveWarehouse implements Warehouse {
   // A sweep is half a dozen statements, which a burst of small loads need not pay each time.
@@ -55,7 +55,10 @@ public final class HiveWarehouse implements Warehouse {
   @Override
   public List<TableName> names() {
     try (HiveSession session = open()) {
-      return session.tables().stream().flatMap(object -> Names.tableOf(object).stream()).sorted().toList();
+      return session.tables().stream()
+          .flatMap(object -> Names.tableOf(object).stream())
+          .sorted()
+          .toList();
     }
   }
 
@@ -75,16 +78,25 @@ public final class HiveWarehouse implements Warehouse {
       for (Views view : Views.values()) {
         if (existing.contains(view.nameFor(table.name()))) {
           throw Code.DEFINITION_CONFLICT.because(
-              "The warehouse already has a table or view '%s', which Zipper would have to replace. Choose another name.".formatted(view.nameFor(table.name())));
+              "The warehouse already has a table or view '%s', which Zipper would have to replace. Choose another name."
+                  .formatted(view.nameFor(table.name())));
         }
       }
       // A store without a commit view is what a crash in creating or dropping left.
       if (existing.contains(names.store()) && !existing.contains(names.commit())) {
         session.execute("DROP TABLE " + names.store());
       }
-      session.execute(session.server().createTable(names.store() + " (" + Manifest.column(Layout.OP) + " INT) PARTITIONED BY (part STRING, segment STRING)"));
+      session.execute(
+          session
+              .server()
+              .createTable(
+                  names.store()
+                      + " ("
+                      + Manifest.column(Layout.OP)
+                      + " INT) PARTITIONED BY (part STRING, segment STRING)"));
       manifests.stage(session, names, first);
-      session.execute("CREATE VIEW " + names.commit() + " AS " + Manifests.commitQuery(names, first));
+      session.execute(
+          "CREATE VIEW " + names.commit() + " AS " + Manifests.commitQuery(names, first));
     }
   }
 
@@ -103,7 +115,8 @@ public final class HiveWarehouse implements Warehouse {
 
   @Override
   public Reading read(TableName name, Cancellation cancellation) {
-    HiveSession session = connections.open(cancellation, new Names(name).reading(LocalDate.now(ZoneOffset.UTC)));
+    HiveSession session =
+        connections.open(cancellation, new Names(name).reading(LocalDate.now(ZoneOffset.UTC)));
     return snapshot(session, manifest(session, name), true);
   }
 
@@ -135,7 +148,13 @@ public final class HiveWarehouse implements Warehouse {
   private Snapshot snapshot(HiveSession session, Manifest manifest, boolean mayFetch) {
     try {
       session.refresh(new Names(manifest.table().name()).store());
-      return new Snapshot(session, workbench.open(session.cancellation()), manifest, mayFetch && manifest.rowsAtMost() < fetchBelow, staging, this::publisher);
+      return new Snapshot(
+          session,
+          workbench.open(session.cancellation()),
+          manifest,
+          mayFetch && manifest.rowsAtMost() < fetchBelow,
+          staging,
+          this::publisher);
     } catch (RuntimeException e) {
       session.close();
       throw e;
@@ -149,7 +168,9 @@ public final class HiveWarehouse implements Warehouse {
   @Override
   public void tidy(TableName name, Cancellation cancellation) {
     Instant now = Instant.now();
-    if (swept.getOrDefault(name, Instant.MIN).isAfter(now.minus(Collections.min(List.of(BETWEEN_SWEEPS, keepSuperseded))))) {
+    if (swept
+        .getOrDefault(name, Instant.MIN)
+        .isAfter(now.minus(Collections.min(List.of(BETWEEN_SWEEPS, keepSuperseded))))) {
       return;
     }
     Names names = new Names(name);
@@ -167,7 +188,10 @@ public final class HiveWarehouse implements Warehouse {
     }
   }
 
-  /** Superseded partitions go by themselves, at the table's first run after they have been kept long enough. */
+  /**
+   * Superseded partitions go by themselves, at the table's first run after they have been kept long
+   * enough.
+   */
   @Override
   public boolean wastesSpace() {
     return false;
@@ -178,7 +202,11 @@ public final class HiveWarehouse implements Warehouse {
     try (HiveSession session = open()) {
       for (TableName name : names()) {
         Names names = new Names(name);
-        manifests.committed(session, names).ifPresent(manifest -> new Sweeper(session, names, staging).partitions(manifest, Duration.ZERO));
+        manifests
+            .committed(session, names)
+            .ifPresent(
+                manifest ->
+                    new Sweeper(session, names, staging).partitions(manifest, Duration.ZERO));
       }
     }
   }

@@ -1,48 +1,70 @@
 package io.zipper.warehouse.hive;
 
-import java.util.ArrayList;
-import java.util.Collection;
+import static io.zipper.sql.Sql.commas;
+import static java.util.Objects.requireNonNull;
+
+import io.zipper.sql.Field;
 import io.zipper.table.ColumnType;
 import io.zipper.table.DateRange;
-import java.time.Duration;
-import io.zipper.sql.Field;
-import java.time.Instant;
+import io.zipper.table.Table;
 import io.zipper.warehouse.Layout;
+import io.zipper.warehouse.Part;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import io.zipper.warehouse.Part;
-import java.util.regex.Pattern;
-import io.zipper.table.Table;
 import java.util.TreeMap;
-import static java.util.Objects.requireNonNull;
-import static io.zipper.sql.Sql.commas;
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
+
 /**
  * One commit of a table: its description, and the partitions that hold its rows.
  *
  * @param id {@code c}, the commit's number, {@code x}, and something random
  * @param types each field's types so far, oldest first. Each has a column of its own in the store,
  *     so widening a type rewrites no file
- * @param rowsAtMost a bound on the rows of all parts together, which says whether the table is small
- * @param superseded partitions of earlier commits that a reader may still be scanning, and since when
+ * @param rowsAtMost a bound on the rows of all parts together, which says whether the table is
+ *     small
+ * @param superseded partitions of earlier commits that a reader may still be scanning, and since
+ *     when
  */
 record Manifest(
-    int format, String id, Table table, List<Segment> segments, long rowsAtMost, Map<String, List<ColumnType>> types, Map<String, Instant> superseded) {
+    int format,
+    String id,
+    Table table,
+    List<Segment> segments,
+    long rowsAtMost,
+    Map<String, List<ColumnType>> types,
+    Map<String, Instant> superseded) {
 
   private static final Pattern ID = Pattern.compile("c(\\d+)x\\p{XDigit}{8}");
 
   static Manifest first(Table table) {
-    return new Manifest(Layout.FORMAT, "c0x" + Names.randomId(), table, List.of(), 0, Map.of(Layout.OP.name(), List.of(Layout.OP.type())), Map.of());
+    return new Manifest(
+        Layout.FORMAT,
+        "c0x" + Names.randomId(),
+        table,
+        List.of(),
+        0,
+        Map.of(Layout.OP.name(), List.of(Layout.OP.type())),
+        Map.of());
   }
 
   /** The first commit id in a text. */
   static Optional<String> findId(String text) {
-    return ID.matcher(text).results().findFirst().map(java.util.regex.MatchResult::group);
+    return ID.matcher(text).results().findFirst().map(MatchResult::group);
   }
 
   /** The number of the commit whose id is in the text. */
   static long number(String text) {
-    return ID.matcher(text).results().findFirst().map(id -> Long.parseLong(id.group(1))).orElse(Long.MAX_VALUE);
+    return ID.matcher(text)
+        .results()
+        .findFirst()
+        .map(id -> Long.parseLong(id.group(1)))
+        .orElse(Long.MAX_VALUE);
   }
 
   String nextId() {
@@ -50,11 +72,21 @@ record Manifest(
   }
 
   /** The commit after this one. */
-  Manifest next(String nextId, Table nextTable, List<Segment> nextSegments, long rows, Instant now, Duration keep) {
+  Manifest next(
+      String nextId,
+      Table nextTable,
+      List<Segment> nextSegments,
+      long rows,
+      Instant now,
+      Duration keep) {
     Layout layout = new Layout(nextTable);
     // A table that has lost all its rows may come back with another grain.
-    Map<String, List<ColumnType>> nextTypes = new TreeMap<>(segments.isEmpty() ? first(nextTable).types() : types);
-    for (Field field : layout.isStored() ? Field.concat(layout.fields(Part.LOG), layout.fields(Part.OPEN)) : List.<Field>of()) {
+    Map<String, List<ColumnType>> nextTypes =
+        new TreeMap<>(segments.isEmpty() ? first(nextTable).types() : types);
+    for (Field field :
+        layout.isStored()
+            ? Field.concat(layout.fields(Part.LOG), layout.fields(Part.OPEN))
+            : List.<Field>of()) {
       List<ColumnType> history = new ArrayList<>(nextTypes.getOrDefault(field.name(), List.of()));
       if (history.isEmpty() || !history.get(history.size() - 1).equals(field.type())) {
         history.add(field.type());
@@ -62,13 +94,26 @@ record Manifest(
       nextTypes.put(field.name(), history);
     }
     Map<String, Instant> retired = new TreeMap<>(superseded);
-    segments.stream().filter(segment -> !nextSegments.contains(segment)).forEach(segment -> retired.put(segment.path(), now));
+    segments.stream()
+        .filter(segment -> !nextSegments.contains(segment))
+        .forEach(segment -> retired.put(segment.path(), now));
     retired.values().removeIf(since -> since.plus(keep).isBefore(now));
-    return new Manifest(Layout.FORMAT, nextId, nextTable, nextSegments, nextSegments.isEmpty() ? 0 : rows, nextTypes, retired);
+    return new Manifest(
+        Layout.FORMAT,
+        nextId,
+        nextTable,
+        nextSegments,
+        nextSegments.isEmpty() ? 0 : rows,
+        nextTypes,
+        retired);
   }
 
   List<Segment> segments(Part part, DateRange filed) {
-    return segments.stream().filter(segment -> segment.part() == part && segment.overlaps(filed.from().day(), filed.to().day())).toList();
+    return segments.stream()
+        .filter(
+            segment ->
+                segment.part() == part && segment.overlaps(filed.from().day(), filed.to().day()))
+        .toList();
   }
 
   /** The store's column for a field, such as {@code c3_decimal_12_2}. */
@@ -88,6 +133,10 @@ record Manifest(
       return column;
     }
     List<ColumnType> earlier = history.subList(0, history.size() - 1);
-    return "coalesce(" + column + ", " + HiveDialect.INSTANCE.widen(value(name, earlier), earlier.get(earlier.size() - 1), type) + ")";
+    return "coalesce("
+        + column
+        + ", "
+        + HiveDialect.INSTANCE.widen(value(name, earlier), earlier.get(earlier.size() - 1), type)
+        + ")";
   }
 }

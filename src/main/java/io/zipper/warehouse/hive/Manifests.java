@@ -1,31 +1,32 @@
 package io.zipper.warehouse.hive;
 
-import java.util.ArrayList;
-import java.util.Base64;
+import static io.zipper.sql.Sql.fill;
+
+import io.zipper.problem.Code;
+import io.zipper.sql.SqlFailure;
+import io.zipper.table.DateRange;
+import io.zipper.table.StoredJson;
+import io.zipper.table.TableName;
+import io.zipper.warehouse.Layout;
+import io.zipper.warehouse.Part;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
-import io.zipper.problem.Code;
-import java.util.concurrent.ConcurrentHashMap;
-import io.zipper.table.DateRange;
-import java.util.zip.GZIPInputStream;
-import java.util.zip.GZIPOutputStream;
-import java.util.HashMap;
 import java.io.IOException;
 import java.io.InputStream;
-import tools.jackson.databind.JsonNode;
-import io.zipper.warehouse.Layout;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.Base64;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.io.OutputStream;
-import io.zipper.warehouse.Part;
 import java.util.Set;
-import io.zipper.sql.SqlFailure;
-import io.zipper.table.StoredJson;
-import io.zipper.table.TableName;
 import java.util.TreeMap;
-import java.io.UncheckedIOException;
-import static io.zipper.sql.Sql.fill;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.zip.GZIPInputStream;
+import java.util.zip.GZIPOutputStream;
+import tools.jackson.databind.JsonNode;
 
 /**
  * Stores manifests in the store's table properties, which costs no cluster job, and finds the
@@ -46,7 +47,12 @@ final class Manifests {
       if (id.isEmpty() || (known != null && known.id().equals(id.get()))) {
         return id.map(unused -> known);
       }
-      String encoded = String.join("", new TreeMap<>(properties(session, names)).subMap(PROPERTY + id.get(), PROPERTY + id.get() + "/").values());
+      String encoded =
+          String.join(
+              "",
+              new TreeMap<>(properties(session, names))
+                  .subMap(PROPERTY + id.get(), PROPERTY + id.get() + "/")
+                  .values());
       // It is only missing if later commits have overtaken it since the view was read.
       if (!encoded.isEmpty()) {
         Manifest manifest = decode(encoded);
@@ -55,12 +61,15 @@ final class Manifests {
       }
     }
     throw Code.WAREHOUSE_FAILED.because(
-        "The properties of %s lack the commit that %s names. Restore the metastore.".formatted(names.store(), names.commit()));
+        "The properties of %s lack the commit that %s names. Restore the metastore."
+            .formatted(names.store(), names.commit()));
   }
 
   Optional<String> committedId(HiveSession session, Names names) {
     try {
-      String text = String.join("\n", session.list("SHOW CREATE TABLE " + names.commit(), row -> row.getString(1)));
+      String text =
+          String.join(
+              "\n", session.list("SHOW CREATE TABLE " + names.commit(), row -> row.getString(1)));
       return Manifest.findId(text.substring(text.indexOf("commit:") + 1));
     } catch (SqlFailure e) {
       if (session.tables().contains(names.commit())) {
@@ -72,7 +81,10 @@ final class Manifests {
 
   static Map<String, String> properties(HiveSession session, Names names) {
     Map<String, String> properties = new HashMap<>();
-    session.list("SHOW TBLPROPERTIES " + names.store(), row -> Map.entry(row.getString(1).strip(), String.valueOf(row.getString(2)).strip()))
+    session
+        .list(
+            "SHOW TBLPROPERTIES " + names.store(),
+            row -> Map.entry(row.getString(1).strip(), String.valueOf(row.getString(2)).strip()))
         .forEach(property -> properties.put(property.getKey(), property.getValue()));
     return properties;
   }
@@ -83,27 +95,43 @@ final class Manifests {
     List<String> pieces = new ArrayList<>();
     for (int start = 0; start < encoded.length(); start += PIECE) {
       pieces.add(
-          "'%s%s.%05d' = '%s'".formatted(PROPERTY, manifest.id(), pieces.size(), encoded.substring(start, Math.min(encoded.length(), start + PIECE))));
+          "'%s%s.%05d' = '%s'"
+              .formatted(
+                  PROPERTY,
+                  manifest.id(),
+                  pieces.size(),
+                  encoded.substring(start, Math.min(encoded.length(), start + PIECE))));
     }
-    session.execute("ALTER TABLE " + names.store() + " SET TBLPROPERTIES (" + String.join(", ", pieces) + ")");
+    session.execute(
+        "ALTER TABLE " + names.store() + " SET TBLPROPERTIES (" + String.join(", ", pieces) + ")");
     cache.put(names.table(), manifest);
   }
 
   /** The query of the commit view: the committed states, and the commit's id. */
   static String commitQuery(Names names, Manifest manifest) {
     return fill(
-        "SELECT 'commit:{id}' AS commit_id, part, {fields} FROM {store} WHERE ({open}) OR ({closed})",
-        "id", manifest.id(),
-        "fields", manifest.reading(manifest.types().keySet()),
-        "store", names.store(),
-        "open", Segment.anyOf(Part.OPEN, manifest.segments(Part.OPEN, DateRange.ALL)),
-        "closed", Segment.anyOf(Part.CLOSED, manifest.segments(Part.CLOSED, DateRange.ALL)));
+        "SELECT 'commit:{id}' AS commit_id, part, {fields} FROM {store} WHERE ({open}) OR"
+            + " ({closed})",
+        "id",
+        manifest.id(),
+        "fields",
+        manifest.reading(manifest.types().keySet()),
+        "store",
+        names.store(),
+        "open",
+        Segment.anyOf(Part.OPEN, manifest.segments(Part.OPEN, DateRange.ALL)),
+        "closed",
+        Segment.anyOf(Part.CLOSED, manifest.segments(Part.CLOSED, DateRange.ALL)));
   }
 
   /** The properties that hold manifests which are not this one, and can never follow it. */
   static List<String> obsolete(Set<String> properties, Manifest committed) {
     return properties.stream()
-        .filter(key -> key.startsWith(PROPERTY) && !key.contains(committed.id()) && Manifest.number(key) <= Manifest.number(committed.id()))
+        .filter(
+            key ->
+                key.startsWith(PROPERTY)
+                    && !key.contains(committed.id())
+                    && Manifest.number(key) <= Manifest.number(committed.id()))
         .toList();
   }
 
@@ -118,7 +146,8 @@ final class Manifests {
   }
 
   private static Manifest decode(String encoded) {
-    try (InputStream json = new GZIPInputStream(new ByteArrayInputStream(Base64.getDecoder().decode(encoded)))) {
+    try (InputStream json =
+        new GZIPInputStream(new ByteArrayInputStream(Base64.getDecoder().decode(encoded)))) {
       JsonNode document = StoredJson.MAPPER.readTree(json);
       Layout.checkFormat(document.path("format").asInt());
       return StoredJson.MAPPER.treeToValue(document, Manifest.class);

@@ -1,12 +1,13 @@
 package io.zipper.warehouse.hive;
 
-import java.time.format.DateTimeFormatter;
-import java.time.LocalDate;
-import java.util.regex.Matcher;
-import java.util.Optional;
-import java.util.regex.Pattern;
 import io.zipper.table.TableName;
+import java.time.LocalDate;
+import java.time.format.DateTimeFormatter;
+import java.util.Optional;
 import java.util.UUID;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
 /** What one zipper table's objects are called on the cluster. */
 record Names(TableName table) {
   private static final Pattern COMMIT_VIEW = Pattern.compile("zipper_(\\w+)__commit");

@@ -1,29 +1,31 @@
 package io.zipper.warehouse.hive;
 
-import java.util.ArrayList;
-import io.zipper.warehouse.Change;
-import io.zipper.problem.Code;
-import java.util.stream.Collectors;
-import io.zipper.table.ColumnType;
-import io.zipper.sql.Dialect;
-import java.time.Duration;
-import io.zipper.sql.Field;
-import java.time.Instant;
-import io.zipper.warehouse.Layout;
-import java.util.List;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import io.zipper.warehouse.Part;
-import io.zipper.problem.Problem;
-import java.util.Set;
-import io.zipper.sql.SqlFailure;
-import java.util.TreeMap;
-import java.util.UUID;
-import io.zipper.warehouse.Views;
+import static io.zipper.sql.Sql.commas;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
-import static io.zipper.sql.Sql.commas;
+
+import io.zipper.problem.Code;
+import io.zipper.problem.Problem;
+import io.zipper.sql.Dialect;
+import io.zipper.sql.Field;
+import io.zipper.sql.SqlFailure;
+import io.zipper.table.ColumnType;
+import io.zipper.warehouse.Change;
+import io.zipper.warehouse.Layout;
+import io.zipper.warehouse.Part;
+import io.zipper.warehouse.Views;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.UUID;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
 /** Writes a commit's partitions where no reader looks, and then shows them with one statement. */
 final class Publisher {
   private static final String VIEWS_PROPERTY = "zipper.views";
@@ -41,7 +43,8 @@ final class Publisher {
   private final Dialect sql = HiveDialect.INSTANCE;
   private final String commit;
 
-  Publisher(Snapshot snapshot, Connections connections, Manifests manifests, Duration keepSuperseded) {
+  Publisher(
+      Snapshot snapshot, Connections connections, Manifests manifests, Duration keepSuperseded) {
     this.snapshot = snapshot;
     this.session = snapshot.cluster();
     this.connections = connections;
@@ -54,14 +57,21 @@ final class Publisher {
 
   void publish(Change change) {
     List<Filing.Rewrite> rewrites = new ArrayList<>();
-    change.edits().forEach((part, edit) -> rewrites.add(Filing.forEdit(stored, change.table(), part, edit, commit)));
+    change
+        .edits()
+        .forEach(
+            (part, edit) ->
+                rewrites.add(Filing.forEdit(stored, change.table(), part, edit, commit)));
     Manifest next = write(change, rewrites);
     if (!viewQueries(stored).equals(viewQueries(next))) {
       showViews(next);
     }
   }
 
-  /** Merges old days into their months, if enough have piled up, and returns the commit that is then current. */
+  /**
+   * Merges old days into their months, if enough have piled up, and returns the commit that is then
+   * current.
+   */
   Manifest merge() {
     List<Filing.Rewrite> merges = Filing.merges(stored, commit);
     return merges.isEmpty() ? stored : write(Change.of(stored.table()), merges);
@@ -74,7 +84,14 @@ final class Publisher {
       segments.removeAll(rewrite.replaced());
       segments.addAll(rewrite.written());
     }
-    Manifest next = stored.next(commit, change.table(), segments, snapshot.rowsAfter(change), Instant.now(), keepSuperseded);
+    Manifest next =
+        stored.next(
+            commit,
+            change.table(),
+            segments,
+            snapshot.rowsAfter(change),
+            Instant.now(),
+            keepSuperseded);
     List<Field> columns = widenStore(next);
     List<String> filed = new ArrayList<>();
     for (Filing.Rewrite rewrite : rewrites) {
@@ -87,8 +104,15 @@ final class Publisher {
     }
     if (!filed.isEmpty()) {
       String keys = commas(layout.keys(), Manifest::column);
-      long files = 1 + Math.abs(change.table().size().versions() - stored.table().size().versions()) / ROWS_PER_FILE;
-      insert(filed, columns, " DISTRIBUTE BY part, segment, pmod(hash(%s), %d) SORT BY part, segment, %s".formatted(keys, files, keys));
+      long files =
+          1
+              + Math.abs(change.table().size().versions() - stored.table().size().versions())
+                  / ROWS_PER_FILE;
+      insert(
+          filed,
+          columns,
+          " DISTRIBUTE BY part, segment, pmod(hash(%s), %d) SORT BY part, segment, %s"
+              .formatted(keys, files, keys));
     }
     manifests.stage(session, names, next);
     flip(next);
@@ -99,41 +123,68 @@ final class Publisher {
   private List<Field> widenStore(Manifest next) {
     List<Field> columns = new ArrayList<>();
     for (Optional<Field> column :
-        session.list("DESCRIBE " + names.store(), row -> {
-          String name = String.valueOf(row.getString(1)).strip();
-          return ColumnType.find(String.valueOf(row.getString(2))).filter(type -> name.contains("_")).map(type -> new Field(name, type));
-        })) {
+        session.list(
+            "DESCRIBE " + names.store(),
+            row -> {
+              String name = String.valueOf(row.getString(1)).strip();
+              return ColumnType.find(String.valueOf(row.getString(2)))
+                  .filter(type -> name.contains("_"))
+                  .map(type -> new Field(name, type));
+            })) {
       column.ifPresent(columns::add);
     }
     List<Field> missing = new ArrayList<>();
-    next.types().forEach((name, types) -> types.forEach(type -> missing.add(new Field(Manifest.column(new Field(name, type)), type))));
-    List<Field> added = missing.stream().distinct().filter(column -> !columns.contains(column)).toList();
+    next.types()
+        .forEach(
+            (name, types) ->
+                types.forEach(
+                    type -> missing.add(new Field(Manifest.column(new Field(name, type)), type))));
+    List<Field> added =
+        missing.stream().distinct().filter(column -> !columns.contains(column)).toList();
     if (!added.isEmpty()) {
-      session.execute("ALTER TABLE %s ADD COLUMNS (%s)".formatted(names.store(), commas(added, column -> column + " " + sql.type(column.type()))));
+      session.execute(
+          "ALTER TABLE %s ADD COLUMNS (%s)"
+              .formatted(
+                  names.store(), commas(added, column -> column + " " + sql.type(column.type()))));
     }
     return Field.concat(columns, added);
   }
 
-  /** Queries for the rows of the written segments: those that stay, and those that the edit adds. */
-  private List<String> rows(Layout layout, Filing.Rewrite rewrite, Change.@Nullable Edit edit, List<Field> columns) {
+  /**
+   * Queries for the rows of the written segments: those that stay, and those that the edit adds.
+   */
+  private List<String> rows(
+      Layout layout, Filing.Rewrite rewrite, Change.@Nullable Edit edit, List<Field> columns) {
     Part part = rewrite.part();
     List<String> queries = new ArrayList<>();
     if (rewrite.written().isEmpty()) {
       return queries;
     }
     Dialect source = snapshot.session().dialect();
-    Map<String, Field> fields = layout.fields(part).stream().collect(Collectors.toMap(Manifest::column, field -> field));
+    Map<String, Field> fields =
+        layout.fields(part).stream().collect(Collectors.toMap(Manifest::column, field -> field));
     String select =
         "SELECT %s, '%s' AS part, %s AS segment FROM "
             .formatted(
-                commas(columns, column -> Optional.ofNullable(fields.get(column.name())).map(field -> source.cast(field.in("r"), field.type())).orElse(source.nullOf(column.type())) + " AS " + column),
+                commas(
+                    columns,
+                    column ->
+                        Optional.ofNullable(fields.get(column.name()))
+                                .map(field -> source.cast(field.in("r"), field.type()))
+                                .orElse(source.nullOf(column.type()))
+                            + " AS "
+                            + column),
                 part,
-                segmentOf(source.cast(layout.filedBy(part).in("r"), ColumnType.DATE), rewrite.written()));
+                segmentOf(
+                    source.cast(layout.filedBy(part).in("r"), ColumnType.DATE), rewrite.written()));
     if (!rewrite.replaced().isEmpty() && (edit == null || !edit.clears())) {
       String kept = select + snapshot.rows(layout, part, rewrite.replaced(), "TRUE") + " r";
       if (edit != null && edit.removed() != null) {
         List<Field> identity = layout.identity(part);
-        kept += " LEFT JOIN (%s) x ON %s WHERE %s IS NULL".formatted(edit.removed(), Field.match("r", "x", identity), identity.get(0).in("x"));
+        kept +=
+            " LEFT JOIN (%s) x ON %s WHERE %s IS NULL"
+                .formatted(
+                    edit.removed(), Field.match("r", "x", identity), identity.get(0).in("x"));
       }
       queries.add(kept);
     }
@@ -148,24 +199,36 @@ final class Publisher {
       return "'" + segments.get(0).name() + "'";
     }
     return segments.stream()
-        .map(segment -> " WHEN %s <= DATE '%s' THEN '%s'".formatted(day, segment.through(), segment.name()))
+        .map(
+            segment ->
+                " WHEN %s <= DATE '%s' THEN '%s'".formatted(day, segment.through(), segment.name()))
         .collect(joining("", "CASE", " END"));
   }
 
   private void insert(List<String> queries, List<Field> columns, String arrangement) {
     if (!queries.isEmpty()) {
-      List<Field> fields = Field.concat(columns, new Field("part", ColumnType.STRING), new Field("segment", ColumnType.STRING));
+      List<Field> fields =
+          Field.concat(
+              columns,
+              new Field("part", ColumnType.STRING),
+              new Field("segment", ColumnType.STRING));
       String rows = snapshot.toCluster("(" + String.join(" UNION ALL ", queries) + ")", fields);
-      session.execute("INSERT INTO TABLE %s PARTITION (part, segment) SELECT * FROM %s written%s".formatted(names.store(), rows, arrangement));
+      session.execute(
+          "INSERT INTO TABLE %s PARTITION (part, segment) SELECT * FROM %s written%s"
+              .formatted(names.store(), rows, arrangement));
     }
   }
 
-  /** The commit. If its reply is lost it is sent again, which is harmless and makes the outcome certain. */
+  /**
+   * The commit. If its reply is lost it is sent again, which is harmless and makes the outcome
+   * certain.
+   */
   private void flip(Manifest next) {
     String statement = "ALTER VIEW " + names.commit() + " AS " + Manifests.commitQuery(names, next);
     if (!manifests.committedId(session, names).equals(Optional.of(stored.id()))) {
       throw Code.INTERRUPTED.because(
-          "Another service changed the table meanwhile, and nothing was changed by this run. Give all instances one MySQL ledger, then retry.");
+          "Another service changed the table meanwhile, and nothing was changed by this run. Give"
+              + " all instances one MySQL ledger, then retry.");
     }
     session.cancellation().seal();
     try {
@@ -180,7 +243,10 @@ final class Publisher {
     }
   }
 
-  /** Brings the users' views up to the commit's columns, unless the store's properties say that they are. */
+  /**
+   * Brings the users' views up to the commit's columns, unless the store's properties say that they
+   * are.
+   */
   void repairViews(Manifest current, Map<String, String> properties) {
     if (!fingerprint(current).equals(properties.get(VIEWS_PROPERTY))) {
       showViews(current);
@@ -190,8 +256,17 @@ final class Publisher {
   private void showViews(Manifest manifest) {
     Set<String> existing = session.tables();
     // ALTER, because Spark's CREATE OR REPLACE leaves a moment with no view.
-    viewQueries(manifest).forEach((name, query) -> session.execute((existing.contains(name) ? "ALTER VIEW " : "CREATE VIEW ") + sql.quote(name) + " AS " + query));
-    session.execute("ALTER TABLE %s SET TBLPROPERTIES ('%s' = '%s')".formatted(names.store(), VIEWS_PROPERTY, fingerprint(manifest)));
+    viewQueries(manifest)
+        .forEach(
+            (name, query) ->
+                session.execute(
+                    (existing.contains(name) ? "ALTER VIEW " : "CREATE VIEW ")
+                        + sql.quote(name)
+                        + " AS "
+                        + query));
+    session.execute(
+        "ALTER TABLE %s SET TBLPROPERTIES ('%s' = '%s')"
+            .formatted(names.store(), VIEWS_PROPERTY, fingerprint(manifest)));
   }
 
   private String fingerprint(Manifest manifest) {
@@ -201,7 +276,12 @@ final class Publisher {
   private Map<String, String> viewQueries(Manifest manifest) {
     Layout layout = new Layout(manifest.table());
     Map<String, String> queries = new TreeMap<>();
-    String states = "(SELECT " + Field.list(layout.fields(Part.OPEN)) + " FROM " + names.commit() + " WHERE part = '%s')";
+    String states =
+        "(SELECT "
+            + Field.list(layout.fields(Part.OPEN))
+            + " FROM "
+            + names.commit()
+            + " WHERE part = '%s')";
     for (Views view : Views.values()) {
       // With no columns yet, a view still exists and has no rows.
       queries.put(

@@ -1,9 +1,11 @@
 package io.zipper.warehouse.hive;
 
-import java.util.List;
-import java.time.LocalDate;
-import io.zipper.warehouse.Part;
 import static io.zipper.sql.Sql.commas;
+
+import io.zipper.warehouse.Part;
+import java.time.LocalDate;
+import java.util.List;
+
 /**
  * One partition of the store: the rows that a part files under some days, as one commit wrote them.
  *
@@ -27,6 +29,11 @@ record Segment(Part part, LocalDate from, LocalDate through, String commit) {
 
   /** The condition that a row of the store is in one of the segments. */
   static String anyOf(Part part, List<Segment> segments) {
-    return "part = '%s' AND segment IN (%s)".formatted(part, segments.isEmpty() ? "'none'" : commas(segments, segment -> "'" + segment.name() + "'"));
+    return "part = '%s' AND segment IN (%s)"
+        .formatted(
+            part,
+            segments.isEmpty()
+                ? "'none'"
+                : commas(segments, segment -> "'" + segment.name() + "'"));
   }
 }

@@ -1,14 +1,19 @@
 package io.zipper.warehouse.hive;
 
 import java.sql.Connection;
-import java.util.List;
 import java.sql.SQLException;
-/** The two kinds of server behind a {@code jdbc:hive2:} URL, and the little in which they differ. */
+import java.util.List;
+
+/**
+ * The two kinds of server behind a {@code jdbc:hive2:} URL, and the little in which they differ.
+ */
 enum Server {
   HIVE(
       // External, so that it is never made transactional; purged, so that dropping still deletes.
-      "CREATE EXTERNAL TABLE %s STORED AS ORC TBLPROPERTIES ('external.table.purge' = 'true', 'orc.compress' = 'SNAPPY')",
-      "CREATE TEMPORARY TABLE %s STORED AS ORC TBLPROPERTIES ('orc.compress' = 'SNAPPY', 'transactional' = 'false') AS %s",
+      "CREATE EXTERNAL TABLE %s STORED AS ORC TBLPROPERTIES ('external.table.purge' = 'true',"
+          + " 'orc.compress' = 'SNAPPY')",
+      "CREATE TEMPORARY TABLE %s STORED AS ORC TBLPROPERTIES ('orc.compress' = 'SNAPPY',"
+          + " 'transactional' = 'false') AS %s",
       List.of(
           "hive.exec.dynamic.partition.mode=nonstrict",
           "hive.exec.max.dynamic.partitions=10000",

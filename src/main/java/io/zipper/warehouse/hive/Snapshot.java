@@ -1,21 +1,22 @@
 package io.zipper.warehouse.hive;
 
-import io.zipper.workbench.Bench;
-import io.zipper.warehouse.Change;
-import io.zipper.table.DateRange;
 import io.zipper.sql.Dialect;
 import io.zipper.sql.Field;
-import java.util.function.Function;
-import java.util.HashMap;
+import io.zipper.sql.Session;
+import io.zipper.table.DateRange;
+import io.zipper.table.Table;
+import io.zipper.warehouse.Change;
 import io.zipper.warehouse.Layout;
+import io.zipper.warehouse.Part;
+import io.zipper.warehouse.Writing;
+import io.zipper.workbench.Bench;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import io.zipper.warehouse.Part;
-import io.zipper.sql.Session;
-import io.zipper.table.Table;
+import java.util.function.Function;
 import java.util.function.ToLongFunction;
-import io.zipper.warehouse.Writing;
+import org.jspecify.annotations.Nullable;
+
 /**
  * One commit of a table on the cluster. It reads only that commit's partitions, which never change.
  *
@@ -31,7 +32,13 @@ final class Snapshot implements Writing {
   private final Function<Snapshot, Publisher> publisher;
   private final Map<List<Segment>, String> fetched = new HashMap<>();
 
-  Snapshot(HiveSession cluster, Bench bench, Manifest manifest, boolean fetches, @Nullable Staging staging, Function<Snapshot, Publisher> publisher) {
+  Snapshot(
+      HiveSession cluster,
+      Bench bench,
+      Manifest manifest,
+      boolean fetches,
+      @Nullable Staging staging,
+      Function<Snapshot, Publisher> publisher) {
     this.cluster = cluster;
     this.bench = bench;
     this.manifest = manifest;
@@ -65,7 +72,11 @@ final class Snapshot implements Writing {
 
   @Override
   public String rows(Layout layout, Part part, DateRange filed) {
-    return rows(layout, part, manifest.segments(part, filed), layout.within(layout.filedBy(part), filed, session().dialect()));
+    return rows(
+        layout,
+        part,
+        manifest.segments(part, filed),
+        layout.within(layout.filedBy(part), filed, session().dialect()));
   }
 
   /** A relation of the rows in some segments that meet a condition. */
@@ -78,9 +89,16 @@ final class Snapshot implements Writing {
     List<Field> fields = stored.fields(part);
     String query =
         "SELECT %s FROM %s WHERE %s"
-            .formatted(manifest.reading(fields.stream().map(Field::name).toList()), new Names(table().name()).store(), Segment.anyOf(part, segments));
+            .formatted(
+                manifest.reading(fields.stream().map(Field::name).toList()),
+                new Names(table().name()).store(),
+                Segment.anyOf(part, segments));
     String relation =
-        fetches ? fetched.computeIfAbsent(segments, unused -> bench.materialize("fetched", "FROM " + transfer.toBench(query, fields))) : "(" + query + ")";
+        fetches
+            ? fetched.computeIfAbsent(
+                segments,
+                unused -> bench.materialize("fetched", "FROM " + transfer.toBench(query, fields)))
+            : "(" + query + ")";
     return layout.present(stored, part, relation + " committed", condition, sql);
   }
 
@@ -99,13 +117,20 @@ final class Snapshot implements Writing {
     return fetches ? transfer.fromBench(relation, fields, false) : relation;
   }
 
-  /** An upper bound on the rows that the table has after the change, or none if that would take a job. */
+  /**
+   * An upper bound on the rows that the table has after the change, or none if that would take a
+   * job.
+   */
   long rowsAfter(Change change) {
     if (change.edits().isEmpty() || !fetches) {
       return change.edits().isEmpty() ? manifest.rowsAtMost() : Long.MAX_VALUE;
     }
-    ToLongFunction<@Nullable String> count = query -> query == null ? 0 : bench.count("(" + query + ")");
-    return manifest.rowsAtMost() + change.edits().values().stream().mapToLong(edit -> count.applyAsLong(edit.added()) - count.applyAsLong(edit.removed())).sum();
+    ToLongFunction<@Nullable String> count =
+        query -> query == null ? 0 : bench.count("(" + query + ")");
+    return manifest.rowsAtMost()
+        + change.edits().values().stream()
+            .mapToLong(edit -> count.applyAsLong(edit.added()) - count.applyAsLong(edit.removed()))
+            .sum();
   }
 
   @Override
@@ -120,7 +145,8 @@ final class Snapshot implements Writing {
 
   @Override
   public void close() {
-    try (bench; transfer) {
+    try (bench;
+        transfer) {
       cluster.close();
     }
   }

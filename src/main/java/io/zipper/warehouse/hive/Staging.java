@@ -1,17 +1,17 @@
 package io.zipper.warehouse.hive;
 
 import io.zipper.problem.Code;
-import java.nio.file.Files;
 import java.io.IOException;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 import java.io.OutputStream;
+import java.nio.file.Files;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** A folder that both the service and the cluster can read: a shared one, or HDFS. */
 final class Staging {
@@ -24,7 +24,8 @@ final class Staging {
     this.root = new Path(location);
     String hadoopConf = System.getenv("HADOOP_CONF_DIR");
     if (hadoopConf != null) {
-      Stream.of("core-site.xml", "hdfs-site.xml").forEach(file -> configuration.addResource(new Path(hadoopConf, file)));
+      Stream.of("core-site.xml", "hdfs-site.xml")
+          .forEach(file -> configuration.addResource(new Path(hadoopConf, file)));
     }
   }
 
@@ -39,7 +40,9 @@ final class Staging {
       return folder.toString();
     } catch (IOException e) {
       throw Code.WAREHOUSE_FAILED.because(
-          "The staging location cannot be written: %s. Check zipper.warehouse.staging and its permissions.".formatted(e.getMessage()), e);
+          "The staging location cannot be written: %s. Check zipper.warehouse.staging and its permissions."
+              .formatted(e.getMessage()),
+          e);
     }
   }
 
@@ -47,7 +50,10 @@ final class Staging {
   void delete(Predicate<String> names) {
     try {
       FileSystem files = root.getFileSystem(configuration);
-      for (FileStatus folder : files.exists(root) ? files.listStatus(root, path -> names.test(path.getName())) : new FileStatus[0]) {
+      for (FileStatus folder :
+          files.exists(root)
+              ? files.listStatus(root, path -> names.test(path.getName()))
+              : new FileStatus[0]) {
         files.delete(folder.getPath(), true);
       }
     } catch (IOException e) {

@@ -1,15 +1,17 @@
 package io.zipper.warehouse.hive;
 
-import java.util.stream.Collectors;
+import static io.zipper.sql.Sql.commas;
+
 import java.time.Duration;
 import java.time.Instant;
-import java.util.List;
 import java.time.LocalDate;
-import org.jspecify.annotations.Nullable;
-import java.util.function.Predicate;
-import java.util.Set;
 import java.time.ZoneOffset;
-import static io.zipper.sql.Sql.commas;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
 /** Drops what a table's commits have superseded, and what its failed runs left behind. */
 final class Sweeper {
   // Each statement costs a metastore round trip, so old manifests go a few at a time.
@@ -26,8 +28,8 @@ final class Sweeper {
   }
 
   /**
-   * Drops the partitions that are not the commit's. Those of a later commit number stay: they may be
-   * another instance's, and about to be published.
+   * Drops the partitions that are not the commit's. Those of a later commit number stay: they may
+   * be another instance's, and about to be published.
    *
    * @param keep how long a superseded partition stays for its readers
    */
@@ -36,27 +38,44 @@ final class Sweeper {
     Instant cutoff = Instant.now().minus(keep);
     List<String> dead =
         session.list("SHOW PARTITIONS " + names.store(), row -> row.getString(1)).stream()
-            .filter(path -> !live.contains(path) && Manifest.number(path) <= Manifest.number(committed.id()))
+            .filter(
+                path ->
+                    !live.contains(path)
+                        && Manifest.number(path) <= Manifest.number(committed.id()))
             .filter(path -> !committed.superseded().getOrDefault(path, Instant.MIN).isAfter(cutoff))
             .toList();
     if (!dead.isEmpty()) {
       session.execute(
           "ALTER TABLE %s DROP IF EXISTS %s"
-              .formatted(names.store(), commas(dead, path -> path.replaceFirst("part=(.*)/segment=(.*)", "PARTITION (part = '$1', segment = '$2')"))));
+              .formatted(
+                  names.store(),
+                  commas(
+                      dead,
+                      path ->
+                          path.replaceFirst(
+                              "part=(.*)/segment=(.*)",
+                              "PARTITION (part = '$1', segment = '$2')"))));
     }
   }
 
   void manifests(Manifest committed, Set<String> properties) {
     List<String> obsolete = Manifests.obsolete(properties, committed);
     if (obsolete.size() > MANIFEST_PIECES_TOLERATED) {
-      session.execute("ALTER TABLE %s UNSET TBLPROPERTIES IF EXISTS (%s)".formatted(names.store(), commas(obsolete, key -> "'" + key + "'")));
+      session.execute(
+          "ALTER TABLE %s UNSET TBLPROPERTIES IF EXISTS (%s)"
+              .formatted(names.store(), commas(obsolete, key -> "'" + key + "'")));
     }
   }
 
-  /** Drops every writer's work tables and files, and those of readers that began before yesterday. */
+  /**
+   * Drops every writer's work tables and files, and those of readers that began before yesterday.
+   */
   void leftovers() {
     String yesterday = names.reading(LocalDate.now(ZoneOffset.UTC).minusDays(1));
-    Predicate<String> isLeftover = name -> name.startsWith(names.writing()) || (name.startsWith(names.anyReading()) && name.compareTo(yesterday) < 0);
+    Predicate<String> isLeftover =
+        name ->
+            name.startsWith(names.writing())
+                || (name.startsWith(names.anyReading()) && name.compareTo(yesterday) < 0);
     List<String> tables = session.tables().stream().filter(isLeftover).toList();
     tables.forEach(table -> session.execute("DROP TABLE IF EXISTS " + table));
     if (staging != null) {

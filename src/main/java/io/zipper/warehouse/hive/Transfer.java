@@ -1,19 +1,21 @@
 package io.zipper.warehouse.hive;
 
-import java.util.ArrayList;
-import io.zipper.workbench.Bench;
+import static io.zipper.sql.Sql.commas;
+import static io.zipper.sql.Sql.fill;
+
 import io.zipper.problem.Code;
-import io.zipper.table.ColumnType;
 import io.zipper.sql.Dialect;
 import io.zipper.sql.Field;
+import io.zipper.table.ColumnType;
+import io.zipper.workbench.Bench;
+import io.zipper.workbench.Spool;
 import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import java.nio.file.Path;
-import io.zipper.workbench.Spool;
-import java.io.UncheckedIOException;
-import static io.zipper.sql.Sql.fill;
-import static io.zipper.sql.Sql.commas;
+
 /** Moves rows between the workbench and the cluster, so that every value arrives as it left. */
 final class Transfer implements AutoCloseable {
   private static final int INLINE_BYTES = 8 << 20;
@@ -35,9 +37,17 @@ final class Transfer implements AutoCloseable {
     this.remote = session.dialect();
   }
 
-  /** Values travel as text, which the driver leaves alone. It would read a timestamp in the JVM's zone. */
+  /**
+   * Values travel as text, which the driver leaves alone. It would read a timestamp in the JVM's
+   * zone.
+   */
   String toBench(String query, List<Field> fields) {
-    String texts = "SELECT " + commas(fields, field -> remote.text(field.name(), field.type())) + " FROM (" + query + ") fetched";
+    String texts =
+        "SELECT "
+            + commas(fields, field -> remote.text(field.name(), field.type()))
+            + " FROM ("
+            + query
+            + ") fetched";
     String spooled =
         session.read(
             texts,
@@ -50,19 +60,35 @@ final class Transfer implements AutoCloseable {
                   }
                   spool.endRow();
                 }
-                return spool.finish(fields.stream().map(field -> isBinary(field) ? new Field(field.name(), ColumnType.STRING) : field).toList());
+                return spool.finish(
+                    fields.stream()
+                        .map(
+                            field ->
+                                isBinary(field)
+                                    ? new Field(field.name(), ColumnType.STRING)
+                                    : field)
+                        .toList());
               } catch (IOException e) {
                 throw new UncheckedIOException(e);
               }
             });
-    return "(SELECT " + commas(fields, field -> isBinary(field) ? "from_base64(" + field + ") AS " + field : field.name()) + " FROM " + spooled + ")";
+    return "(SELECT "
+        + commas(
+            fields,
+            field -> isBinary(field) ? "from_base64(" + field + ") AS " + field : field.name())
+        + " FROM "
+        + spooled
+        + ")";
   }
 
   private static boolean isBinary(Field field) {
     return field.type().equals(ColumnType.BINARY);
   }
 
-  /** A relation on the cluster with these rows. Rows sent by SQL are only stored if they will be read again. */
+  /**
+   * A relation on the cluster with these rows. Rows sent by SQL are only stored if they will be
+   * read again.
+   */
   String fromBench(String relation, List<Field> fields, boolean reread) {
     if (staging != null) {
       return asParquet(staging, relation, fields);
@@ -73,39 +99,70 @@ final class Transfer implements AutoCloseable {
 
   private String asParquet(Staging location, String relation, List<Field> fields) {
     Path file = bench.newFile("parquet");
-    bench.execute("COPY (SELECT %s FROM %s b) TO %s (FORMAT parquet)".formatted(Field.list(fields), relation, bench.literal(file)));
+    bench.execute(
+        "COPY (SELECT %s FROM %s b) TO %s (FORMAT parquet)"
+            .formatted(Field.list(fields), relation, bench.literal(file)));
     String table = session.newWorkTable("staged");
     staged.add(table);
     session.execute(
         "CREATE EXTERNAL TABLE %s (%s) STORED AS PARQUET LOCATION '%s'"
-            .formatted(table, commas(fields, field -> field + " " + remote.type(field.type())), location.upload(file, table)));
+            .formatted(
+                table,
+                commas(fields, field -> field + " " + remote.type(field.type())),
+                location.upload(file, table)));
     return table;
   }
 
-  /** All rows go in the statement as one literal, which servers parse far faster than a VALUES list. */
+  /**
+   * All rows go in the statement as one literal, which servers parse far faster than a VALUES list.
+   */
   private String inline(String relation, List<Field> fields) {
-    String row = "concat_ws(',', " + commas(fields, field -> "coalesce(" + encoded(field) + ", '" + NULL_CELL + "')") + ")";
-    String rows = bench.materialize("inline", "SELECT " + row + " AS line FROM " + relation + " b LIMIT " + (INLINE_ROWS + 1));
-    if (bench.one("SELECT count(*) > %d OR coalesce(sum(strlen(line)), 0) > %d FROM %s".formatted(INLINE_ROWS, INLINE_BYTES, rows), result -> result.getBoolean(1))) {
+    String row =
+        "concat_ws(',', "
+            + commas(fields, field -> "coalesce(" + encoded(field) + ", '" + NULL_CELL + "')")
+            + ")";
+    String rows =
+        bench.materialize(
+            "inline",
+            "SELECT " + row + " AS line FROM " + relation + " b LIMIT " + (INLINE_ROWS + 1));
+    if (bench.one(
+        "SELECT count(*) > %d OR coalesce(sum(strlen(line)), 0) > %d FROM %s"
+            .formatted(INLINE_ROWS, INLINE_BYTES, rows),
+        result -> result.getBoolean(1))) {
       throw Code.STAGING_REQUIRED.because(
-          ("The batch is over %d rows or %d MiB, which is too much to send by SQL. Set zipper.warehouse.staging to a folder that"
-                  + " both the service and the cluster can read, such as hdfs://namenode/tmp/zipper.")
+          ("The batch is over %d rows or %d MiB, which is too much to send by SQL. Set"
+               + " zipper.warehouse.staging to a folder that both the service and the cluster can"
+               + " read, such as hdfs://namenode/tmp/zipper.")
               .formatted(INLINE_ROWS, INLINE_BYTES >> 20));
     }
-    String literal = bench.one("SELECT coalesce(string_agg(line, '~'), '') FROM " + rows, result -> result.getString(1));
+    String literal =
+        bench.one(
+            "SELECT coalesce(string_agg(line, '~'), '') FROM " + rows,
+            result -> result.getString(1));
     return fill(
-            """
-            SELECT {fields} FROM (
-              SELECT split(line, ',') AS cells FROM (SELECT explode(split('{rows}', '~')) AS line) exploded WHERE line <> '') parsed""",
-            "fields", commas(fields, field -> decoded("nullif(cells[" + fields.indexOf(field) + "], '" + NULL_CELL + "')", field.type()) + " AS " + field),
-            "rows", literal);
+        """
+        SELECT {fields} FROM (
+          SELECT split(line, ',') AS cells FROM (SELECT explode(split('{rows}', '~')) AS line) exploded WHERE line <> '') parsed\
+        """,
+        "fields",
+        commas(
+            fields,
+            field ->
+                decoded(
+                        "nullif(cells[" + fields.indexOf(field) + "], '" + NULL_CELL + "')",
+                        field.type())
+                    + " AS "
+                    + field),
+        "rows",
+        literal);
   }
 
   private String encoded(Field field) {
     return switch (field.type().kind()) {
       case STRING -> "to_base64(encode(" + field + "))";
       case BINARY -> "to_base64(" + field + ")";
-      case DOUBLE -> "replace(replace(CAST(" + field + " AS VARCHAR), 'inf', 'Infinity'), 'nan', 'NaN')";
+      case DOUBLE ->
+          "replace(replace(CAST(" + field + " AS VARCHAR), 'inf', 'Infinity'), 'nan', 'NaN')";
       default -> local.cast(field.name(), ColumnType.STRING);
     };
   }

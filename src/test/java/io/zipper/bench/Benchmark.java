@@ -1,0 +1,36 @@
+package io.zipper.bench;
+
+import java.util.List;
+
+/**
+ * Times each feature through HTTP beside its baseline, and prints the ratios. Run it with
+ * dev/benchmark.
+ */
+public final class Benchmark {
+  private Benchmark() {}
+
+  /** Takes the groups to run. By default, those that need no cluster and under 30 GB of disk. */
+  public static void main(String[] groups) {
+    System.out.println("| Work | Zipper | Baseline | Result | Target |\n|---|---|---|---|---|");
+    for (String group :
+        groups.length == 0
+            ? List.of("pull", "history", "files", "disk", "shapes")
+            : List.of(groups)) {
+      try (Lab lab = new Lab()) {
+        switch (group) {
+          case "pull" -> Pulls.run();
+          case "history" -> new LongHistory(lab).run();
+          case "files" -> Shapes.files(lab);
+          case "disk" -> Shapes.disk(lab);
+          case "shapes" -> Shapes.untuned(lab);
+          case "huge" -> Shapes.huge(lab);
+          case "hive", "spark" -> Clusters.run(lab, group);
+          default ->
+              throw new IllegalArgumentException(
+                  "The groups are pull, history, files, disk, shapes, huge, hive and spark");
+        }
+      }
+    }
+    System.exit(0);
+  }
+}

@@ -1,0 +1,196 @@
+package io.zipper.bench;
+
+import static io.zipper.sql.Sql.fill;
+import static io.zipper.support.Rows.D1;
+
+import io.zipper.support.Api;
+import io.zipper.support.TestTable;
+import io.zipper.support.ZipperProcess;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.ToDoubleFunction;
+import java.util.stream.IntStream;
+
+/** One table of 5M keys after 300 daily loads of 1%: loads, repairs, events and queries. */
+final class LongHistory {
+  private static final int DAYS = 300;
+  private static final int AVERAGED = 30;
+
+  private final Lab lab;
+  private final Shape shape = Shape.mixed(5_000_000);
+  private TestTable table;
+
+  LongHistory(Lab lab) {
+    this.lab = lab;
+  }
+
+  void run() {
+    try (ZipperProcess service =
+        Lab.service(List.of(), List.of("--zipper.duckdb.memory-limit=9GB"))) {
+      table = service.api().table();
+      Lab.upload(
+          table, "loads/full?date=" + Shape.date(0), lab.file("batch.parquet", shape.full(0)));
+      double early = 0;
+      double daily = 0;
+      for (int day = 1; day <= DAYS; day += AVERAGED / 3) {
+        double seconds = loadDays(day, AVERAGED / 3) / AVERAGED;
+        early += day > 10 && day <= 10 + AVERAGED ? seconds : 0;
+        daily += day > DAYS - AVERAGED ? seconds : 0;
+      }
+      Report.within(
+          "Incremental load, against one with a tenth of the closed history", daily, early, 1.2);
+      try (OutputStream out = Files.newOutputStream(lab.path("versions.parquet"))) {
+        Lab.download(table, "versions?format=parquet", out);
+      } catch (IOException e) {
+        throw new UncheckedIOException(e);
+      }
+      lab.run(
+          "CREATE TABLE history AS FROM '"
+              + lab.path("versions.parquet")
+              + "' ORDER BY start_date, id; CHECKPOINT");
+      new QueryTimes(lab, table, shape, DAYS).run();
+      repairs(daily);
+      baselines(daily);
+      events(service.api());
+    }
+  }
+
+  /** Back to back, so that the re-sorting and checkpoints after one load delay the next. */
+  private double loadDays(int first, int count) {
+    List<Path> files =
+        IntStream.range(0, count)
+            .mapToObj(i -> lab.file(i + ".parquet", shape.changes(first + i)))
+            .toList();
+    double seconds =
+        IntStream.range(0, count)
+            .mapToDouble(
+                i ->
+                    Lab.upload(
+                        table, "loads/incremental?date=" + Shape.date(first + i), files.get(i)))
+            .sum();
+    return seconds + Report.seconds(() -> table.revert("2000-01-01").is(404));
+  }
+
+  private void repairs(double daily) {
+    double correct = 0;
+    double revert = 0;
+    for (int day = DAYS / 2; day < DAYS / 2 + 3; day++) {
+      String date = Shape.date(day);
+      Path corrected =
+          lab.file(
+              "batch.parquet",
+              "SELECT * REPLACE (visits + 1 AS visits) FROM (" + shape.changes(day) + ")");
+      correct += Lab.upload(table, "loads/incremental?replace=true&date=" + date, corrected) / 3;
+      revert += Report.seconds(() -> table.revert(date).ok()) / 3;
+    }
+    Report.within("Correcting day 150 of 300, against a daily load", correct, daily, 5);
+    Report.within("Reverting it, against a daily load", revert, daily, 5);
+  }
+
+  private void baselines(double daily) {
+    Baselines.prepareDbt(lab, shape, "history");
+    double dbt =
+        IntStream.rangeClosed(DAYS + 1, DAYS + 5)
+                .mapToDouble(
+                    day ->
+                        Baselines.dbt(
+                            lab, shape, lab.file("batch.parquet", shape.changes(day)), day, false))
+                .sum()
+            / 5;
+    Report.faster("Incremental load, against dbt's shape", daily, dbt, 4);
+    String rewrite =
+        Baselines.textbook(shape, "history", "'" + lab.path("batch.parquet") + "'", DAYS + 1);
+    double textbook =
+        Report.seconds(
+            () ->
+                lab.run(
+                    "BEGIN; CREATE TEMP TABLE rewritten AS "
+                        + rewrite
+                        + "; CREATE OR REPLACE TABLE history AS FROM rewritten; COMMIT"));
+    lab.run("DROP TABLE rewritten; DROP TABLE history");
+    Report.faster("Incremental load, against the textbook job", daily, textbook, 25);
+
+    loadDays(DAYS + 1, 5);
+    double full = 0;
+    double dbtFull = 0;
+    for (int day = DAYS + 6; day <= DAYS + 8; day++) {
+      Path batch = lab.file("batch.parquet", shape.full(day));
+      full += Lab.upload(table, "loads/full?date=" + Shape.date(day), batch) / 3;
+      dbtFull += Baselines.dbt(lab, shape, batch, day, true) / 3;
+    }
+    Report.faster("Full load, against dbt's shape", full, dbtFull, 3);
+
+    AtomicInteger day = new AtomicInteger(DAYS + 8);
+    double small = 0;
+    for (int run = 0; run < AVERAGED; run++) {
+      Path batch =
+          lab.file(
+              "batch.parquet",
+              "FROM (" + shape.changes(day.incrementAndGet()) + ") ORDER BY hash(id, 1) LIMIT 100");
+      small +=
+          Lab.upload(table, "loads/incremental?date=" + Shape.date(day.get()), batch) / AVERAGED;
+    }
+    Report.line(
+        "A load of 100 rows into that table",
+        Report.time(small),
+        "",
+        "",
+        Report.verdict("100 ms", small <= 0.1));
+  }
+
+  private void events(Api api) {
+    AtomicInteger posts = new AtomicInteger();
+    ToDoubleFunction<Integer> post =
+        size ->
+            IntStream.range(0, 15)
+                .mapToDouble(
+                    run ->
+                        Lab.upload(
+                            table,
+                            "changes?format=debezium&table=users",
+                            events(size, posts.incrementAndGet())))
+                .sorted()
+                .toArray()[7];
+    double rate = 10_000 / post.applyAsDouble(10_000);
+    Report.line(
+        "Change events in posts of 10,000",
+        "%,.0f a second".formatted(rate),
+        "",
+        "",
+        Report.verdict("50,000 a second", rate >= 50_000));
+    Path oneRow = lab.file("batch.parquet", shape.full(0) + " LIMIT 1");
+    double floor =
+        IntStream.range(0, 15)
+            .mapToDouble(run -> Lab.upload(api.table(), "loads/full?date=" + D1, oneRow))
+            .sorted()
+            .toArray()[7];
+    Report.within(
+        "A post of 100 events, against a one-row load into an empty table",
+        post.applyAsDouble(100),
+        floor,
+        3);
+  }
+
+  private Path events(int size, int post) {
+    return lab.file(
+        "events.ndjson",
+        fill(
+            """
+            SELECT 'u' AS op, {'id': id, 'name': name, 'email': email, 'tier': tier, 'balance': balance::VARCHAR, 'visits': {post},
+                   'born': born - DATE '1970-01-01', 'seen': epoch_ms(seen), 'score': score} AS after, after AS before,
+                   {'table': 'users', 'ts_ms': 1709287200000 + {post} * 1000, 'file': 'bin.000001', 'pos': id, 'row': 0} AS source
+            FROM ({changes}) ORDER BY hash(id, {post}) LIMIT {size}\
+            """,
+            "post",
+            post,
+            "changes",
+            shape.changes(post),
+            "size",
+            size));
+  }
+}

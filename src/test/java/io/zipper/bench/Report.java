@@ -1,0 +1,48 @@
+package io.zipper.bench;
+
+import java.util.stream.IntStream;
+
+/** Times work, and prints the lines of the benchmark's table. */
+final class Report {
+  private Report() {}
+
+  static double seconds(Runnable work) {
+    long start = System.nanoTime();
+    work.run();
+    return (System.nanoTime() - start) / 1e9;
+  }
+
+  static double median(int runs, Runnable work) {
+    return IntStream.range(0, runs).mapToDouble(run -> seconds(work)).sorted().toArray()[runs / 2];
+  }
+
+  static void faster(String work, double zipper, double baseline, double target) {
+    line(
+        work,
+        time(zipper),
+        time(baseline),
+        "%.1fx faster".formatted(baseline / zipper),
+        verdict(target + "x faster", baseline / zipper >= target));
+  }
+
+  static void within(String work, double zipper, double baseline, double target) {
+    line(
+        work,
+        time(zipper),
+        time(baseline),
+        "%.2fx its time".formatted(zipper / baseline),
+        verdict("within " + target + "x", zipper / baseline <= target));
+  }
+
+  static String verdict(String target, boolean met) {
+    return target.replace(".0x", "x") + (met ? "" : ", **missed**");
+  }
+
+  static String time(double seconds) {
+    return seconds < 1 ? "%.0f ms".formatted(seconds * 1000) : "%.2f s".formatted(seconds);
+  }
+
+  static void line(String... cells) {
+    System.out.println("| " + String.join(" | ", cells) + " |");
+  }
+}

@@ -1,0 +1,183 @@
+package io.zipper.bench;
+
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.zipper.support.Database;
+import io.zipper.support.Reply;
+import io.zipper.support.Servers;
+import io.zipper.support.TestTable;
+import io.zipper.support.Wire;
+import io.zipper.support.ZipperProcess;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Queue;
+import java.util.Random;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/**
+ * 20 tables load and are corrected while 50 clients query, and the service is killed and its source
+ * cut at random. All on loopback, for a bounded time. Run it with dev/soak.
+ *
+ * <p>Every batch gives all its keys one value, which names its date and attempt. So an answer is
+ * torn if its values differ, and wrong if it shows an attempt older than one that had been answered
+ * with 200.
+ */
+public final class Soak {
+  private static final int TABLES = 20;
+  private static final int CLIENTS = 50;
+  private static final int KEYS = 200;
+
+  private final Database shop = Servers.mySql();
+  private final Map<String, AtomicLong> tally = new ConcurrentSkipListMap<>();
+  private final Queue<String> faults = new ConcurrentLinkedQueue<>();
+  private final List<TestTable> tables = new ArrayList<>();
+  private final List<Map<Integer, Integer>> answered =
+      Stream.<Map<Integer, Integer>>generate(ConcurrentHashMap::new).limit(TABLES).toList();
+  private volatile Instant end;
+
+  public static void main(String[] args) throws Exception {
+    Soak soak = new Soak();
+    soak.run(Duration.ofSeconds(args.length == 0 ? 600 : Math.min(3_600, Long.parseLong(args[0]))));
+    soak.faults.stream().limit(20).forEach(System.out::println);
+    System.out.println(soak.tally + "\n" + soak.faults.size() + " faults");
+    System.exit(soak.faults.isEmpty() ? 0 : 1);
+  }
+
+  private void run(Duration length) throws Exception {
+    try (Wire wire = new Wire(shop.port());
+        ZipperProcess service =
+            new ZipperProcess(
+                List.of("-Xmx256m"), shop.via(wire.port()).settings("zipper.connections.shop"))) {
+      for (int i = 0; i < TABLES; i++) {
+        TestTable table = service.api().table();
+        shop.run("CREATE TABLE " + table.name() + " AS SELECT 0 AS attempt");
+        table
+            .define(
+                "'source': {'connection': 'shop', 'dated': true, 'query': 'SELECT seq AS id, concat(:date, char(32 USING utf8mb4), attempt) AS v FROM seq_1_to_%d, %s'}"
+                    .formatted(KEYS, table.name()))
+            .ok();
+        tables.add(table);
+      }
+      end = Instant.now().plus(length);
+      ExecutorService threads = Executors.newCachedThreadPool();
+      IntStream.range(0, TABLES)
+          .forEach(i -> threads.execute(() -> repeat(i, random -> load(i, random))));
+      IntStream.range(0, CLIENTS).forEach(i -> threads.execute(() -> repeat(100 + i, this::query)));
+      disturb(service, wire, length);
+      threads.shutdown();
+      if (!threads.awaitTermination(2, TimeUnit.MINUTES)) {
+        faults.add("A call never returned");
+      }
+      for (int i = 0; i < TABLES; i++) {
+        tables.get(i).post("verify").ok();
+        for (int day : answered.get(i).keySet()) {
+          check(i, day);
+        }
+        count("tables verified");
+      }
+    }
+  }
+
+  /**
+   * Kills only in the first half, so that the second shows whether one process's footprint stays
+   * flat.
+   */
+  private void disturb(ZipperProcess service, Wire wire, Duration length)
+      throws InterruptedException, IOException {
+    Random random = new Random(1);
+    while (Instant.now().isBefore(end)) {
+      Thread.sleep(
+          Math.min(
+              10_000 + random.nextInt(20_000),
+              Math.max(0, Duration.between(Instant.now(), end).toMillis())));
+      wire.cutAfter(random.nextInt(5_000));
+      if (Instant.now().isBefore(end.minus(length.dividedBy(2)))) {
+        service.kill();
+        count("kills");
+        service.start();
+      } else {
+        Path process = Path.of("/proc/" + service.process().pid());
+        try (Stream<Path> handles = Files.list(process.resolve("fd"))) {
+          String resident =
+              Files.readAllLines(process.resolve("status")).stream()
+                  .filter(line -> line.startsWith("VmRSS"))
+                  .collect(joining());
+          System.out.printf(
+              "%ds left: %d MiB resident, %d file handles%n",
+              Duration.between(Instant.now(), end).toSeconds(),
+              Long.parseLong(resident.replaceAll("\\D", "")) >> 10,
+              handles.count());
+        }
+      }
+    }
+  }
+
+  private void repeat(int seed, Consumer<Random> step) {
+    Random random = new Random(seed);
+    while (Instant.now().isBefore(end)) {
+      try {
+        step.accept(random);
+      } catch (UncheckedIOException e) {
+        count("calls that found the service dead");
+      } catch (RuntimeException | AssertionError e) {
+        faults.add(e.toString());
+      }
+      LockSupport.parkNanos(Duration.ofMillis(random.nextInt(1_000)).toNanos());
+    }
+  }
+
+  private void load(int index, Random random) {
+    TestTable table = tables.get(index);
+    int loaded = answered.get(index).size();
+    int day = random.nextBoolean() ? loaded : random.nextInt(loaded + 1);
+    int attempt = (int) count("loads sent");
+    shop.run("UPDATE " + table.name() + " SET attempt = " + attempt);
+    Reply reply = table.pull("full", Shape.date(day) + "&replace=true");
+    if (reply.status() == 502) {
+      count("pulls cut");
+    } else {
+      reply.ok();
+      answered.get(index).put(day, attempt);
+      count(day == loaded ? "loads" : "corrections");
+    }
+  }
+
+  private void query(Random random) {
+    int index = random.nextInt(TABLES);
+    if (!answered.get(index).isEmpty()) {
+      check(index, random.nextInt(answered.get(index).size()));
+    }
+  }
+
+  private void check(int index, int day) {
+    int attempt = answered.get(index).get(day);
+    List<String> values = tables.get(index).lines("snapshot?date=" + Shape.date(day), "v");
+    assertThat(values).hasSize(KEYS).containsOnly(values.get(0));
+    assertThat(values.get(0)).startsWith(Shape.date(day));
+    assertThat(Integer.parseInt(values.get(0).substring(Shape.date(day).length() + 1)))
+        .isGreaterThanOrEqualTo(attempt);
+    count("answers checked");
+  }
+
+  private long count(String what) {
+    return tally.computeIfAbsent(what, unused -> new AtomicLong()).incrementAndGet();
+  }
+}
