@@ -9,6 +9,7 @@ import io.zipper.warehouse.hive.HiveWarehouse;
 import io.zipper.workbench.Workbench;
 import java.nio.file.Path;
 import java.time.Clock;
+import java.time.ZoneId;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 
@@ -17,7 +18,7 @@ import org.springframework.context.annotation.Configuration;
 class Wiring {
   @Bean
   Clock clock() {
-    return Clock.systemDefaultZone();
+    return Clock.system(ZoneId.systemDefault());
   }
 
   @Bean

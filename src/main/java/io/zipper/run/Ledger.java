@@ -100,7 +100,7 @@ public class Ledger {
             UPDATE job_run SET status = ?, phase = ?, rows_so_far = ?, started_at = ?, finished_at = ?,
               rows_read = ?, rows_inserted = ?, rows_updated = ?, rows_deleted = ?, rows_unchanged = ?,
               warnings = ?, sample = ?, error_code = ?, error_detail = ?
-            WHERE id = ? AND\s\
+            WHERE id = ? AND
             """
                 + OPEN)
         .params(values)

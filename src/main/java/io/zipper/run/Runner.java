@@ -108,7 +108,7 @@ public class Runner {
         checkRoom();
         tickets.put(run.id(), ticket);
         ledger.add(run, dates, leases.self());
-        queues.add(table.name(), () -> ticket.claim() && perform(ticket));
+        queues.start(table.name(), () -> perform(ticket));
       }
     } catch (RuntimeException e) {
       forget(ticket);
@@ -145,7 +145,10 @@ public class Runner {
     settleAbandoned(table::equals);
   }
 
-  private boolean perform(Ticket ticket) {
+  private void perform(Ticket ticket) {
+    if (!ticket.claim()) {
+      return;
+    }
     TableName table = ticket.run().table();
     Cancellation cancellation = ticket.progress().cancellation();
     try (MDC.MDCCloseable unused = MDC.putCloseable("run", ticket.run().id())) {
@@ -160,7 +163,7 @@ public class Runner {
               ticket.order().job().run(new Turn(ticket.run().id(), writing, ticket.progress()));
         }
         end(ticket, outcome, null);
-      } catch (RuntimeException | VirtualMachineError e) {
+      } catch (RuntimeException | Error e) {
         fail(ticket, e);
       } finally {
         if (!stopping && ticket.run().startedAt() != null) {
@@ -169,7 +172,6 @@ public class Runner {
         quietly("release the table", () -> leases.release(table));
       }
     }
-    return true;
   }
 
   private void fail(Ticket ticket, Throwable failure) {

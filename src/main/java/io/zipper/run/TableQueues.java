@@ -32,6 +32,17 @@ public class TableQueues {
             settings.runs().concurrent(), new CustomizableThreadFactory("run-"));
   }
 
+  /** Adds work that deals with its own failures. */
+  @SuppressWarnings("FutureReturnValueIgnored")
+  void start(TableName table, Runnable work) {
+    add(
+        table,
+        () -> {
+          work.run();
+          return true;
+        });
+  }
+
   synchronized <T> CompletableFuture<T> add(TableName table, Supplier<T> work) {
     CompletableFuture<T> next =
         tails

@@ -7,6 +7,7 @@ import io.zipper.problem.Limits;
 import io.zipper.problem.Problem;
 import java.time.Period;
 import java.time.ZoneId;
+import java.time.temporal.ChronoUnit;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.Map;
@@ -173,7 +174,7 @@ public final class Definitions {
     check(
         !period.isNegative()
             && !period.isZero()
-            && period.toTotalMonths() + period.getDays() / 30 <= 1_200,
+            && period.toTotalMonths() + period.get(ChronoUnit.DAYS) / 30 <= 1_200,
         "'" + field + "' must be between a day and a hundred years.");
   }
 

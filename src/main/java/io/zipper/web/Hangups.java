@@ -37,7 +37,7 @@ public class Hangups implements WebServerFactoryCustomizer<TomcatServletWebServe
   /** Call it from the request's own thread. The end of the stream shows as something to read. */
   public static boolean hasHungUp(HttpServletRequest request) {
     if (request.getAttribute(WIRE) instanceof org.apache.coyote.Request wire && wire.isFinished()) {
-      wire.action(ActionCode.AVAILABLE, Boolean.TRUE);
+      wire.action(ActionCode.AVAILABLE, true);
       return wire.getAvailable() > 0;
     }
     return false;

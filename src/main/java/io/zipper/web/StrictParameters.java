@@ -5,11 +5,11 @@ import io.zipper.problem.Code;
 import io.zipper.problem.Problem;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
+import java.beans.PropertyEditorSupport;
 import java.lang.reflect.RecordComponent;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import org.springdoc.core.annotations.ParameterObject;
-import org.springframework.beans.propertyeditors.StringArrayPropertyEditor;
 import org.springframework.boot.convert.ApplicationConversionService;
 import org.springframework.core.MethodParameter;
 import org.springframework.core.annotation.AnnotationUtils;
@@ -45,7 +45,14 @@ class StrictParameters implements HandlerInterceptor, WebMvcConfigurer {
   /** A comma in a key or a filter is data, and not a separator. */
   @InitBinder
   void keepCommas(WebDataBinder binder) {
-    binder.registerCustomEditor(String[].class, new StringArrayPropertyEditor(null, false, false));
+    binder.registerCustomEditor(
+        String[].class,
+        new PropertyEditorSupport() {
+          @Override
+          public void setAsText(String text) {
+            setValue(new String[] {text});
+          }
+        });
   }
 
   @Override

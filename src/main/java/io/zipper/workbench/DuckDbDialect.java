@@ -9,6 +9,7 @@ import io.zipper.table.Grain;
 import java.time.Instant;
 import java.time.Period;
 import java.time.ZoneId;
+import java.time.temporal.ChronoUnit;
 import java.time.zone.ZoneRules;
 import java.util.HexFormat;
 import java.util.Locale;
@@ -129,7 +130,7 @@ public final class DuckDbDialect implements Dialect {
   @Override
   public String daysAgo(Period period) {
     return "CAST(current_date - INTERVAL '%d months %d days' AS DATE)"
-        .formatted(period.toTotalMonths(), period.getDays());
+        .formatted(period.toTotalMonths(), period.get(ChronoUnit.DAYS));
   }
 
   @Override

@@ -125,15 +125,14 @@ final class LongHistory {
     }
     Report.faster("Full load, against dbt's shape", full, dbtFull, 3);
 
-    AtomicInteger day = new AtomicInteger(DAYS + 8);
     double small = 0;
-    for (int run = 0; run < AVERAGED; run++) {
+    for (int day = DAYS + 9; day < DAYS + 9 + AVERAGED; day++) {
       Path batch =
           lab.file(
               "batch.parquet",
-              "FROM (" + shape.changes(day.incrementAndGet()) + ") ORDER BY hash(id, 1) LIMIT 100");
+              "FROM (" + shape.changes(day) + ") ORDER BY hash(id, 1) LIMIT 100");
       small +=
-          Lab.upload(table, "loads/incremental?date=" + Shape.date(day.get()), batch) / AVERAGED;
+          Lab.upload(table, "loads/incremental?date=" + Shape.date(day), batch) / AVERAGED;
     }
     Report.line(
         "A load of 100 rows into that table",

@@ -118,11 +118,13 @@ public interface BatchContract extends Contract {
     table
         .csv(
             load,
-            "id,v,at,n\n"
-                + "1,B,2024-03-01 10:00,10\n"
-                + "1,A,2024-03-01 10:00,9\n"
-                + "1,Z,2024-03-01 09:00,99\n"
-                + "1,B,2024-03-01 10:00,10\n")
+            """
+id,v,at,n
+1,B,2024-03-01 10:00,10
+1,A,2024-03-01 10:00,9
+1,Z,2024-03-01 09:00,99
+1,B,2024-03-01 10:00,10
+""")
         .ok();
     table.csv(load, "id,v,at,n\n1,C,2024-03-01 10:00,2\n").ok();
     assertThat(table.spans("v")).containsExactly("B 1-");

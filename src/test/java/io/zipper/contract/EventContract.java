@@ -88,12 +88,14 @@ public interface EventContract extends Contract {
     Reply run =
         table.csv(
             adopt,
-            "id,v,s,e\n"
-                + "1,A,2024-03-01,2024-03-01\n"
-                + "1,X,2024-03-02,2024-03-01\n"
-                + "1,B,2024-03-02,9999-99-99\n"
-                + "2,A,2024-03-01,2024-03-02\n"
-                + "2,A,2024-03-04,\n");
+            """
+id,v,s,e
+1,A,2024-03-01,2024-03-01
+1,X,2024-03-02,2024-03-01
+1,B,2024-03-02,9999-99-99
+2,A,2024-03-01,2024-03-02
+2,A,2024-03-04,
+""");
     assertThat(run.warnings()).contains("1 versions were left out");
     assertThat(table.spans("id", "v")).containsExactly("1 A 1-2", "1 B 2-", "2 A 1-3", "2 A 4-");
     table.csv(adopt, "id,v,s,e\n").refused(409, "table-not-empty");

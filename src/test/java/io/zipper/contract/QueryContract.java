@@ -62,12 +62,14 @@ public interface QueryContract extends Contract {
         table
             .csv(
                 "lookup?dateColumn=at",
-                "at,id,price\n"
-                    + "2024-03-03 23:59,1,9\n"
-                    + "2024-03-02,3,8\n"
-                    + "2024/3/1,3,7\n"
-                    + ",1,6\n"
-                    + "2024-03-09,1,5\n")
+                """
+at,id,price
+2024-03-03 23:59,1,9
+2024-03-02,3,8
+2024/3/1,3,7
+,1,6
+2024-03-09,1,5
+""")
             .rows();
     assertThat(Rows.lines(joined, "price", "state", table.name() + "_price"))
         .containsExactly("9 sold 1.00", "8 NULL NULL", "7 sold 3.00", "6 NULL NULL", "5 new 1.00");

@@ -40,13 +40,15 @@ public interface RepairContract extends Contract {
     Reply run =
         table.csv(
             "loads/incremental?from=" + D1 + "&to=" + D4,
-            "id,v,at\n"
-                + "1,early,2023-01-01\n"
-                + "1,A,2024-02-01\n"
-                + "1,B,2024-03-03 08:00\n"
-                + "1,C,2024-03-03 09:00\n"
-                + "2,undated,\n"
-                + "3,late,2024-03-05\n");
+            """
+id,v,at
+1,early,2023-01-01
+1,A,2024-02-01
+1,B,2024-03-03 08:00
+1,C,2024-03-03 09:00
+2,undated,
+3,late,2024-03-05
+""");
     assertThat(run.counts()).isEqualTo("2 1 0 0");
     assertThat(run.warnings()).contains("1 rows changed after");
     assertThat(table.spans("id", "v")).containsExactly("1 A 1-3", "1 C 3-", "2 undated 4-");

@@ -1,5 +1,6 @@
 package io.zipper.support;
 
+import java.util.List;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import java.io.IOException;
@@ -46,7 +47,7 @@ public final class Wire implements AutoCloseable {
   }
 
   public void cut() {
-    for (Socket socket : sockets) {
+    for (Socket socket : List.copyOf(sockets)) {
       IOUtils.closeQuietly(socket);
       sockets.remove(socket);
     }

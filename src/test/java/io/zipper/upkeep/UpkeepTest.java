@@ -141,10 +141,12 @@ class UpkeepTest {
   void definitionsInAFolderAreAppliedAndCheckedAtStartUp(@TempDir Path folder) throws IOException {
     Files.writeString(
         folder.resolve("shops.yaml"),
-        "key: [id]\n"
-            + "intervals: closed\n"
-            + "openEnd: 9999-99-99\n"
-            + "deletedWhen: {column: gone, equals: 1}\n");
+        """
+key: [id]
+intervals: closed
+openEnd: 9999-99-99
+deletedWhen: {column: gone, equals: 1}
+""");
     try (Zipper zipper = Zipper.start("--zipper.tables-dir=" + folder)) {
       JsonNode definition = zipper.api().get("/tables/shops").ok().json().get("definition");
       assertThat(lines(List.of(definition), "openEnd", "deletedWhen"))

@@ -34,7 +34,7 @@ import org.apache.commons.io.input.ProxyReader;
  * wrong.
  */
 final class DelimitedFile {
-  private static final String SEPARATORS = "\u0001,;\t|";
+  private static final List<Character> SEPARATORS = List.of('\u0001', ',', ';', '\t', '|');
   private static final String HIVE_NULL = "\\N";
   private static final int HEAD_CHARS = 1 << 20;
 
@@ -60,7 +60,7 @@ final class DelimitedFile {
               + " order.");
     }
     Lead lead = new Lead(upload.format() == FileFormat.TSV ? '\t' : ',', 0, List.of());
-    for (char separator : SEPARATORS.toCharArray()) {
+    for (char separator : SEPARATORS) {
       Optional<Lead> found = findLead(separator);
       if (found.isPresent() && found.get().cells().size() > lead.cells().size()) {
         lead = found.get();

@@ -105,7 +105,14 @@ final class Selection {
     // has.
     String whole = SECONDS.format(start);
     String iso =
-        whole.substring(0, "2024-03-01".length() + ":00".length() * timeline.grain().ordinal());
+        whole.replaceFirst(
+            switch (timeline.grain()) {
+              case DAY -> " .*";
+              case HOUR -> ":.*";
+              case MINUTE -> ":..$";
+              case SECOND -> "$";
+            },
+            "");
     String digits = iso.replaceAll("\\D", "");
     return type.isNumber()
         ? name + " = " + digits

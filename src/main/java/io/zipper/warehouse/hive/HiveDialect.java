@@ -7,6 +7,7 @@ import io.zipper.table.ColumnType;
 import io.zipper.table.Grain;
 import java.time.Period;
 import java.time.ZoneId;
+import java.time.temporal.ChronoUnit;
 import java.util.HexFormat;
 import java.util.Locale;
 import java.util.TimeZone;
@@ -148,7 +149,7 @@ final class HiveDialect implements Dialect {
   @Override
   public String daysAgo(Period period) {
     return "date_sub(add_months(current_date, %d), %d)"
-        .formatted(-period.toTotalMonths(), period.getDays());
+        .formatted(-period.toTotalMonths(), period.get(ChronoUnit.DAYS));
   }
 
   @Override
