@@ -1,4 +1,4 @@
-# docs/settings.md describes what a user may want to change.
+# docs/operations.md describes what a user may want to change.
 server:
   address: 127.0.0.1
   tomcat:

@@ -10,10 +10,10 @@ import java.util.List;
  * A path with its query. Values are encoded here, so that no template builds a URL from a user's
  * text.
  */
-record Link(String target) {
+public record Link(String target) {
 
   /** Adds a parameter, unless its value is empty. */
-  Link with(String name, String value) {
+  public Link with(String name, String value) {
     return value.isEmpty() ? this : with(name, List.of(value));
   }
 

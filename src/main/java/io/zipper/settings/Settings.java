@@ -11,7 +11,7 @@ import org.springframework.boot.context.properties.bind.DefaultValue;
 import org.springframework.util.unit.DataSize;
 
 /**
- * Everything under {@code zipper.} but the tokens. docs/settings.md describes each.
+ * Everything under {@code zipper.} but the tokens. docs/operations.md describes each.
  *
  * @param dataDir holds the embedded warehouse, the embedded ledger and scratch files
  * @param tablesDir holds YAML definitions that are applied at start-up

@@ -1,5 +1,6 @@
 package io.zipper.source;
 
+import java.util.regex.Pattern;
 import io.zipper.problem.Code;
 import io.zipper.problem.Limits;
 import io.zipper.problem.Problem;
@@ -25,6 +26,8 @@ public final class Grid implements Closeable {
   /** How far down a header is looked for. */
   public static final int HEADER_SEARCH_ROWS = 100;
 
+  private static final Pattern TOTAL = Pattern.compile("(?i)\\W*((grand |sub)?totals?|sum|合计|总计|合計|總計)(\\W.*)?");
+
   private final Bench bench;
   private final Definition definition;
   private final Progress progress;
@@ -32,6 +35,7 @@ public final class Grid implements Closeable {
   private @Nullable List<String> header;
   private List<String> firstRow = List.of();
   private int rowsAbove;
+  private long totalLine;
 
   /** A grid with the given header, or without one if it is among the rows. */
   public Grid(Bench bench, Definition definition, @Nullable List<String> header, Progress progress)
@@ -80,8 +84,14 @@ public final class Grid implements Closeable {
         spool.add(i < cells.size() && !cells.get(i).isEmpty() ? cells.get(i) : null);
       }
       spool.endRow();
+      totalLine = startsLikeTotal(cells.get(0)) && (cells.contains("") || cells.size() < header.size()) ? line : 0;
       progress.rowsRead(spool.rows());
     }
+  }
+
+  /** Whether the text starts as the row of totals under a report does. */
+  public static boolean startsLikeTotal(String text) {
+    return TOTAL.matcher(text).matches();
   }
 
   private void lookForHeader(List<String> cells) {
@@ -113,6 +123,10 @@ public final class Grid implements Closeable {
   public RawRows finish() throws IOException {
     if (header == null) {
       throw noHeader();
+    }
+    if (totalLine > 0) {
+      throw Code.BAD_FILE.because(
+          "The last row, line %d, looks like a row of totals. Remove it; or, if it is data, move it up.".formatted(totalLine));
     }
     return new RawRows(bench, spool.finish(textFields(header.size())), textColumns(header));
   }

@@ -31,11 +31,13 @@ final class TextConversions {
               CASE WHEN lower({trimmed}) IN ('true', 't', 'yes', 'y', '1') THEN TRUE
                    WHEN lower({trimmed}) IN ('false', 'f', 'no', 'n', '0') THEN FALSE END\
               """;
+          // An exponent may not stand for digits that are not there, as in Excel's 1.23457E+11.
           case INT, BIGINT, DECIMAL ->
               """
               CASE WHEN CAST(TRY_CAST({text} AS {type}) AS VARCHAR) = {text} THEN TRY_CAST({text} AS {type})
                    WHEN regexp_full_match({trimmed}, {exact}) THEN TRY_CAST({trimmed} AS {type})
-                   WHEN regexp_full_match({trimmed}, '[-+]?\\d(\\.\\d{1,17})?[eE]-\\d\\d?')
+                   WHEN regexp_full_match({trimmed}, '[-+]?\\d(\\.\\d{1,14})?[eE][-+]?\\d\\d?')
+                    AND strlen(regexp_extract({trimmed}, '\\.(\\d+)', 1)) >= TRY_CAST(regexp_extract({trimmed}, '[eE](.*)', 1) AS INT)
                     AND CAST(CAST(TRY_CAST({trimmed} AS {type}) AS VARCHAR) AS DOUBLE) = TRY_CAST({trimmed} AS DOUBLE)
                    THEN TRY_CAST({trimmed} AS {type}) END\
               """;

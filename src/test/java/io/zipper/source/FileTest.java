@@ -55,6 +55,7 @@ class FileTest {
         "id,name,day\n001,北京,2024-01-31\n002,,\n",
         "\uFEFFid,name,day\r\n001,北京,2024-01-31\r\n002,\"\",\"\"",
         "id,name,day\r\n001,北京,2024-01-31\n002,,\r",
+        "id, name, day\n001, \"北京\", 2024-01-31\n002, ,\n",
         "id;name;day\n\n001;北京;2024/1/31\n;;\n  \n002;;\n",
         "Shops, as exported\n\"by day\"\n\n Day ,ID,NAME\n2024年1月31日,001,北京\n,002,\n",
         "sep=\t\nid\tname\tday\t\n001\t北京\t20240131\t\nid\tname\tday\t\n002\t\t\t\n",
@@ -206,6 +207,8 @@ class FileTest {
           decimal(4,2) | 100                       |
           decimal(8,2) | 1,234                     |
           decimal(2,2) | -0.25                     | -0.25
+          decimal(8,2) | 1.23450E+03               | 1234.50
+          decimal(8,2) | 1.23456789E+03            |
           double       | 1e3                       | 1000.0
           double       | 9007199254740993          |
           double       | 1e999                     |
@@ -245,6 +248,7 @@ class FileTest {
         .csv(LOAD, "id,start_date\n1,a\n")
         .refused(422, "column-clash", "startColumn", "endColumn");
     table.csv(LOAD, "id,,v\n1,x,a\n").refused(422, "bad-file", "without a heading");
+    table.csv(LOAD, "id,v,n\n1,a,2\nTotal,,2\n").refused(422, "bad-file", "line 3", "totals");
     table.csv(LOAD, "").refused(422, "bad-file", "empty");
     table.csv(LOAD, "id" + ",c".repeat(2_000)).refused(413, "too-large", "columns");
     table.csv(LOAD, "id,v\n1," + "x".repeat(17 << 20)).refused(413, "too-large", "cell");

@@ -1,5 +1,6 @@
 package io.zipper.source.file;
 
+import java.io.InputStream;
 import static io.zipper.sql.Sql.allOf;
 import static io.zipper.sql.Sql.commas;
 import static io.zipper.sql.Sql.fill;
@@ -36,6 +37,7 @@ import org.apache.commons.io.input.ProxyReader;
 final class DelimitedFile {
   private static final List<Character> SEPARATORS = List.of('\u0001', ',', ';', '\t', '|');
   private static final String HIVE_NULL = "\\N";
+  private static final int TAIL_BYTES = 4_096;
   private static final int HEAD_CHARS = 1 << 20;
 
   private final Upload upload;
@@ -44,7 +46,12 @@ final class DelimitedFile {
   private final Progress progress;
 
   /** The row that shows which separator the file uses: its header, or its first if it has none. */
-  private record Lead(char separator, long line, List<String> cells) {}
+  private record Lead(char separator, long line, List<String> cells) {
+    /** A header typed as "id, name" shows that the space after each separator is not data. */
+    boolean isSpaced() {
+      return cells.size() > 1 && cells.stream().skip(1).allMatch(cell -> cell.startsWith(" "));
+    }
+  }
 
   DelimitedFile(Upload upload, Bench bench, Definition definition, Progress progress) {
     this.upload = upload;
@@ -66,9 +73,15 @@ final class DelimitedFile {
         lead = found.get();
       }
     }
-    return upload.hasHeader() && lead.line() == 1 && upload.charset().equals(UTF_8)
-        ? direct(lead)
-        : rowByRow(lead.separator());
+    boolean clean = upload.hasHeader() && lead.line() == 1 && !lead.isSpaced() && upload.charset().equals(UTF_8) && !mayEndInTotal();
+    return clean ? direct(lead) : rowByRow(lead);
+  }
+
+  private boolean mayEndInTotal() throws IOException {
+    try (InputStream bytes = Files.newInputStream(upload.file())) {
+      bytes.skipNBytes(Math.max(0, Files.size(upload.file()) - TAIL_BYTES));
+      return new String(bytes.readAllBytes(), UTF_8).lines().anyMatch(Grid::startsLikeTotal);
+    }
   }
 
   private Optional<Lead> findLead(char separator) throws IOException {
@@ -145,14 +158,15 @@ final class DelimitedFile {
                         fields.get(i).name(),
                         "nullif(" + sql.string(header.cells().get(i)) + ", '')")));
     return new RawRows(bench, relation, Grid.textColumns(header.cells()))
-        .recovering(failure -> upload.reading(() -> rowByRow(header.separator())));
+        .recovering(failure -> upload.reading(() -> rowByRow(header)));
   }
 
-  private RawRows rowByRow(char separator) throws IOException {
+  private RawRows rowByRow(Lead lead) throws IOException {
+    CSVFormat format = format(lead.separator()).builder().setIgnoreSurroundingSpaces(upload.hasHeader() && lead.isSpaced()).get();
     List<String> declared = upload.hasHeader() ? null : List.copyOf(definition.columns().keySet());
     long line = 1;
     try (RowLimit text = new RowLimit(upload.text());
-        CSVParser parser = format(separator).parse(text);
+        CSVParser parser = format.parse(text);
         Grid grid = new Grid(bench, definition, declared, progress)) {
       for (CSVRecord row : parser) {
         List<String> cells = row.toList();

@@ -62,7 +62,7 @@ public final class JsonFile {
               .formatted(
                   e.getLocation().getLineNr(),
                   e.getLocation().getColumnNr(),
-                  e.getOriginalMessage()));
+                  e.getOriginalMessage().replaceFirst(": enable `.*| \\(not recognized.*", "")));
     }
   }
 
