@@ -23,13 +23,8 @@ final class Ranking {
     Session session = typed.session();
     Layout layout = new Layout(typed.table());
     List<Field> slot = Field.concat(layout.keys(), layout.dt());
-    String distinct =
-        "(SELECT DISTINCT "
-            + Field.list(oneDate ? layout.keys() : slot)
-            + " FROM "
-            + typed.relation()
-            + " b)";
-    if (typed.census().rows() < 2 || session.count(distinct) == typed.census().rows()) {
+    long rows = typed.census().rows();
+    if (rows < 2 || session.countDistinct(typed.relation(), oneDate ? layout.keys() : slot, rows) == rows) {
       return typed;
     }
     String contested =

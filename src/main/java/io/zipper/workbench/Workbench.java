@@ -76,7 +76,7 @@ public final class Workbench implements AutoCloseable {
     settings.setProperty("autoload_known_extensions", "false");
     settings.setProperty("enable_external_file_cache", "false");
     settings.setProperty("storage_compatibility_version", STORAGE_VERSION);
-    settings.setProperty("checkpoint_threshold", "64MiB");
+    settings.setProperty("checkpoint_threshold", "256MiB");
     settings.setProperty("temp_directory", scratchRoot.resolve("spill").toString());
     DataSize memory = bounds.memoryLimit();
     settings.setProperty(

@@ -16,6 +16,7 @@ import java.time.LocalDateTime;
  */
 final class Sorting {
   private static final long RUN_ROWS = 1_000_000;
+  private static final int COMMITS_BETWEEN_LOOKS = 5;
 
   private final Bench bench;
   private final Layout layout;
@@ -30,7 +31,8 @@ final class Sorting {
   }
 
   void run() {
-    if (layout.table().size().versions() >= RUN_ROWS) {
+    // Looking costs a scan of one column, which a stream of small writes should not pay each time.
+    if (layout.table().size().versions() >= RUN_ROWS && layout.table().revision() % COMMITS_BETWEEN_LOOKS == 0) {
       sortTail(Part.OPEN, layout.since());
       sortTail(Part.CLOSED, layout.till());
     }

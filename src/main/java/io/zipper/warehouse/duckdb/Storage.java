@@ -1,5 +1,6 @@
 package io.zipper.warehouse.duckdb;
 
+import java.util.Set;
 import static io.zipper.sql.Sql.commas;
 import static io.zipper.sql.Sql.fill;
 
@@ -41,7 +42,7 @@ final class Storage {
             "CREATE OR REPLACE TABLE %s (%s)"
                 .formatted(
                     name(part),
-                    commas(next.fields(part), field -> field + " " + sql.type(field.type()))));
+                    commas(next.fields(part), field -> declaration(part, field))));
       } else if (!stored.fields(part).equals(next.fields(part))) {
         alter(part, stored.fields(part), next.fields(part));
       } else {
@@ -57,6 +58,12 @@ final class Storage {
                     viewName(view), view.query(next, name(Part.OPEN), name(Part.CLOSED), sql)));
       }
     }
+  }
+
+  /** Every load scans the open states, and unpacking their text would be a third of its time. */
+  private String declaration(Part part, Field field) {
+    boolean slowToUnpack = Set.of(ColumnType.STRING, ColumnType.DOUBLE).contains(field.type()) && !field.equals(Layout.SEQ);
+    return field + " " + sql.type(field.type()) + (part == Part.OPEN && slowToUnpack ? " USING COMPRESSION uncompressed" : "");
   }
 
   private void alter(Part part, List<Field> before, List<Field> after) {
