@@ -131,9 +131,7 @@ class Demo {
             .load(
                 defined.table(),
                 new LoadRequest(
-                    full,
-                    date,
-                    false,
+                    full, date, false, false,
                     LoadOptions.NONE,
                     new Upload(file, FileFormat.CSV, UTF_8, true)),
                 "demo",

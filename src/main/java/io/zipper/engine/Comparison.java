@@ -26,6 +26,10 @@ final class Comparison {
    */
   String steps() {
     boolean full = write.mode() == Write.Mode.FULL;
+    // A key that came and went on this date has no state, but its delete must still beat its earlier rows.
+    String freshDelete =
+        "(op = %s AND changed_at >= %s)"
+            .formatted(Op.DELETE, scope.sql().timestamp(layout.table().timeline().start(write.dates().from()).toLocalDateTime()));
     List<Field> state =
         Field.concat(
             Field.concat(layout.content(), layout.firsts()),
@@ -62,7 +66,7 @@ final class Comparison {
         "sameKey",
         scope.sameKey("b", "s"),
         "kept",
-        full ? "starts_state OR op = " + Op.DEFER : "starts_state");
+        full ? "starts_state OR op = " + Op.DEFER + " OR " + freshDelete : "starts_state");
   }
 
   /** A query for the log entries of a full batch. */

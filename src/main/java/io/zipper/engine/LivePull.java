@@ -189,7 +189,7 @@ public final class LivePull {
     String said =
         fill(
             "SELECT {fields}, origin IN ({incremental}, {full}) OR {whole} AS captured FROM"
-                + " {entries} e WHERE op <> {defer}",
+                + " {entries} e",
             "fields",
             Scope.select(layout.batch(), "e", made),
             "incremental",
@@ -199,9 +199,7 @@ public final class LivePull {
             "whole",
             existing.pulledWhole(),
             "entries",
-            scope.entries(dates),
-            "defer",
-            Op.DEFER);
+            scope.entries(dates));
     if (existing.full()) {
       made.put(Layout.OP, Op.PUT);
       said +=

@@ -180,7 +180,8 @@ final class LogEdits {
         "entries",
         entries,
         "journaled",
-        Origin.isJournaled("origin"));
+        // What a full pull captured is kept too, or the next pull would undo its correction.
+        Origin.isJournaled("origin") + (write.origin() == Origin.FULL_PULL ? "" : " OR origin = " + Origin.FULL_PULL));
   }
 
   private String incoming() {

@@ -84,7 +84,7 @@ class LoadController {
     DateRange dates = DateRange.of(table.timeline().parse(date));
     return load(
         table,
-        upload -> new LoadRequest(true, dates, replace, options, upload),
+        upload -> new LoadRequest(true, dates, false, replace, options, upload),
         options,
         file,
         request,
@@ -128,7 +128,7 @@ class LoadController {
     }
     return load(
         table,
-        upload -> new LoadRequest(false, dates, replace, options, upload),
+        upload -> new LoadRequest(false, dates, date == null, replace, options, upload),
         options,
         file,
         request,

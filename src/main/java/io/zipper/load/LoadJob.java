@@ -80,7 +80,7 @@ final class LoadJob {
             turn.warehouse(),
             table,
             read(sources),
-            new Intake(kind, dates, request.full()),
+            new Intake(kind, dates, request.full(), request.catchesUp()),
             turn.progress());
     turn.progress().enter(Progress.Phase.COMPARING);
     if (kind == Intake.Kind.DATED_PULL && staged.batch().read() == 0) {
@@ -169,6 +169,7 @@ final class LoadJob {
               isLive(),
               isLive() && request.full(),
               batch.deferred() > 0,
+              isLive() ? table.batches().rewoundFor(date).orElse(null) : null,
               date.equals(dates.to()) ? watermark : null);
       batches.put(
           date,

@@ -1,5 +1,6 @@
 package io.zipper.run;
 
+import javax.sql.DataSource;
 import io.zipper.problem.Code;
 import io.zipper.problem.Problem;
 import io.zipper.settings.Settings;
@@ -13,6 +14,8 @@ import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import org.springframework.context.SmartLifecycle;
 import org.springframework.stereotype.Component;
+import org.springframework.dao.DataAccessException;
+import com.zaxxer.hikari.HikariDataSource;
 
 /** Looks after runs from start-up to shutdown: recovery, the heartbeat, and a clean stop. */
 @Component
@@ -23,12 +26,14 @@ class Supervisor implements SmartLifecycle {
   private final Ledger ledger;
   private final Leases leases;
   private final TableQueues queues;
+  private final DataSource ledgerDatabase;
   private final Settings.Runs settings;
   // Two threads, so that a warehouse that hangs in recovery cannot stop the heartbeat.
   private final ScheduledExecutorService timer = Executors.newScheduledThreadPool(2);
   private final List<Future<?>> routines = new CopyOnWriteArrayList<>();
 
-  Supervisor(Runner runner, Ledger ledger, Leases leases, TableQueues queues, Settings settings) {
+  Supervisor(Runner runner, Ledger ledger, Leases leases, TableQueues queues, DataSource ledgerDatabase, Settings settings) {
+    this.ledgerDatabase = ledgerDatabase;
     this.runner = runner;
     this.ledger = ledger;
     this.leases = leases;
@@ -54,7 +59,15 @@ class Supervisor implements SmartLifecycle {
 
   /** Also shares progress with, and takes cancellations from, the other instances. */
   private void beat() {
-    leases.beat();
+    try {
+      leases.beat();
+    } catch (DataAccessException e) {
+      // After a full disk H2 stays failed until its last connection has closed.
+      if (ledgerDatabase instanceof HikariDataSource pool) {
+        pool.getHikariPoolMXBean().softEvictConnections();
+      }
+      throw e;
+    }
     Collection<Ticket> tickets = runner.tickets();
     List<String> cancelled = tickets.isEmpty() ? List.of() : ledger.cancelRequests();
     for (Ticket ticket : tickets) {

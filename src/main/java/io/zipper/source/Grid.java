@@ -26,7 +26,7 @@ public final class Grid implements Closeable {
   /** How far down a header is looked for. */
   public static final int HEADER_SEARCH_ROWS = 100;
 
-  private static final Pattern TOTAL = Pattern.compile("(?i)\\W*((grand |sub)?totals?|sum|合计|总计|合計|總計)(\\W.*)?");
+  private static final Pattern TOTAL = Pattern.compile("(?iU)\\W*((grand |sub)?totals?|sum|合计|总计|合計|總計)(\\W.*)?");
 
   private final Bench bench;
   private final Definition definition;
@@ -74,7 +74,7 @@ public final class Grid implements Closeable {
     }
     if (header == null) {
       lookForHeader(cells);
-    } else if (!cells.equals(header)) {
+    } else if (header.size() == 1 || !cells.equals(header)) {
       if (width(cells) > header.size() || (!ragged && cells.size() < width(header))) {
         throw Code.BAD_FILE.because(
             "Line %d has %d cells, and the table's header has %d. Mend the line, and quote any cell that holds the separator."

@@ -52,7 +52,7 @@ public final class Adoption {
 
   public Adopted stage(Reading warehouse, RawRows raw) {
     // The dates are not known yet, so columns join at the dawn of time and are dated afterwards.
-    Intake intake = new Intake(Intake.Kind.UPLOAD, DateRange.of(BusinessDate.DAWN), false);
+    Intake intake = new Intake(Intake.Kind.UPLOAD, DateRange.of(BusinessDate.DAWN), false, false);
     TypedRows versions = TypedRows.of(table, raw.map(this::withIntervals), intake, progress);
     Session session = versions.session();
     Layout layout = new Layout(versions.table());

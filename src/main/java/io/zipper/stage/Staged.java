@@ -46,7 +46,7 @@ public record Staged(Table table, StagedBatch batch) {
     return of(
         warehouse,
         TypedRows.of(
-            warehouse.table(), raw, new Intake(Intake.Kind.EVENTS, dates, false), progress));
+            warehouse.table(), raw, new Intake(Intake.Kind.EVENTS, dates, false, false), progress));
   }
 
   static Staged of(Reading warehouse, TypedRows typed) {

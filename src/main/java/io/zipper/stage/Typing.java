@@ -188,7 +188,8 @@ final class Typing {
     if (column.isEmpty()) {
       return sql.nullOf(ColumnType.STRING);
     }
-    String text = read(column.get(), ColumnType.STRING, true);
+    ColumnType type = typeOf(column.get());
+    String text = sql.text(read(column.get(), type, true), type);
     String padded =
         "concat(lpad(regexp_extract(%s, %s, 0), 38, '0'), regexp_extract(%s, %s, 0))"
             .formatted(text, sql.string("\\d+"), text, sql.string("\\.\\d*[1-9]"));
@@ -227,7 +228,7 @@ final class Typing {
 
   private String op(String changedAt) {
     StringBuilder cases = new StringBuilder();
-    if (intake.defersLaterRows(raw)) {
+    if (intake.defersLaterRows()) {
       String end = sql.timestamp(definition.timeline().wallEnd(intake.dates().to()));
       cases.append(" WHEN " + changedAt + " >= " + end + " THEN " + Op.DEFER);
     }
@@ -243,15 +244,16 @@ final class Typing {
     return cases.isEmpty() ? otherwise : "CASE" + cases + " ELSE " + otherwise + " END";
   }
 
+  /** The type that a column has, or would have if it were stored. */
+  private ColumnType typeOf(RawColumn column) {
+    return match.table().column(column.name()).map(Column::type)
+        .or(() -> definition.declaredType(column.name()))
+        .orElse(requireNonNullElse(column.offered(), column.type()));
+  }
+
   /** Compares as the column's type, so that 1 marks a boolean that is true. */
   private String hasValue(RawColumn column, String value) {
-    ColumnType type =
-        match
-            .table()
-            .column(column.name())
-            .map(Column::type)
-            .or(() -> definition.declaredType(column.name()))
-            .orElse(requireNonNullElse(column.offered(), column.type()));
+    ColumnType type = typeOf(column);
     return read(column, type, true)
         + " = "
         + sql.convert(sql.string(value), ColumnType.STRING, type, definition.zone());

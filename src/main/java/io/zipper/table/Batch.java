@@ -12,6 +12,7 @@ import org.jspecify.annotations.Nullable;
  * @param pulled a live source was pulled for the date
  * @param pulledWhole that pull was a full one, so it captured the keys that it did not log too
  * @param defers the batch is full, but says nothing about some keys
+ * @param rereadFrom the earliest reverted date whose rows its pull read again
  * @param watermark the highest change time that a pull or full batch read for the date
  */
 public record Batch(
@@ -19,10 +20,10 @@ public record Batch(
     boolean pulled,
     boolean pulledWhole,
     boolean defers,
-    @Nullable LocalDateTime watermark) {
+    @Nullable BusinessDate rereadFrom, @Nullable LocalDateTime watermark) {
 
   /** An incremental batch that did not come from a live source. */
-  public static final Batch INCREMENTAL = new Batch(false, false, false, false, null);
+  public static final Batch INCREMENTAL = new Batch(false, false, false, false, null, null);
 
   /** The batch after another's rows were added to it. */
   public Batch with(Batch other) {
@@ -31,6 +32,7 @@ public record Batch(
         pulled || other.pulled,
         pulledWhole || other.pulledWhole,
         defers || other.defers,
+        Stream.of(rereadFrom, other.rereadFrom).filter(Objects::nonNull).min(Comparator.naturalOrder()).orElse(null),
         Stream.of(watermark, other.watermark)
             .filter(Objects::nonNull)
             .max(Comparator.naturalOrder())

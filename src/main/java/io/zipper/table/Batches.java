@@ -1,5 +1,8 @@
 package io.zipper.table;
 
+import java.util.Set;
+import java.util.TreeSet;
+import static java.util.Objects.requireNonNullElse;
 import java.time.LocalDateTime;
 import java.util.Collections;
 import java.util.Comparator;
@@ -58,10 +61,14 @@ public record Batches(
 
   /** The highest change time through which the source's rows are known to be captured. */
   public Optional<LocalDateTime> watermarkFor(BusinessDate date) {
-    BusinessDate limit = rewound.stream().reduce(date, BusinessDate::min);
-    return loaded.headMap(limit, false).values().stream()
+    return loaded.headMap(rewoundFor(date).orElse(date), false).values().stream()
         .flatMap(batch -> Stream.ofNullable(batch.watermark()))
         .max(Comparator.naturalOrder());
+  }
+
+  /** The earliest reverted date whose rows a pull of this date must read again. */
+  public Optional<BusinessDate> rewoundFor(BusinessDate date) {
+    return Stream.concat(rewound.stream(), at(date).map(Batch::rereadFrom).stream()).filter(date::isAfter).min(Comparator.naturalOrder());
   }
 
   public Batches with(Map<BusinessDate, Batch> batches) {
@@ -84,12 +91,11 @@ public record Batches(
   public Batches without(BusinessDate date) {
     NavigableMap<BusinessDate, Batch> next = new TreeMap<>(loaded);
     Batch gone = next.remove(date);
-    boolean rewinds = gone != null && gone.pulled();
-    return new Batches(
-        next,
-        newestEvent,
-        rewinds ? Stream.concat(rewound.stream(), Stream.of(date)).distinct().toList() : rewound,
-        purgedThrough);
+    Set<BusinessDate> unread = new TreeSet<>(rewound);
+    if (gone != null && (gone.pulled() || gone.watermark() != null)) {
+      unread.add(requireNonNullElse(gone.rereadFrom(), date));
+    }
+    return new Batches(next, newestEvent, List.copyOf(unread), purgedThrough);
   }
 
   /** After the batches through this date were folded into one full batch. */
@@ -98,10 +104,7 @@ public record Batches(
     next.put(
         date,
         new Batch(
-            true,
-            false,
-            false,
-            false,
+            true, false, false, false, null,
             watermarkFor(new BusinessDate(date.stored().plusNanos(1))).orElse(null)));
     return new Batches(next, newestEvent, rewound.stream().filter(date::isBefore).toList(), date);
   }

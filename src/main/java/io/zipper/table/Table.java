@@ -166,7 +166,8 @@ public record Table(
       if (!column.joined().equals(date)) {
         kept.add(column);
       } else if (later.isPresent() || column.earliest().isBefore(date) || keys().contains(column)) {
-        kept.add(column.dated(later.orElse(date), column.earliest()));
+        BusinessDate joined = later.orElse(date);
+        kept.add(column.dated(joined, column.earliest().equals(date) ? joined : column.earliest()));
       }
     }
     return withColumns(kept);

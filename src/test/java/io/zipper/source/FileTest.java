@@ -1,5 +1,6 @@
 package io.zipper.source;
 
+import java.util.Map;
 import static io.zipper.support.Rows.D1;
 import static io.zipper.support.Rows.D3;
 import static io.zipper.support.Rows.row;
@@ -55,7 +56,7 @@ class FileTest {
         "id,name,day\n001,北京,2024-01-31\n002,,\n",
         "\uFEFFid,name,day\r\n001,北京,2024-01-31\r\n002,\"\",\"\"",
         "id,name,day\r\n001,北京,2024-01-31\n002,,\r",
-        "id, name, day\n001, \"北京\", 2024-01-31\n002, ,\n",
+        "id, name, day\n001, \"北京\", 2024-01-31\n002, , \n",
         "id;name;day\n\n001;北京;2024/1/31\n;;\n  \n002;;\n",
         "Shops, as exported\n\"by day\"\n\n Day ,ID,NAME\n2024年1月31日,001,北京\n,002,\n",
         "sep=\t\nid\tname\tday\t\n001\t北京\t20240131\t\nid\tname\tday\t\n002\t\t\t\n",
@@ -237,6 +238,17 @@ class FileTest {
   }
 
   @Test
+  void dataThatOnlyLooksUntidyIsKept() {
+    Map.of("id\nred\nid\n", List.of("id", "red"), "id, v\na ,x\n", List.of("a "), "id,v\n综合计划部,\n", List.of("综合计划部"))
+        .forEach(
+            (file, keys) -> {
+              TestTable table = api.table();
+              table.csv(LOAD, file).ok();
+              assertThat(table.lines("snapshot", "id")).isEqualTo(keys);
+            });
+  }
+
+  @Test
   void aBrokenFileIsRefusedByItsCause() throws IOException {
     TestTable table = api.table();
     table.csv(LOAD, "id,v\n1,\"a\nb\"\n\n2,b,c\n").refused(422, "bad-file", "Line 5", "3 cells");
@@ -268,6 +280,7 @@ class FileTest {
     table
         .post(LOAD, "application/x-www-form-urlencoded", "id,v\n1,a\n".getBytes(UTF_8))
         .refused(415, "unsupported-format", "text/csv");
+    table.post(LOAD, "application/json", "[{\"id\":1e9999999999}]".getBytes(UTF_8)).refused(422, "bad-value", "exponent");
     table.post(LOAD).refused(422, "no-source");
     assertThat(table.rows("versions")).isEmpty();
   }

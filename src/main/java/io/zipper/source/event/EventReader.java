@@ -184,7 +184,7 @@ public final class EventReader {
     BusinessDate date = definition.timeline().dateOf(event.committed());
     Shape shape = shapes.computeIfAbsent(event.row().keySet(), this::shapeOf);
     if (event.kind() != Event.Kind.DELETE
-        && shape.lacking().filter(column -> column.joined().isBefore(date)).isPresent()) {
+        && shape.lacking().filter(column -> isRequired(column, date)).isPresent()) {
       throw new Event.Undecodable(
           "the row has no column %s. Set binlog_row_image=FULL on the source, or list the column under 'retired' or 'renamed'"
               .formatted(Problem.quote(shape.lacking().get().name())));
@@ -210,6 +210,12 @@ public final class EventReader {
           rows);
     }
     write(event, shape, date, rows);
+  }
+
+  /** On the date that a column joins, events from before the source gained it still lack it. */
+  private boolean isRequired(Column column, BusinessDate date) {
+    boolean wasAlwaysThere = column.joined().equals(table.keys().get(0).joined());
+    return wasAlwaysThere ? !date.isBefore(column.joined()) : date.isAfter(column.joined());
   }
 
   private Shape shapeOf(Set<String> names) {

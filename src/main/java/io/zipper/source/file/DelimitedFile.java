@@ -35,7 +35,7 @@ import org.apache.commons.io.input.ProxyReader;
  * wrong.
  */
 final class DelimitedFile {
-  private static final List<Character> SEPARATORS = List.of('\u0001', ',', ';', '\t', '|');
+  private static final List<String> SEPARATORS = List.of("\u0001", ", ", ",", "; ", ";", "\t", "|");
   private static final String HIVE_NULL = "\\N";
   private static final int TAIL_BYTES = 4_096;
   private static final int HEAD_CHARS = 1 << 20;
@@ -46,12 +46,7 @@ final class DelimitedFile {
   private final Progress progress;
 
   /** The row that shows which separator the file uses: its header, or its first if it has none. */
-  private record Lead(char separator, long line, List<String> cells) {
-    /** A header typed as "id, name" shows that the space after each separator is not data. */
-    boolean isSpaced() {
-      return cells.size() > 1 && cells.stream().skip(1).allMatch(cell -> cell.startsWith(" "));
-    }
-  }
+  private record Lead(String separator, long line, List<String> cells) {}
 
   DelimitedFile(Upload upload, Bench bench, Definition definition, Progress progress) {
     this.upload = upload;
@@ -66,14 +61,14 @@ final class DelimitedFile {
           "header=false goes by the declared columns. List them all under 'columns', in the file's"
               + " order.");
     }
-    Lead lead = new Lead(upload.format() == FileFormat.TSV ? '\t' : ',', 0, List.of());
-    for (char separator : SEPARATORS) {
+    Lead lead = new Lead(upload.format() == FileFormat.TSV ? "\t" : ",", 0, List.of());
+    for (String separator : SEPARATORS) {
       Optional<Lead> found = findLead(separator);
       if (found.isPresent() && found.get().cells().size() > lead.cells().size()) {
         lead = found.get();
       }
     }
-    boolean clean = upload.hasHeader() && lead.line() == 1 && !lead.isSpaced() && upload.charset().equals(UTF_8) && !mayEndInTotal();
+    boolean clean = upload.hasHeader() && lead.line() == 1 && lead.separator().length() == 1 && upload.charset().equals(UTF_8) && !mayEndInTotal();
     return clean ? direct(lead) : rowByRow(lead);
   }
 
@@ -84,14 +79,19 @@ final class DelimitedFile {
     }
   }
 
-  private Optional<Lead> findLead(char separator) throws IOException {
+  private Optional<Lead> findLead(String separator) throws IOException {
     try (CSVParser parser = format(separator).parse(new BoundedReader(upload.text(), HEAD_CHARS))) {
       for (CSVRecord row : parser) {
         List<String> cells = row.toList();
         if (upload.hasHeader()
             ? Grid.isHeader(definition, cells)
             : cells.size() == definition.columns().size()) {
-          return Optional.of(new Lead(separator, parser.getCurrentLineNumber(), cells));
+          Lead lead = new Lead(separator, parser.getCurrentLineNumber(), cells);
+          // A space belongs to the separator only if the header and the first row both have it.
+          boolean fits =
+              separator.length() == 1
+                  || (upload.hasHeader() && cells.size() > 1 && parser.stream().findFirst().filter(first -> first.size() == cells.size()).isPresent());
+          return Optional.of(lead).filter(unused -> fits);
         }
         if (row.getRecordNumber() > Grid.HEADER_SEARCH_ROWS) {
           break;
@@ -106,9 +106,9 @@ final class DelimitedFile {
     return Optional.empty();
   }
 
-  private CSVFormat format(char separator) {
+  private CSVFormat format(String separator) {
     // Hive and DataX never quote, so a quote in their files is data.
-    boolean quotes = upload.hasHeader() || separator == ',' || separator == ';';
+    boolean quotes = upload.hasHeader() || separator.equals(",") || separator.equals(";");
     return CSVFormat.RFC4180
         .builder()
         .setDelimiter(separator)
@@ -131,7 +131,7 @@ final class DelimitedFile {
             "file",
             bench.literal(upload.file()),
             "separator",
-            sql.string(String.valueOf(header.separator())),
+            sql.string(header.separator()),
             // DuckDB clears a 32 MB buffer by default, which is most of the cost of a small load.
             "buffers",
             size < 1 << 20
@@ -150,8 +150,7 @@ final class DelimitedFile {
                         + " < '!' AND trim("
                         + field
                         + ") = ''))"),
-            "repeatedHeader",
-            allOf(
+            "repeatedHeader", fields.size() == 1 ? "FALSE" : allOf(
                 positions,
                 i ->
                     sql.same(
@@ -162,11 +161,10 @@ final class DelimitedFile {
   }
 
   private RawRows rowByRow(Lead lead) throws IOException {
-    CSVFormat format = format(lead.separator()).builder().setIgnoreSurroundingSpaces(upload.hasHeader() && lead.isSpaced()).get();
     List<String> declared = upload.hasHeader() ? null : List.copyOf(definition.columns().keySet());
     long line = 1;
     try (RowLimit text = new RowLimit(upload.text());
-        CSVParser parser = format.parse(text);
+        CSVParser parser = format(lead.separator()).parse(text);
         Grid grid = new Grid(bench, definition, declared, progress)) {
       for (CSVRecord row : parser) {
         List<String> cells = row.toList();

@@ -128,6 +128,10 @@ final class XlsxFile {
             ? time.toLocalDate().toString()
             : DateTimeFormatter.ISO_LOCAL_DATE_TIME.format(time).replace('T', ' ');
       }
+      // Excel's own spelling keeps 15 digits, and other writers store whole numbers of 16.
+      if (Math.abs(value) >= 1e15 && value == Math.rint(value) && Math.abs(value) <= 0x1p53) {
+        return Long.toString((long) value);
+      }
       // A code such as 001 is a number whose format puts the zeros back.
       boolean padded = format.matches("00+") && value == Math.rint(value);
       return padded
