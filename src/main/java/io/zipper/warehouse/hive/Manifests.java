@@ -1,5 +1,6 @@
 package io.zipper.warehouse.hive;
 
+import java.util.HexFormat;
 import static io.zipper.sql.Sql.fill;
 
 import io.zipper.problem.Code;
@@ -142,12 +143,13 @@ final class Manifests {
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
-    return Base64.getEncoder().encodeToString(bytes.toByteArray());
+    // Not base64: Spark blanks out any property in which "url" or "token" happens to appear.
+    return HexFormat.of().formatHex(bytes.toByteArray());
   }
 
   private static Manifest decode(String encoded) {
     try (InputStream json =
-        new GZIPInputStream(new ByteArrayInputStream(Base64.getDecoder().decode(encoded)))) {
+        new GZIPInputStream(new ByteArrayInputStream(HexFormat.of().parseHex(encoded)))) {
       JsonNode document = StoredJson.MAPPER.readTree(json);
       Layout.checkFormat(document.path("format").asInt());
       return StoredJson.MAPPER.treeToValue(document, Manifest.class);

@@ -12,6 +12,7 @@ import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import org.apache.hadoop.util.ShutdownHookManager;
 
 /** A folder that both the service and the cluster can read: a shared one, or HDFS. */
 final class Staging {
@@ -22,6 +23,9 @@ final class Staging {
 
   Staging(String location) {
     this.root = new Path(location);
+    // Now, because Hadoop's shutdown hook keeps the class loader of the thread that first needs it.
+    ShutdownHookManager.get();
+    configuration.setClassLoader(Staging.class.getClassLoader());
     String hadoopConf = System.getenv("HADOOP_CONF_DIR");
     if (hadoopConf != null) {
       Stream.of("core-site.xml", "hdfs-site.xml")
