@@ -131,7 +131,10 @@ class Demo {
             .load(
                 defined.table(),
                 new LoadRequest(
-                    full, date, false, false,
+                    full,
+                    date,
+                    false,
+                    false,
                     LoadOptions.NONE,
                     new Upload(file, FileFormat.CSV, UTF_8, true)),
                 "demo",

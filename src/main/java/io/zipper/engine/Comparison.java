@@ -26,10 +26,16 @@ final class Comparison {
    */
   String steps() {
     boolean full = write.mode() == Write.Mode.FULL;
-    // A key that came and went on this date has no state, but its delete must still beat its earlier rows.
+    // A key that came and went on this date has no state, but its delete must still beat its
+    // earlier rows.
     String freshDelete =
         "(op = %s AND changed_at >= %s)"
-            .formatted(Op.DELETE, scope.sql().timestamp(layout.table().timeline().start(write.dates().from()).toLocalDateTime()));
+            .formatted(
+                Op.DELETE,
+                scope
+                    .sql()
+                    .timestamp(
+                        layout.table().timeline().start(write.dates().from()).toLocalDateTime()));
     List<Field> state =
         Field.concat(
             Field.concat(layout.content(), layout.firsts()),

@@ -181,7 +181,8 @@ final class LogEdits {
         entries,
         "journaled",
         // What a full pull captured is kept too, or the next pull would undo its correction.
-        Origin.isJournaled("origin") + (write.origin() == Origin.FULL_PULL ? "" : " OR origin = " + Origin.FULL_PULL));
+        Origin.isJournaled("origin")
+            + (write.origin() == Origin.FULL_PULL ? "" : " OR origin = " + Origin.FULL_PULL));
   }
 
   private String incoming() {

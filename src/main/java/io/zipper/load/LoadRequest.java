@@ -13,7 +13,12 @@ import org.jspecify.annotations.Nullable;
  * @param upload none to pull from the table's source
  */
 public record LoadRequest(
-    boolean full, DateRange dates, boolean catchesUp, boolean replace, LoadOptions options, @Nullable Upload upload) {
+    boolean full,
+    DateRange dates,
+    boolean catchesUp,
+    boolean replace,
+    LoadOptions options,
+    @Nullable Upload upload) {
 
   Write.Mode mode() {
     return full ? Write.Mode.FULL : replace ? Write.Mode.REPLACE : Write.Mode.OVERLAY;

@@ -1,6 +1,6 @@
 package io.zipper.run;
 
-import javax.sql.DataSource;
+import com.zaxxer.hikari.HikariDataSource;
 import io.zipper.problem.Code;
 import io.zipper.problem.Problem;
 import io.zipper.settings.Settings;
@@ -12,10 +12,10 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
+import javax.sql.DataSource;
 import org.springframework.context.SmartLifecycle;
-import org.springframework.stereotype.Component;
 import org.springframework.dao.DataAccessException;
-import com.zaxxer.hikari.HikariDataSource;
+import org.springframework.stereotype.Component;
 
 /** Looks after runs from start-up to shutdown: recovery, the heartbeat, and a clean stop. */
 @Component
@@ -32,7 +32,13 @@ class Supervisor implements SmartLifecycle {
   private final ScheduledExecutorService timer = Executors.newScheduledThreadPool(2);
   private final List<Future<?>> routines = new CopyOnWriteArrayList<>();
 
-  Supervisor(Runner runner, Ledger ledger, Leases leases, TableQueues queues, DataSource ledgerDatabase, Settings settings) {
+  Supervisor(
+      Runner runner,
+      Ledger ledger,
+      Leases leases,
+      TableQueues queues,
+      DataSource ledgerDatabase,
+      Settings settings) {
     this.ledgerDatabase = ledgerDatabase;
     this.runner = runner;
     this.ledger = ledger;

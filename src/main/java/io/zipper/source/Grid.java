@@ -1,6 +1,5 @@
 package io.zipper.source;
 
-import java.util.regex.Pattern;
 import io.zipper.problem.Code;
 import io.zipper.problem.Limits;
 import io.zipper.problem.Problem;
@@ -15,6 +14,7 @@ import io.zipper.workbench.Spool;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.List;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -26,7 +26,8 @@ public final class Grid implements Closeable {
   /** How far down a header is looked for. */
   public static final int HEADER_SEARCH_ROWS = 100;
 
-  private static final Pattern TOTAL = Pattern.compile("(?iU)\\W*((grand |sub)?totals?|sum|合计|总计|合計|總計)(\\W.*)?");
+  private static final Pattern TOTAL =
+      Pattern.compile("(?iU)\\W*((grand |sub)?totals?|sum|合计|总计|合計|總計)(\\W.*)?");
 
   private final Bench bench;
   private final Definition definition;
@@ -84,7 +85,10 @@ public final class Grid implements Closeable {
         spool.add(i < cells.size() && !cells.get(i).isEmpty() ? cells.get(i) : null);
       }
       spool.endRow();
-      totalLine = startsLikeTotal(cells.get(0)) && (cells.contains("") || cells.size() < header.size()) ? line : 0;
+      totalLine =
+          startsLikeTotal(cells.get(0)) && (cells.contains("") || cells.size() < header.size())
+              ? line
+              : 0;
       progress.rowsRead(spool.rows());
     }
   }
@@ -126,7 +130,8 @@ public final class Grid implements Closeable {
     }
     if (totalLine > 0) {
       throw Code.BAD_FILE.because(
-          "The last row, line %d, looks like a row of totals. Remove it; or, if it is data, move it up.".formatted(totalLine));
+          "The last row, line %d, looks like a row of totals. Remove it; or, if it is data, move it up."
+              .formatted(totalLine));
     }
     return new RawRows(bench, spool.finish(textFields(header.size())), textColumns(header));
   }

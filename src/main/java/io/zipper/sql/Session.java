@@ -88,7 +88,10 @@ public abstract class Session implements AutoCloseable {
     return list(query, rowReader).get(0);
   }
 
-  /** How many different values the fields, which are never NULL, take in a relation of that many rows. */
+  /**
+   * How many different values the fields, which are never NULL, take in a relation of that many
+   * rows.
+   */
   public long countDistinct(String relation, List<Field> fields, long rows) {
     return count("(SELECT DISTINCT " + Field.list(fields) + " FROM " + relation + " b)");
   }

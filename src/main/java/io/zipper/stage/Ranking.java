@@ -24,7 +24,8 @@ final class Ranking {
     Layout layout = new Layout(typed.table());
     List<Field> slot = Field.concat(layout.keys(), layout.dt());
     long rows = typed.census().rows();
-    if (rows < 2 || session.countDistinct(typed.relation(), oneDate ? layout.keys() : slot, rows) == rows) {
+    if (rows < 2
+        || session.countDistinct(typed.relation(), oneDate ? layout.keys() : slot, rows) == rows) {
       return typed;
     }
     String contested =

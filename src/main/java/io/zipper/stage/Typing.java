@@ -246,7 +246,10 @@ final class Typing {
 
   /** The type that a column has, or would have if it were stored. */
   private ColumnType typeOf(RawColumn column) {
-    return match.table().column(column.name()).map(Column::type)
+    return match
+        .table()
+        .column(column.name())
+        .map(Column::type)
         .or(() -> definition.declaredType(column.name()))
         .orElse(requireNonNullElse(column.offered(), column.type()));
   }

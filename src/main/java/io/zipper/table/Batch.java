@@ -20,7 +20,8 @@ public record Batch(
     boolean pulled,
     boolean pulledWhole,
     boolean defers,
-    @Nullable BusinessDate rereadFrom, @Nullable LocalDateTime watermark) {
+    @Nullable BusinessDate rereadFrom,
+    @Nullable LocalDateTime watermark) {
 
   /** An incremental batch that did not come from a live source. */
   public static final Batch INCREMENTAL = new Batch(false, false, false, false, null, null);
@@ -32,7 +33,10 @@ public record Batch(
         pulled || other.pulled,
         pulledWhole || other.pulledWhole,
         defers || other.defers,
-        Stream.of(rereadFrom, other.rereadFrom).filter(Objects::nonNull).min(Comparator.naturalOrder()).orElse(null),
+        Stream.of(rereadFrom, other.rereadFrom)
+            .filter(Objects::nonNull)
+            .min(Comparator.naturalOrder())
+            .orElse(null),
         Stream.of(watermark, other.watermark)
             .filter(Objects::nonNull)
             .max(Comparator.naturalOrder())

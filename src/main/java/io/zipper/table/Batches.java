@@ -1,8 +1,7 @@
 package io.zipper.table;
 
-import java.util.Set;
-import java.util.TreeSet;
 import static java.util.Objects.requireNonNullElse;
+
 import java.time.LocalDateTime;
 import java.util.Collections;
 import java.util.Comparator;
@@ -10,7 +9,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -68,7 +69,9 @@ public record Batches(
 
   /** The earliest reverted date whose rows a pull of this date must read again. */
   public Optional<BusinessDate> rewoundFor(BusinessDate date) {
-    return Stream.concat(rewound.stream(), at(date).map(Batch::rereadFrom).stream()).filter(date::isAfter).min(Comparator.naturalOrder());
+    return Stream.concat(rewound.stream(), at(date).map(Batch::rereadFrom).stream())
+        .filter(date::isAfter)
+        .min(Comparator.naturalOrder());
   }
 
   public Batches with(Map<BusinessDate, Batch> batches) {
@@ -104,7 +107,11 @@ public record Batches(
     next.put(
         date,
         new Batch(
-            true, false, false, false, null,
+            true,
+            false,
+            false,
+            false,
+            null,
             watermarkFor(new BusinessDate(date.stored().plusNanos(1))).orElse(null)));
     return new Batches(next, newestEvent, rewound.stream().filter(date::isBefore).toList(), date);
   }

@@ -1,13 +1,13 @@
 package io.zipper.workbench;
 
-import io.zipper.sql.Field;
-import java.util.List;
 import io.zipper.sql.Cancellation;
+import io.zipper.sql.Field;
 import io.zipper.sql.Session;
 import io.zipper.sql.SqlFailure;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.List;
 import java.util.UUID;
 
 /**
@@ -31,13 +31,17 @@ public final class Bench extends Session {
     return name;
   }
 
-  /** Most extracts come in key order, which one pass proves several times faster than a hash table. */
+  /**
+   * Most extracts come in key order, which one pass proves several times faster than a hash table.
+   */
   @Override
   public long countDistinct(String relation, List<Field> fields, long rows) {
     String disorder =
         "SELECT 1 FROM (SELECT (%s) AS k, lag((%s)) OVER () AS earlier FROM %s b) WHERE k <= earlier LIMIT 1"
             .formatted(Field.list(fields), Field.list(fields), relation);
-    return list(disorder, row -> true).isEmpty() ? rows : super.countDistinct(relation, fields, rows);
+    return list(disorder, row -> true).isEmpty()
+        ? rows
+        : super.countDistinct(relation, fields, rows);
   }
 
   public Path newFile(String extension) {

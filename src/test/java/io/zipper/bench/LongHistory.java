@@ -129,10 +129,8 @@ final class LongHistory {
     for (int day = DAYS + 9; day < DAYS + 9 + AVERAGED; day++) {
       Path batch =
           lab.file(
-              "batch.parquet",
-              "FROM (" + shape.changes(day) + ") ORDER BY hash(id, 1) LIMIT 100");
-      small +=
-          Lab.upload(table, "loads/incremental?date=" + Shape.date(day), batch) / AVERAGED;
+              "batch.parquet", "FROM (" + shape.changes(day) + ") ORDER BY hash(id, 1) LIMIT 100");
+      small += Lab.upload(table, "loads/incremental?date=" + Shape.date(day), batch) / AVERAGED;
     }
     Report.line(
         "A load of 100 rows into that table",

@@ -118,7 +118,7 @@ public interface BatchContract extends Contract {
     table
         .csv(
             load,
-            """
+"""
 id,v,at,n
 1,B,2024-03-01 10:00,10
 1,A,2024-03-01 10:00,9

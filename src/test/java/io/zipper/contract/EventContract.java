@@ -88,7 +88,7 @@ public interface EventContract extends Contract {
     Reply run =
         table.csv(
             adopt,
-            """
+"""
 id,v,s,e
 1,A,2024-03-01,2024-03-01
 1,X,2024-03-02,2024-03-01

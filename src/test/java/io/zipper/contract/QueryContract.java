@@ -62,7 +62,7 @@ public interface QueryContract extends Contract {
         table
             .csv(
                 "lookup?dateColumn=at",
-                """
+"""
 at,id,price
 2024-03-03 23:59,1,9
 2024-03-02,3,8

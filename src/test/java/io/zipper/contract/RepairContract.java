@@ -40,7 +40,7 @@ public interface RepairContract extends Contract {
     Reply run =
         table.csv(
             "loads/incremental?from=" + D1 + "&to=" + D4,
-            """
+"""
 id,v,at
 1,early,2023-01-01
 1,A,2024-02-01

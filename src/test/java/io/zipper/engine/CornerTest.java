@@ -1,16 +1,18 @@
 package io.zipper.engine;
 
-import io.zipper.support.Api;
-import java.util.List;
-import io.zipper.support.Servers;
-import org.junit.jupiter.api.Test;
-import io.zipper.support.TestTable;
-import io.zipper.support.Zipper;
-import static org.assertj.core.api.Assertions.assertThat;
 import static io.zipper.support.Rows.D1;
 import static io.zipper.support.Rows.D2;
 import static io.zipper.support.Rows.D3;
 import static io.zipper.support.Rows.D4;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.zipper.support.Api;
+import io.zipper.support.Servers;
+import io.zipper.support.TestTable;
+import io.zipper.support.Zipper;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
 /** Rare sequences of writes, each of which could record a wrong history without anyone noticing. */
 class CornerTest {
   private final Api api = Zipper.shared().api();
@@ -18,8 +20,16 @@ class CornerTest {
   /** A table whose source has keys 1 and 2, pulled in full for the first date. */
   private TestTable tracked() {
     TestTable table = api.table();
-    change(table, "CREATE TABLE %s (id int, v text, at datetime);\nINSERT INTO %s VALUES (1, 'A', '2024-03-01'), (2, 'A', '2024-03-01')");
-    table.define("'source': {'connection': 'shop', 'table': '" + table.name() + "'}, 'changedAt': ['at']").ok();
+    change(
+        table,
+        "CREATE TABLE %s (id int, v text, at datetime);\n"
+            + "INSERT INTO %s VALUES (1, 'A', '2024-03-01'), (2, 'A', '2024-03-01')");
+    table
+        .define(
+            "'source': {'connection': 'shop', 'table': '"
+                + table.name()
+                + "'}, 'changedAt': ['at']")
+        .ok();
     table.pull("full", D1).ok();
     return table;
   }
@@ -30,7 +40,8 @@ class CornerTest {
 
   @Test
   void aKeyThatCameAndWentInOneDayIsNotBroughtBackByItsEarlierRow() {
-    TestTable table = api.table("'changedAt': ['at'], 'deletedWhen': {'column': 'v', 'equals': 'gone'}");
+    TestTable table =
+        api.table("'changedAt': ['at'], 'deletedWhen': {'column': 'v', 'equals': 'gone'}");
     table.csv("loads/full?date=" + D1, "id,v,at\n1,A,2024-03-01\n").ok();
     table.csv("loads/full?date=" + D2, "id,v,at\n1,A,2024-03-01\n2,gone,2024-03-02 12:00\n").ok();
     table.csv("loads/incremental?date=" + D2, "id,v,at\n2,B,2024-03-02 10:00\n").ok();
@@ -40,7 +51,10 @@ class CornerTest {
   @Test
   void aRewindOutlivesThePullThatUsedIt() {
     TestTable table = tracked();
-    change(table, "UPDATE %s SET v = 'B', at = '2024-03-02 12:00' WHERE id = 1;\nUPDATE %s SET at = '2024-03-03 12:00' WHERE id = 2");
+    change(
+        table,
+        "UPDATE %s SET v = 'B', at = '2024-03-02 12:00' WHERE id = 1;\n"
+            + "UPDATE %s SET at = '2024-03-03 12:00' WHERE id = 2");
     List.of(D2, D3).forEach(date -> table.pull("incremental", date).ok());
     table.revert(D2).ok();
     table.pull("incremental", D4).ok();
@@ -54,7 +68,10 @@ class CornerTest {
   @Test
   void revertingAnUploadRewindsTheWatermarkThatItSet() {
     TestTable table = tracked();
-    change(table, "UPDATE %s SET v = 'B', at = '2024-03-02 08:00' WHERE id = 1;\nUPDATE %s SET at = '2024-03-03 12:00' WHERE id = 2");
+    change(
+        table,
+        "UPDATE %s SET v = 'B', at = '2024-03-02 08:00' WHERE id = 1;\n"
+            + "UPDATE %s SET at = '2024-03-03 12:00' WHERE id = 2");
     table.csv("loads/full?date=" + D2, "id,v,at\n1,X,2024-03-02 20:00\n2,A,2024-03-01\n").ok();
     table.pull("incremental", D3).ok();
     table.revert(D2).ok();
@@ -91,13 +108,17 @@ class CornerTest {
   void aPartialEventIsRefusedOnTheTablesFirstDateToo() {
     TestTable table = api.table("'zone': 'UTC'");
     table.csv("loads/full?date=" + D1, "id,v,city\n1,A,Oslo\n").ok();
-    table.events("canal", "{'type':'UPDATE','es':1709287200000,'data':[{'id':'1','v':'B'}]}").refused(422, "bad-event", "'city'", "binlog_row_image");
+    table
+        .events("canal", "{'type':'UPDATE','es':1709287200000,'data':[{'id':'1','v':'B'}]}")
+        .refused(422, "bad-event", "'city'", "binlog_row_image");
   }
 
   @Test
   void aCatchUpOfOneDateLeavesLaterRowsOut() {
     TestTable table = api.table("'changedAt': ['at']");
-    table.csv("loads/incremental?from=" + D1 + "&to=" + D1, "id,at\n1,2024-03-01\n2,2024-03-02\n").ok();
+    table
+        .csv("loads/incremental?from=" + D1 + "&to=" + D1, "id,at\n1,2024-03-01\n2,2024-03-02\n")
+        .ok();
     assertThat(table.spans("id")).containsExactly("1 1-");
   }
 

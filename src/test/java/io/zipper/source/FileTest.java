@@ -1,6 +1,5 @@
 package io.zipper.source;
 
-import java.util.Map;
 import static io.zipper.support.Rows.D1;
 import static io.zipper.support.Rows.D3;
 import static io.zipper.support.Rows.row;
@@ -20,6 +19,7 @@ import java.time.LocalDate;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.function.Function;
 import java.util.zip.GZIPOutputStream;
 import org.apache.poi.ss.usermodel.CellStyle;
@@ -239,7 +239,13 @@ class FileTest {
 
   @Test
   void dataThatOnlyLooksUntidyIsKept() {
-    Map.of("id\nred\nid\n", List.of("id", "red"), "id, v\na ,x\n", List.of("a "), "id,v\n综合计划部,\n", List.of("综合计划部"))
+    Map.of(
+            "id\nred\nid\n",
+            List.of("id", "red"),
+            "id, v\na ,x\n",
+            List.of("a "),
+            "id,v\n综合计划部,\n",
+            List.of("综合计划部"))
         .forEach(
             (file, keys) -> {
               TestTable table = api.table();
@@ -280,7 +286,9 @@ class FileTest {
     table
         .post(LOAD, "application/x-www-form-urlencoded", "id,v\n1,a\n".getBytes(UTF_8))
         .refused(415, "unsupported-format", "text/csv");
-    table.post(LOAD, "application/json", "[{\"id\":1e9999999999}]".getBytes(UTF_8)).refused(422, "bad-value", "exponent");
+    table
+        .post(LOAD, "application/json", "[{\"id\":1e9999999999}]".getBytes(UTF_8))
+        .refused(422, "bad-value", "exponent");
     table.post(LOAD).refused(422, "no-source");
     assertThat(table.rows("versions")).isEmpty();
   }

@@ -141,7 +141,7 @@ class UpkeepTest {
   void definitionsInAFolderAreAppliedAndCheckedAtStartUp(@TempDir Path folder) throws IOException {
     Files.writeString(
         folder.resolve("shops.yaml"),
-        """
+"""
 key: [id]
 intervals: closed
 openEnd: 9999-99-99

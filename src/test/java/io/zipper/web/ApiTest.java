@@ -119,7 +119,10 @@ class ApiTest {
     String file = Files.readString(Path.of("http", name + ".http"));
     Matcher request =
         Pattern.compile(
-                "((?:#.*\\n)+)(GET|PUT|POST|DELETE) \\{\\{zipper}}(\\S+)\\n(?:Content-Type: (.*)\\n)?([^#]*)")
+                "((?:#.*\\n"
+                    + ")+)(GET|PUT|POST|DELETE) \\{\\{zipper}}(\\S+)\\n"
+                    + "(?:Content-Type: (.*)\\n"
+                    + ")?([^#]*)")
             .matcher(file);
     int count = 0;
     for (; request.find(); count++) {

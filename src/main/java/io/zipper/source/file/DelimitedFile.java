@@ -1,6 +1,5 @@
 package io.zipper.source.file;
 
-import java.io.InputStream;
 import static io.zipper.sql.Sql.allOf;
 import static io.zipper.sql.Sql.commas;
 import static io.zipper.sql.Sql.fill;
@@ -16,6 +15,7 @@ import io.zipper.stage.RawRows;
 import io.zipper.table.Definition;
 import io.zipper.workbench.Bench;
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.Reader;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -68,7 +68,12 @@ final class DelimitedFile {
         lead = found.get();
       }
     }
-    boolean clean = upload.hasHeader() && lead.line() == 1 && lead.separator().length() == 1 && upload.charset().equals(UTF_8) && !mayEndInTotal();
+    boolean clean =
+        upload.hasHeader()
+            && lead.line() == 1
+            && lead.separator().length() == 1
+            && upload.charset().equals(UTF_8)
+            && !mayEndInTotal();
     return clean ? direct(lead) : rowByRow(lead);
   }
 
@@ -90,7 +95,12 @@ final class DelimitedFile {
           // A space belongs to the separator only if the header and the first row both have it.
           boolean fits =
               separator.length() == 1
-                  || (upload.hasHeader() && cells.size() > 1 && parser.stream().findFirst().filter(first -> first.size() == cells.size()).isPresent());
+                  || (upload.hasHeader()
+                      && cells.size() > 1
+                      && parser.stream()
+                          .findFirst()
+                          .filter(first -> first.size() == cells.size())
+                          .isPresent());
           return Optional.of(lead).filter(unused -> fits);
         }
         if (row.getRecordNumber() > Grid.HEADER_SEARCH_ROWS) {
@@ -150,12 +160,15 @@ final class DelimitedFile {
                         + " < '!' AND trim("
                         + field
                         + ") = ''))"),
-            "repeatedHeader", fields.size() == 1 ? "FALSE" : allOf(
-                positions,
-                i ->
-                    sql.same(
-                        fields.get(i).name(),
-                        "nullif(" + sql.string(header.cells().get(i)) + ", '')")));
+            "repeatedHeader",
+            fields.size() == 1
+                ? "FALSE"
+                : allOf(
+                    positions,
+                    i ->
+                        sql.same(
+                            fields.get(i).name(),
+                            "nullif(" + sql.string(header.cells().get(i)) + ", '')")));
     return new RawRows(bench, relation, Grid.textColumns(header.cells()))
         .recovering(failure -> upload.reading(() -> rowByRow(header)));
   }

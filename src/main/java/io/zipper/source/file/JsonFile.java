@@ -55,7 +55,9 @@ public final class JsonFile {
       }
       return rows.finish();
     } catch (NumberFormatException | ArithmeticException e) {
-      throw Code.BAD_VALUE.because("A number of the JSON has an exponent that no type can hold. Correct it, or send it as text.");
+      throw Code.BAD_VALUE.because(
+          "A number of the JSON has an exponent that no type can hold. Correct it, or send it as"
+              + " text.");
     } catch (StreamConstraintsException e) {
       throw Limits.tooLong("A value of the JSON");
     } catch (StreamReadException e) {

@@ -32,7 +32,8 @@ final class Sorting {
 
   void run() {
     // Looking costs a scan of one column, which a stream of small writes should not pay each time.
-    if (layout.table().size().versions() >= RUN_ROWS && layout.table().revision() % COMMITS_BETWEEN_LOOKS == 0) {
+    if (layout.table().size().versions() >= RUN_ROWS
+        && layout.table().revision() % COMMITS_BETWEEN_LOOKS == 0) {
       sortTail(Part.OPEN, layout.since());
       sortTail(Part.CLOSED, layout.till());
     }

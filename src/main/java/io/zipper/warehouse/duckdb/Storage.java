@@ -1,6 +1,5 @@
 package io.zipper.warehouse.duckdb;
 
-import java.util.Set;
 import static io.zipper.sql.Sql.commas;
 import static io.zipper.sql.Sql.fill;
 
@@ -16,6 +15,7 @@ import io.zipper.workbench.Bench;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 /** The DuckDB tables and views of one zipper table. */
 final class Storage {
@@ -41,8 +41,7 @@ final class Storage {
         bench.execute(
             "CREATE OR REPLACE TABLE %s (%s)"
                 .formatted(
-                    name(part),
-                    commas(next.fields(part), field -> declaration(part, field))));
+                    name(part), commas(next.fields(part), field -> declaration(part, field))));
       } else if (!stored.fields(part).equals(next.fields(part))) {
         alter(part, stored.fields(part), next.fields(part));
       } else {
@@ -62,8 +61,13 @@ final class Storage {
 
   /** Every load scans the open states, and unpacking their text would be a third of its time. */
   private String declaration(Part part, Field field) {
-    boolean slowToUnpack = Set.of(ColumnType.STRING, ColumnType.DOUBLE).contains(field.type()) && !field.equals(Layout.SEQ);
-    return field + " " + sql.type(field.type()) + (part == Part.OPEN && slowToUnpack ? " USING COMPRESSION uncompressed" : "");
+    boolean slowToUnpack =
+        Set.of(ColumnType.STRING, ColumnType.DOUBLE).contains(field.type())
+            && !field.equals(Layout.SEQ);
+    return field
+        + " "
+        + sql.type(field.type())
+        + (part == Part.OPEN && slowToUnpack ? " USING COMPRESSION uncompressed" : "");
   }
 
   private void alter(Part part, List<Field> before, List<Field> after) {

@@ -1,6 +1,5 @@
 package io.zipper.warehouse.hive;
 
-import java.util.HexFormat;
 import static io.zipper.sql.Sql.fill;
 
 import io.zipper.problem.Code;
@@ -17,8 +16,8 @@ import java.io.InputStream;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
-import java.util.Base64;
 import java.util.HashMap;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
