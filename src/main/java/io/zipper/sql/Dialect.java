@@ -40,6 +40,9 @@ public interface Dialect {
   /** The value as another type, or NULL where that would change it. */
   String convert(String value, ColumnType from, ColumnType to, ZoneId zone);
 
+  /** A window function that numbers rows from one, in the order of the scan where there is one. */
+  String rowNumber();
+
   String matches(String text, String regex);
 
   /** The lower-case hexadecimal SHA-256 of the text's UTF-8. */

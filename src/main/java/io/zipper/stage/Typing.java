@@ -103,7 +103,7 @@ final class Typing {
           misfit(
               index -> sql.text("r" + index, conversions.get(index).column().type()),
               ColumnType.STRING));
-      read.add("row_number() OVER () AS row_no");
+      read.add(sql.rowNumber() + " AS row_no");
     }
     for (int i = 0; i < conversions.size(); i++) {
       read.add(conversions.get(i).column().expression() + " AS r" + i);

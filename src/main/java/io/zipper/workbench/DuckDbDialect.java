@@ -106,6 +106,11 @@ public final class DuckDbDialect implements Dialect {
   }
 
   @Override
+  public String rowNumber() {
+    return "row_number() OVER ()";
+  }
+
+  @Override
   public String matches(String text, String regex) {
     return "regexp_full_match(" + text + ", " + string(regex) + ")";
   }

@@ -1,5 +1,6 @@
 package io.zipper.support;
 
+import java.time.Duration;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import java.io.IOException;
@@ -15,6 +16,7 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
 import org.apache.commons.io.IOUtils;
+import java.util.concurrent.locks.LockSupport;
 
 /** A loopback proxy whose connections can be cut, as a network would cut them. */
 public final class Wire implements AutoCloseable {
@@ -23,6 +25,8 @@ public final class Wire implements AutoCloseable {
   private final ExecutorService threads = Executors.newCachedThreadPool();
   private final AtomicLong bytesLeft = new AtomicLong(Long.MAX_VALUE);
   private final AtomicReference<String> fatalRequest = new AtomicReference<>();
+
+  private volatile Socket deaf;
 
   public Wire(int target) throws IOException {
     threads.execute(() -> accept(target));
@@ -81,9 +85,15 @@ public final class Wire implements AutoCloseable {
                 && new String(buffer, 0, count, ISO_8859_1).contains(fatal)
                 && fatalRequest.compareAndSet(fatal, null);
         if (loses) {
-          from.close();
+          deaf = from;
         }
-        to.getOutputStream().write(buffer, 0, count);
+        if (!to.equals(deaf)) {
+          to.getOutputStream().write(buffer, 0, count);
+        }
+        if (loses) {
+          // The server gets to finish, since an embedded metastore does not survive an interrupt.
+          LockSupport.parkNanos(Duration.ofSeconds(6).toNanos());
+        }
         if (loses || bytesLeft.addAndGet(-count) < 0) {
           bytesLeft.set(Long.MAX_VALUE);
           cut();

@@ -116,6 +116,12 @@ final class HiveDialect implements Dialect {
     };
   }
 
+  /** Spark insists on an order, though a table has none. */
+  @Override
+  public String rowNumber() {
+    return "row_number() OVER (ORDER BY length(''))";
+  }
+
   @Override
   public String matches(String text, String regex) {
     return "(" + text + " RLIKE " + string("^(?:" + regex + ")\\z") + ")";
