@@ -1,12 +1,12 @@
 package io.zipper.support;
 
-import java.time.Duration;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
+import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
 import java.util.Set;
@@ -15,8 +15,8 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
-import org.apache.commons.io.IOUtils;
 import java.util.concurrent.locks.LockSupport;
+import org.apache.commons.io.IOUtils;
 
 /** A loopback proxy whose connections can be cut, as a network would cut them. */
 public final class Wire implements AutoCloseable {
