@@ -1,28 +1,33 @@
 package io.zipper.engine;
 
+import static io.zipper.sql.Sql.fill;
+
 import io.zipper.sql.Field;
+import io.zipper.table.Batches;
 import io.zipper.table.BusinessDate;
 import io.zipper.table.Counts;
-import io.zipper.table.Table;
 import io.zipper.warehouse.Change;
 import io.zipper.warehouse.Layout;
 import io.zipper.warehouse.Part;
 import java.util.EnumMap;
-import java.util.HashMap;
 import java.util.Map;
-import java.util.Set;
-import java.util.TreeSet;
+import java.util.Optional;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The cheap case of a write: a date after everything in the log. Each key has at most one step, so
- * one join with the open states decides it all, and no closed state or log entry is read.
+ * The cheap case of a write: the log has nothing after its date. Each key has at most one step, so
+ * one join with the states before that date decides it all.
+ *
+ * <p>An overlay may also add to the newest date, as a stream of events does all day. A row that
+ * beats an entry of that date first undoes that entry's step.
  */
 final class Append {
   private final Scope scope;
   private final Layout layout;
   private final Write write;
   private final BusinessDate date;
+  private final Map<Part, Change.Edit> edits = new EnumMap<>(Part.class);
 
   Append(Scope scope, Write write) {
     this.scope = scope;
@@ -31,97 +36,76 @@ final class Append {
     this.date = write.dates().from();
   }
 
+  static boolean suits(Batches stored, Write write) {
+    BusinessDate date = write.dates().from();
+    if (write.batch() == null || !write.dates().isOneDate()) {
+      return false;
+    }
+    return stored.endsBefore(date)
+        || (write.mode() == Write.Mode.OVERLAY
+            && stored.horizon().equals(Optional.of(date))
+            && stored.fullsIn(write.dates()).isEmpty());
+  }
+
   Plan plan() {
-    return scope.stored().batches().horizon().isEmpty() ? first() : next();
-  }
 
-  /** With no state to compare with, every row that puts a key is new. */
-  private Plan first() {
-    StagedBatch batch = write.staged();
-    long keys = batch.entries() - batch.deletes();
-    String puts = "(SELECT * FROM " + batch.rows() + " b WHERE live AND " + Step.PUTS + ")";
-    Map<Field, String> state = openState();
-    state.put(Layout.GONE, "FALSE");
-    state.put(layout.opened(), scope.date(date));
-    layout.originals().forEach(field -> state.put(Layout.first(field), field.name()));
-    Map<Part, Change.Edit> edits = new EnumMap<>(Part.class);
-    edits.put(Part.LOG, edit(date, null, batchEntries()));
-    edits.put(Part.OPEN, edit(BusinessDate.OPEN, null, states(state, puts, "TRUE")));
-    return new Plan(
-        new Change(write.table().with(new Table.Size(keys, keys)), edits),
-        new Counts(batch.read(), keys, 0, 0, batch.deletes()),
-        keys,
-        0,
-        "SELECT " + scope.keys() + ", 'inserted' AS effect FROM " + puts + " p");
-  }
-
-  private Plan next() {
     Comparison comparison = new Comparison(scope, write);
-    String steps = scope.session().materialize("steps", comparison.steps());
+    Contest contest = scope.stored().batches().endsBefore(date) ? null : new Contest(scope, write);
+    Moves moves = contest == null ? Moves.fresh(scope) : Moves.undoing(scope, date);
+    String steps =
+        scope
+            .session()
+            .materialize(
+                "steps",
+                contest == null ? comparison.steps() : comparison.steps(contest, moves.undoes()));
     Tally tally = new Tally(scope);
     Comparison.count(tally, steps);
-    tally.sum(
-        "versions", "CASE WHEN starts_version AND " + Step.PUTS + " THEN 1 ELSE 0 END", steps);
-    tally.sum("moves", "CASE WHEN starts_state THEN 1 ELSE 0 END", steps);
+    moves.count(tally, steps);
+    if (contest != null) {
+      contest.count(tally);
+    }
     Counts counts = tally.run().counts(write.staged());
 
-    Map<Part, Change.Edit> edits = new EnumMap<>(Part.class);
-    edits.put(
-        Part.LOG,
-        edit(
-            date,
-            null,
-            write.mode() == Write.Mode.FULL ? comparison.entries(steps) : batchEntries()));
-    if (tally.total("moves") > 0) {
-      String ends = "starts_state AND was_since IS NOT NULL";
-      edits.put(Part.CLOSED, edit(date, null, states(endedState(), steps, ends)));
-      edits.put(
-          Part.OPEN,
-          edit(
-              BusinessDate.OPEN,
-              "SELECT " + scope.keys() + " FROM " + steps + " s WHERE " + ends,
-              states(
-                  startedState(),
-                  steps,
-                  layout.keepsGoneStates() ? "starts_state" : "starts_state AND " + Step.PUTS)));
+    if (contest == null) {
+      boolean full = write.mode() == Write.Mode.FULL;
+      edit(Part.LOG, null, full ? comparison.entries(steps) : scope.entriesOf(write));
+    } else if (tally.total("beaten") == 0) {
+      edit(Part.LOG, null, contest.admitted());
+    } else {
+      edit(
+          Part.LOG,
+          "SELECT %s FROM %s b".formatted(Field.list(layout.identity(Part.LOG)), contest.beaten()),
+          contest.admitted()
+              + " UNION ALL "
+              + new LogEdits(scope, write).journaled(contest.beaten()));
     }
-    Table.Size growth =
-        new Table.Size(counts.inserted() - counts.deleted(), tally.total("versions"));
+    move(
+        Part.CLOSED, steps, tally, moves.leavesClosed(), Map.of(moves.joinsClosed(), endedState()));
+    move(
+        Part.OPEN,
+        steps,
+        tally,
+        moves.leavesOpen(),
+        Map.of(moves.opens(), startedState(), moves.reopens(), earlierState()));
     return new Plan(
-        new Change(write.table().with(scope.stored().size().plus(growth)), edits),
+        new Change(write.table().with(scope.stored().size().plus(tally.size())), edits),
         counts,
         counts.inserted() + counts.updated() + counts.deleted(),
         tally.total("unstated"),
-        "SELECT "
-            + scope.keys()
-            + ", "
-            + Step.EFFECT
-            + " AS effect FROM "
-            + steps
-            + " s WHERE changes_values");
-  }
-
-  private String batchEntries() {
-    return "SELECT "
-        + scope.asEntries("b", write.origin(), Map.of())
-        + " FROM "
-        + write.staged().rows()
-        + " b";
-  }
-
-  private Map<Field, String> openState() {
-    return new HashMap<>(
-        Map.of(
-            layout.since(),
-            scope.date(date),
-            layout.till(),
-            scope.date(BusinessDate.OPEN),
-            Layout.CLOSES,
-            "TRUE"));
+        fill(
+            "SELECT {keys}, {effect} AS effect FROM {steps} s WHERE {shows}",
+            "keys",
+            scope.keys(),
+            "effect",
+            Step.effect(moves.existed()),
+            "steps",
+            steps,
+            "shows",
+            moves.shows()));
   }
 
   private Map<Field, String> startedState() {
-    Map<Field, String> state = openState();
+    Map<Field, String> state = scope.openSince(date);
     state.putAll(Step.content(layout));
     state.put(
         layout.opened(),
@@ -134,25 +118,44 @@ final class Append {
     return state;
   }
 
+  /** The state before the date, as an open one. */
+  private Map<Field, String> earlierState() {
+    Map<Field, String> state = scope.openSince(date);
+    Comparison.earlierFields(layout).forEach(field -> state.put(field, Step.earlier(field).name()));
+    return state;
+  }
+
   private Map<Field, String> endedState() {
-    Map<Field, String> state = new HashMap<>();
-    layout.fields(Part.CLOSED).forEach(field -> state.put(field, Step.earlier(field).name()));
-    layout.keys().forEach(state::remove);
+    Map<Field, String> state = earlierState();
     state.put(layout.till(), scope.date(date));
     state.put(Layout.CLOSES, "starts_version");
     return state;
   }
 
-  private String states(Map<Field, String> state, String relation, String condition) {
-    return "SELECT "
-        + Scope.select(layout.fields(Part.OPEN), "s", state)
-        + " FROM "
-        + relation
-        + " s WHERE "
-        + condition;
+  /** Edits a part by the steps that meet each condition, where the tally found any. */
+  private void move(
+      Part part,
+      String steps,
+      Tally tally,
+      String leaves,
+      Map<String, Map<Field, String>> joining) {
+    String removed =
+        "SELECT %s FROM %s s WHERE %s"
+            .formatted(
+                Scope.select(layout.identity(part), "s", Map.of(layout.till(), scope.date(date))),
+                steps,
+                leaves);
+    String added =
+        joining.entrySet().stream()
+            .filter(move -> tally.total(move.getKey()) > 0)
+            .map(move -> scope.states(move.getValue(), steps, move.getKey()))
+            .collect(Collectors.joining(" UNION ALL "));
+    edit(part, tally.total(leaves) > 0 ? removed : null, added.isEmpty() ? null : added);
   }
 
-  private static Change.Edit edit(BusinessDate filed, @Nullable String removed, String added) {
-    return new Change.Edit(false, removed, added, new TreeSet<>(Set.of(filed.day())));
+  private void edit(Part part, @Nullable String removed, @Nullable String added) {
+    if (removed != null || added != null) {
+      edits.put(part, Change.Edit.on(part == Part.OPEN ? BusinessDate.OPEN : date, removed, added));
+    }
   }
 }

@@ -25,7 +25,6 @@ final class Comparison {
    * it. Of a full batch it keeps only what the log needs: the rows that differ, and the deferred.
    */
   String steps() {
-    boolean full = write.mode() == Write.Mode.FULL;
     // A key that came and went on this date has no state, but its delete must still beat its
     // earlier rows.
     String freshDelete =
@@ -36,43 +35,60 @@ final class Comparison {
                     .sql()
                     .timestamp(
                         layout.table().timeline().start(write.dates().from()).toLocalDateTime()));
-    List<Field> state =
-        Field.concat(
-            Field.concat(layout.content(), layout.firsts()),
-            Layout.GONE,
-            layout.opened(),
-            layout.since());
-    return fill(
-        """
-        SELECT * FROM (
-          SELECT paired.*, {flags} FROM (
+    String kept =
+        write.mode() == Write.Mode.FULL ? "op = " + Op.DEFER + " OR " + freshDelete : "FALSE";
+    return steps(write.staged().rows(), List.of(), List.of(), kept);
+  }
+
+  /** A query for the steps of a contest's keys: those that start a state, or meet the condition. */
+  String steps(Contest contest, String kept) {
+    return steps(
+        contest.decided(),
+        List.of(Contest.WON, Contest.OVERTURNS, Contest.RIVAL_OP),
+        List.of(layout.till(), Layout.CLOSES),
+        kept);
+  }
+
+  /** The fields of the state before it that every step has. */
+  static List<Field> earlierFields(Layout layout) {
+    return Field.concat(
+        Field.concat(layout.content(), layout.firsts()),
+        Layout.GONE,
+        layout.opened(),
+        layout.since());
+  }
+
+  private String steps(
+      String batch, List<Field> moreOfBatch, List<Field> moreOfState, String kept) {
+    boolean full = write.mode() == Write.Mode.FULL;
+    List<Field> state = Field.concat(earlierFields(layout), moreOfState);
+    String paired =
+        fill(
+            """
             SELECT {keys}, {content}, {earlier}, coalesce(b.op, {delete}) AS op, b.op IS NOT NULL AS stated,
                    coalesce(NOT s.gone, FALSE) AS existed
-            FROM (SELECT * FROM {batch} b WHERE live) b {join} {before} s ON {sameKey}) paired) steps
-        WHERE {kept}\
-        """,
-        "flags",
-        Step.flags(scope),
-        "keys",
-        commas(
-            layout.keys(),
-            key -> (full ? "coalesce(b." + key + ", s." + key + ")" : key.in("b")) + " AS " + key),
-        "content",
-        Field.list("b", layout.content()),
-        "earlier",
-        commas(state, field -> field.in("s") + " AS " + Step.earlier(field)),
-        "delete",
-        Op.DELETE,
-        "batch",
-        write.staged().rows(),
-        "join",
-        full ? "FULL JOIN" : "LEFT JOIN",
-        "before",
-        scope.statesBefore(write.dates().from()),
-        "sameKey",
-        scope.sameKey("b", "s"),
-        "kept",
-        full ? "starts_state OR op = " + Op.DEFER + " OR " + freshDelete : "starts_state");
+            FROM (SELECT * FROM {batch} b WHERE live) b {join} {before} s ON {sameKey}\
+            """,
+            "keys",
+            commas(
+                layout.keys(),
+                key ->
+                    (full ? "coalesce(b." + key + ", s." + key + ")" : key.in("b")) + " AS " + key),
+            "content",
+            Field.list("b", Field.concat(layout.content(), moreOfBatch)),
+            "earlier",
+            commas(state, field -> field.in("s") + " AS " + Step.earlier(field)),
+            "delete",
+            Op.DELETE,
+            "batch",
+            batch,
+            "join",
+            full ? "FULL JOIN" : "LEFT JOIN",
+            "before",
+            scope.statesBefore(write.dates().from()),
+            "sameKey",
+            scope.sameKey("b", "s"));
+    return "SELECT * FROM (" + Step.judged(scope, paired) + ") steps WHERE starts_state OR " + kept;
   }
 
   /** A query for the log entries of a full batch. */
@@ -86,7 +102,7 @@ final class Comparison {
 
   /** Adds to the tally how the batch compares with the state before its date. */
   static void count(Tally tally, String steps) {
-    tally.count(Step.EFFECT, steps);
-    tally.count("'unstated'", "(SELECT * FROM " + steps + " s WHERE NOT stated)");
+    tally.countEffects(Step.EFFECT, steps);
+    tally.countIf("unstated", "NOT stated", steps);
   }
 }

@@ -1,5 +1,6 @@
 package io.zipper.engine;
 
+import io.zipper.table.Batches;
 import io.zipper.table.BusinessDate;
 import io.zipper.table.Table;
 import io.zipper.warehouse.Reading;
@@ -10,11 +11,13 @@ public final class Engine {
 
   public static Plan plan(Reading warehouse, Write write) {
     Scope scope = new Scope(warehouse, write.table());
-    boolean appends =
-        write.batch() != null
-            && write.dates().isOneDate()
-            && warehouse.table().batches().endsBefore(write.dates().from());
-    return appends ? new Append(scope, write).plan() : new Rewrite(scope, write).plan();
+    Batches stored = warehouse.table().batches();
+    if (write.batch() != null && stored.horizon().isEmpty()) {
+      return new Founding(scope, write).plan();
+    }
+    return Append.suits(stored, write)
+        ? new Append(scope, write).plan()
+        : new Rewrite(scope, write).plan();
   }
 
   /** The number of keys in a date's snapshot. */

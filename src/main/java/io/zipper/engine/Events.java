@@ -11,6 +11,7 @@ import io.zipper.warehouse.Op;
 import io.zipper.warehouse.Origin;
 import io.zipper.warehouse.Part;
 import io.zipper.warehouse.Reading;
+import java.util.List;
 import java.util.Map;
 
 /**
@@ -29,9 +30,9 @@ public final class Events {
     Scope scope = new Scope(warehouse, table);
     Layout layout = scope.layout();
     String events =
-        scope.stored().batches().endsBefore(dates.from())
-            ? batch.rows()
-            : undelivered(scope, batch.rows(), dates);
+        mayBeKnown(scope, batch.rows(), dates)
+            ? undelivered(scope, batch.rows(), dates)
+            : batch.rows();
     String last =
         "(row_number() OVER (PARTITION BY "
             + scope.keys()
@@ -53,6 +54,25 @@ public final class Events {
             "SELECT %s, %s FROM %s e"
                 .formatted(Sql.countIf("live"), Sql.countIf("live AND op = " + Op.DELETE), rows),
             row -> new StagedBatch(rows, batch.read(), row.getLong(1), row.getLong(2), 0, null));
+  }
+
+  /**
+   * Whether the log has an event at any of these positions. Mostly it has not, which is soon seen.
+   */
+  private static boolean mayBeKnown(Scope scope, String events, DateRange dates) {
+    return !scope.stored().batches().endsBefore(dates.from())
+        && scope.session().count("(" + atPositions(scope, events, dates) + ")") > 0;
+  }
+
+  private static String atPositions(Scope scope, String events, DateRange dates) {
+    // The time follows from the position, and lets the engine skip the date's earlier events.
+    List<Field> position = Field.concat(scope.layout().keys(), Layout.CHANGED_AT, Layout.SEQ);
+    return "SELECT l.* FROM %s l %s %s e ON %s"
+        .formatted(
+            scope.rows(Part.LOG, dates),
+            scope.sql().semiJoin(),
+            events,
+            Field.match("l", "e", position));
   }
 
   /**
@@ -79,7 +99,7 @@ public final class Events {
         "events",
         events,
         "logged",
-        scope.ofKeys(scope.rows(Part.LOG, dates), events),
+        atPositions(scope, events, dates),
         "event",
         Origin.EVENT,
         "sameKey",

@@ -42,42 +42,44 @@ final class Replay {
     Map<Field, String> ofEntry =
         new HashMap<>(Map.of(layout.opened(), scope.sql().nullOf(layout.grain().type())));
     layout.originals().forEach(field -> ofEntry.put(Layout.first(field), field.in("e")));
-    return fill(
-        """
-        SELECT {kept}, existed, {flags} FROM (
-          SELECT points.*, {earlier}, coalesce(lag(op) {order} = {put}, FALSE) AS existed FROM (
-            SELECT {ofSeed} FROM {seeds} s
-            UNION ALL
-            SELECT {ofEntry} FROM {entries} e WHERE op <> {defer}) points) paired\
-        """,
-        "kept",
-        Field.list(Field.concat(point, layout.overwritten().stream().map(Step::earlier).toList())),
-        "flags",
-        Step.flags(scope),
-        // A seed is its own earlier state, so that one in which the key is gone keeps its values.
-        "earlier",
-        commas(layout.content(), field -> earlier(field) + " AS " + Step.earlier(field)),
-        "order",
-        inDateOrder(""),
-        "put",
-        Op.PUT,
-        "ofSeed",
-        Scope.select(
-            point,
-            "s",
-            Map.of(
-                layout.dt(),
-                "s.since",
-                Layout.OP,
-                "CASE WHEN s.gone THEN " + Op.DELETE + " ELSE " + Op.PUT + " END")),
-        "seeds",
-        seeds,
-        "ofEntry",
-        Scope.select(point, "e", ofEntry),
-        "entries",
-        entries,
-        "defer",
-        Op.DEFER);
+    String paired =
+        fill(
+            """
+            SELECT points.*, {earlier}, coalesce(lag(op) {order} = {put}, FALSE) AS existed FROM (
+              SELECT {ofSeed} FROM {seeds} s
+              UNION ALL
+              SELECT {ofEntry} FROM {entries} e WHERE op <> {defer}) points\
+            """,
+            // A seed is its own earlier state, so that one in which the key is gone keeps its
+            // values.
+            "earlier",
+            commas(layout.content(), field -> earlier(field) + " AS " + Step.earlier(field)),
+            "order",
+            inDateOrder(""),
+            "put",
+            Op.PUT,
+            "ofSeed",
+            Scope.select(
+                point,
+                "s",
+                Map.of(
+                    layout.dt(),
+                    "s.since",
+                    Layout.OP,
+                    "CASE WHEN s.gone THEN " + Op.DELETE + " ELSE " + Op.PUT + " END")),
+            "seeds",
+            seeds,
+            "ofEntry",
+            Scope.select(point, "e", ofEntry),
+            "entries",
+            entries,
+            "defer",
+            Op.DEFER);
+    return "SELECT %s, existed, starts_state, starts_version, changes_values FROM (%s) judged"
+        .formatted(
+            Field.list(
+                Field.concat(point, layout.overwritten().stream().map(Step::earlier).toList())),
+            Step.judged(scope, paired));
   }
 
   private String earlier(Field field) {
@@ -87,8 +89,21 @@ final class Replay {
         : lag;
   }
 
-  /** A query for the states that the steps start. Only a seed comes with {@code opened}. */
+  /** A query for the states to store, of those that the steps start. */
   String states(String steps) {
+    return kept("(" + started(steps) + ")");
+  }
+
+  /** A query for the states to store, of those that were {@link #started}. */
+  String kept(String started) {
+    return scope.states(Map.of(), started, layout.keepsGoneStates() ? "TRUE" : "NOT gone");
+  }
+
+  /**
+   * A query for the states that the steps start, each with its step's {@code effect}. Only a seed
+   * comes with {@code opened}.
+   */
+  String started(String steps) {
     String soFar = inDateOrder(" ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW");
     Map<Field, String> state = Step.content(layout);
     layout
@@ -101,17 +116,8 @@ final class Replay {
         layout.till(),
         "coalesce(lead(dt) " + inDateOrder("") + ", " + scope.date(BusinessDate.OPEN) + ")");
     state.put(Layout.CLOSES, "coalesce(lead(starts_version) " + inDateOrder("") + ", TRUE)");
-    return fill(
-        """
-        SELECT * FROM (SELECT {state} FROM {steps} s WHERE starts_state OR opened IS NOT NULL) states
-        WHERE {kept}\
-        """,
-        "state",
-        Scope.select(layout.fields(Part.OPEN), "s", state),
-        "steps",
-        steps,
-        "kept",
-        layout.keepsGoneStates() ? "TRUE" : "NOT gone");
+    return "SELECT %s, %s AS effect FROM %s s WHERE starts_state OR opened IS NOT NULL"
+        .formatted(Scope.select(layout.fields(Part.OPEN), "s", state), Step.EFFECT, steps);
   }
 
   /**

@@ -70,10 +70,7 @@ final class Rewrite {
     String derived = "(" + replay.states(steps) + ")";
     String delta =
         session.materialize(
-            "delta",
-            scope.stored().size().versions() == 0
-                ? "SELECT d.*, 1 AS direction FROM " + derived + " d"
-                : Scope.difference(held, derived, layout.fields(Part.OPEN), List.of()));
+            "delta", Scope.difference(held, derived, layout.fields(Part.OPEN), List.of()));
     return summarize(edits, steps, delta);
   }
 
@@ -126,9 +123,9 @@ final class Rewrite {
     StagedBatch batch = write.batch();
     String effects = effects(delta);
     if (batch == null) {
-      tally.count("effect", "(" + effects + ")");
+      tally.countEffects("effect", "(" + effects + ")");
     } else if (write.mode() != Write.Mode.FULL) {
-      tally.count(
+      tally.countEffects(
           Step.EFFECT,
           "(SELECT s.* FROM %s s %s %s b ON %s)"
               .formatted(
@@ -136,9 +133,9 @@ final class Rewrite {
     }
     // An overlay can only remove a key by a row that says so, and no guard asks about it.
     if (write.mode() != Write.Mode.OVERLAY) {
-      tally.count(
-          "CASE WHEN effect = 'deleted' AND NOT stated THEN 'lost' ELSE 'changed' END",
-          withStated(effects));
+      String changed = withStated(effects);
+      tally.sum("changed", "1", changed);
+      tally.countIf("lost", "effect = 'deleted' AND NOT stated", changed);
     }
     StoredRows stored = new StoredRows(scope, tally).log(edits).states(delta);
     tally.run();
@@ -148,11 +145,7 @@ final class Rewrite {
                 0, tally.total("inserted"), tally.total("updated"), tally.total("deleted"), 0)
             : tally.counts(batch);
     return new Plan(
-        stored.change(write.table()),
-        counts,
-        tally.total("changed") + tally.total("lost"),
-        tally.total("lost"),
-        effects);
+        stored.change(write.table()), counts, tally.total("changed"), tally.total("lost"), effects);
   }
 
   /**

@@ -134,6 +134,30 @@ final class Scope {
     return select(layout.fields(Part.LOG), alias, all);
   }
 
+  /** The fields that make a state an open one which began on the date. */
+  Map<Field, String> openSince(BusinessDate date) {
+    return new HashMap<>(
+        Map.of(
+            layout.since(),
+            date(date),
+            layout.till(),
+            date(BusinessDate.OPEN),
+            Layout.CLOSES,
+            "TRUE"));
+  }
+
+  /** A query that makes a state of each row that meets the condition. */
+  String states(Map<Field, String> expressions, String relation, String condition) {
+    return "SELECT %s FROM %s s WHERE %s"
+        .formatted(select(layout.fields(Part.OPEN), "s", expressions), relation, condition);
+  }
+
+  /** A query for the rows of a write's batch, as log entries. */
+  String entriesOf(Write write) {
+    return "SELECT %s FROM %s b"
+        .formatted(asEntries("b", write.origin(), Map.of()), write.staged().rows());
+  }
+
   /** What an entry has besides its content, when Zipper makes it and no row did. */
   Map<Field, Object> madeEntry(BusinessDate date) {
     return new HashMap<>(

@@ -20,43 +20,57 @@ import java.util.Map;
 final class Step {
   static final String PUTS = "op = " + Op.PUT;
 
-  /** What a step counts as, once {@link #flags} are beside it. */
+  /** What a step counts as, once it is {@link #judged}. */
   static final String EFFECT =
-      fill(
-          """
-          CASE WHEN NOT changes_values THEN 'unchanged' WHEN NOT existed THEN 'inserted'
-               WHEN {puts} THEN 'updated' ELSE 'deleted' END\
-          """,
-          "puts",
-          PUTS);
+      "CASE WHEN changes_values THEN " + effect("existed") + " ELSE 'unchanged' END";
 
   private Step() {}
+
+  /** What a step that changes something does to its key, given whether that existed. */
+  static String effect(String existed) {
+    return "CASE WHEN NOT %s THEN 'inserted' WHEN %s THEN 'updated' ELSE 'deleted' END"
+        .formatted(existed, PUTS);
+  }
 
   static Field earlier(Field field) {
     return field.prefixed("was_");
   }
 
-  /** A select list of what the step does: starts_state, starts_version and changes_values. */
-  static String flags(Scope scope) {
+  /**
+   * A query that adds to each step what it does: {@code starts_state}, {@code starts_version} and
+   * {@code changes_values}. Each column is compared once.
+   */
+  static String judged(Scope scope, String steps) {
     Layout layout = scope.layout();
-    return changes(scope, layout.content())
-        + " AS starts_state, "
-        + changes(scope, layout.tracked())
-        + " AS starts_version, "
-        + changes(scope, layout.values())
-        + " AS changes_values";
+    return fill(
+        """
+        SELECT compared.*, {state} AS starts_state, {version} AS starts_version, {values} AS changes_values
+        FROM (SELECT paired.*, {tracked} AS same_tracked, {untracked} AS same_untracked, {times} AS same_times
+              FROM ({steps}) paired) compared\
+        """,
+        "state",
+        changes("same_tracked AND same_untracked AND same_times"),
+        "version",
+        changes("same_tracked"),
+        "values",
+        changes("same_tracked AND same_untracked"),
+        "tracked",
+        same(scope, layout.tracked()),
+        "untracked",
+        same(scope, Field.concat(layout.overwritten(), layout.originals())),
+        "times",
+        same(scope, List.of(Layout.CHANGED_AT, Layout.SEQ)),
+        "steps",
+        steps);
   }
 
-  private static String changes(Scope scope, List<Field> fields) {
-    return fill(
-        "CASE op WHEN {put} THEN NOT (existed AND {same}) WHEN {delete} THEN existed ELSE FALSE"
-            + " END",
-        "put",
-        Op.PUT,
-        "delete",
-        Op.DELETE,
-        "same",
-        allOf(fields, field -> scope.sql().same(field.name(), earlier(field).name())));
+  private static String changes(String same) {
+    return "CASE op WHEN %s THEN NOT (existed AND %s) WHEN %s THEN existed ELSE FALSE END"
+        .formatted(Op.PUT, same, Op.DELETE);
+  }
+
+  private static String same(Scope scope, List<Field> fields) {
+    return allOf(fields, field -> scope.sql().same(field.name(), earlier(field).name()));
   }
 
   /** The content of the state that a step starts. A deleted key keeps only its type 1 values. */

@@ -4,9 +4,13 @@ import io.zipper.sql.Field;
 import io.zipper.table.BusinessDate;
 import io.zipper.table.Table;
 import io.zipper.warehouse.Change;
+import io.zipper.warehouse.Layout;
 import io.zipper.warehouse.Part;
+import java.time.LocalDate;
 import java.util.EnumMap;
 import java.util.Map;
+import java.util.NavigableSet;
+import java.util.TreeSet;
 
 /**
  * Turns relations of rows that go ({@code direction} -1) and come (1) into a warehouse's {@link
@@ -15,7 +19,7 @@ import java.util.Map;
 final class StoredRows {
   private final Scope scope;
   private final Tally tally;
-  private final Map<Part, String> relations = new EnumMap<>(Part.class);
+  private final Map<Part, String> sources = new EnumMap<>(Part.class);
 
   StoredRows(Scope scope, Tally tally) {
     this.scope = scope;
@@ -23,22 +27,20 @@ final class StoredRows {
   }
 
   StoredRows log(String entries) {
-    return part(Part.LOG, entries);
+    return part(Part.LOG, entries, "TRUE");
   }
 
   StoredRows states(String states) {
-    String open = scope.date(BusinessDate.OPEN);
-    tally.size(states);
-    return part(Part.OPEN, "(SELECT * FROM " + states + " s WHERE till = " + open + ")")
-        .part(Part.CLOSED, "(SELECT * FROM " + states + " s WHERE till < " + open + ")");
+    String open = "till = " + scope.date(BusinessDate.OPEN);
+    tally.sum("keys", "CASE WHEN " + open + " AND NOT gone THEN direction ELSE 0 END", states);
+    tally.sum("versions", "CASE WHEN closes AND NOT gone THEN direction ELSE 0 END", states);
+    return part(Part.OPEN, states, open).part(Part.CLOSED, states, "NOT (" + open + ")");
   }
 
-  private StoredRows part(Part part, String relation) {
-    relations.put(part, relation);
-    tally.file(part, relation);
-    tally.count(
-        "CASE WHEN direction = 1 THEN 'added to " + part + "' ELSE 'removed from " + part + "' END",
-        relation);
+  private StoredRows part(Part part, String relation, String condition) {
+    sources.put(part, " FROM " + relation + " r WHERE " + condition);
+    tally.file("added to " + part, part, condition + " AND direction = 1", relation);
+    tally.file("removed from " + part, part, condition + " AND direction = -1", relation);
     return this;
   }
 
@@ -54,22 +56,31 @@ final class StoredRows {
 
   private Map<Part, Change.Edit> edits(boolean clears) {
     Map<Part, Change.Edit> edits = new EnumMap<>(Part.class);
-    relations.forEach(
-        (part, relation) -> {
-          String rows =
-              "SELECT "
-                  + Field.list(scope.layout().fields(part))
-                  + " FROM "
-                  + relation
-                  + " r WHERE direction = ";
-          if (clears || !tally.days(part).isEmpty()) {
+    Layout layout = scope.layout();
+    sources.forEach(
+        (part, source) -> {
+          NavigableSet<LocalDate> removed = tally.days("removed from " + part);
+          NavigableSet<LocalDate> added = tally.days("added to " + part);
+          NavigableSet<LocalDate> days = new TreeSet<>(removed);
+          days.addAll(added);
+          if (clears || !days.isEmpty()) {
             edits.put(
                 part,
                 new Change.Edit(
                     clears,
-                    tally.total("removed from " + part) > 0 ? rows + "-1" : null,
-                    tally.total("added to " + part) > 0 ? rows + "1" : null,
-                    tally.days(part)));
+                    removed.isEmpty()
+                        ? null
+                        : "SELECT "
+                            + Field.list(layout.identity(part))
+                            + source
+                            + " AND direction = -1",
+                    added.isEmpty()
+                        ? null
+                        : "SELECT "
+                            + Field.list(layout.fields(part))
+                            + source
+                            + " AND direction = 1",
+                    days));
           }
         });
     return edits;

@@ -1,100 +1,132 @@
 package io.zipper.engine;
 
+import static io.zipper.sql.Sql.commas;
+
 import io.zipper.sql.Session;
-import io.zipper.table.BusinessDate;
 import io.zipper.table.ColumnType;
 import io.zipper.table.Counts;
 import io.zipper.table.Table;
 import io.zipper.warehouse.Part;
+import java.sql.ResultSet;
+import java.sql.SQLException;
 import java.time.LocalDate;
+import java.time.LocalDateTime;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableSet;
+import java.util.Optional;
 import java.util.TreeSet;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** Gathers all the figures of a write in one statement, since on a cluster each one is a job. */
 final class Tally {
   private final Scope scope;
-  private final List<String> queries = new ArrayList<>();
+  private final Map<Scan, Map<String, String>> amounts = new LinkedHashMap<>();
   private final Map<String, Long> totals = new HashMap<>();
   private final Map<String, NavigableSet<LocalDate>> days = new HashMap<>();
+
+  /** One pass over a relation, which gives its figures for each day that an expression takes. */
+  private record Scan(String relation, String day) {}
 
   Tally(Scope scope) {
     this.scope = scope;
   }
 
-  /** Counts each row of the relation under the name that the expression gives it. */
-  void count(String name, String relation) {
-    add(name, scope.sql().nullOf(ColumnType.DATE), "1", relation);
-  }
-
   /** Adds up an amount over the rows of the relation. */
   void sum(String name, String amount, String relation) {
-    add("'" + name + "'", scope.sql().nullOf(ColumnType.DATE), amount, relation);
+    add(new Scan(relation, scope.sql().nullOf(ColumnType.DATE)), name, amount);
   }
 
-  /** Notes the days under which the rows of the relation are filed in a part. */
-  void file(Part part, String relation) {
-    add(
-        "'" + part + "'",
-        scope.sql().cast(scope.layout().filedBy(part).name(), ColumnType.DATE),
-        "1",
-        relation);
+  void countIf(String name, String condition, String relation) {
+    sum(name, one(condition), relation);
   }
 
-  /** Adds up what a relation of states, each with a direction, does to the table's size. */
-  void size(String states) {
-    String open = "till = " + scope.date(BusinessDate.OPEN);
-    sum("keys", "CASE WHEN " + open + " AND NOT gone THEN direction ELSE 0 END", states);
-    sum("versions", "CASE WHEN closes AND NOT gone THEN direction ELSE 0 END", states);
+  /** Counts the rows of the relation by the effect that the expression names. */
+  void countEffects(String effect, String relation) {
+    Stream.of("inserted", "updated", "deleted")
+        .forEach(name -> countIf(name, effect + " = '" + name + "'", relation));
   }
 
-  private void add(String name, String day, String amount, String relation) {
-    queries.add(
-        "SELECT "
-            + name
-            + " AS figure, "
-            + day
-            + " AS filed, "
-            + amount
-            + " AS amount FROM "
-            + relation
-            + " t");
+  /** Counts the rows that meet the condition, and notes the days under which a part files them. */
+  void file(String name, Part part, String condition, String relation) {
+    String day = scope.sql().cast(scope.layout().filedBy(part).name(), ColumnType.DATE);
+    add(new Scan(relation, day), name, one(condition));
+  }
+
+  private static String one(String condition) {
+    return "CASE WHEN " + condition + " THEN 1 ELSE 0 END";
+  }
+
+  private void add(Scan scan, String name, String amount) {
+    amounts.computeIfAbsent(scan, unused -> new LinkedHashMap<>()).put(name, amount);
   }
 
   Tally run() {
+    List<Scan> scans = List.copyOf(amounts.keySet());
+    int width = amounts.values().stream().mapToInt(Map::size).max().orElse(0);
+    List<List<String>> names = new ArrayList<>();
+    List<String> queries = new ArrayList<>();
+    amounts.forEach(
+        (scan, figures) -> {
+          names.add(List.copyOf(figures.keySet()));
+          List<String> sums = new ArrayList<>(figures.values());
+          sums.addAll(Collections.nCopies(width - sums.size(), "0"));
+          queries.add(
+              "SELECT %d AS scan, %s AS filed, %s FROM %s t"
+                  .formatted(
+                      scans.indexOf(scan),
+                      scan.day(),
+                      numbered(width, i -> sums.get(i) + " AS amount" + i),
+                      scan.relation()));
+        });
     String query =
-        "SELECT figure, %s, sum(amount) FROM (%s) figures GROUP BY figure, filed"
+        "SELECT scan, %s, %s FROM (%s) figures GROUP BY scan, filed"
             .formatted(
-                scope.sql().text("filed", ColumnType.DATE), String.join(" UNION ALL ", queries));
+                scope.sql().text("filed", ColumnType.DATE),
+                numbered(width, i -> "sum(amount" + i + ")"),
+                String.join(" UNION ALL ", queries));
     return scope
         .session()
         .read(
             query,
             row -> {
               while (row.next()) {
-                String figure = row.getString(1);
-                totals.merge(figure, row.getLong(3), Long::sum);
-                Session.time(row, 2)
-                    .ifPresent(
-                        day ->
-                            days.computeIfAbsent(figure, name -> new TreeSet<>())
-                                .add(day.toLocalDate()));
+                note(names.get(row.getInt(1)), row);
               }
               return this;
             });
+  }
+
+  private static String numbered(int count, Function<Integer, String> spelling) {
+    return commas(IntStream.range(0, count).boxed().toList(), spelling);
+  }
+
+  private void note(List<String> names, ResultSet row) throws SQLException {
+    Optional<LocalDateTime> day = Session.time(row, 2);
+    for (int i = 0; i < names.size(); i++) {
+      long amount = row.getLong(i + 3);
+      totals.merge(names.get(i), amount, Long::sum);
+      if (amount != 0 && day.isPresent()) {
+        days.computeIfAbsent(names.get(i), name -> new TreeSet<>()).add(day.get().toLocalDate());
+      }
+    }
   }
 
   long total(String name) {
     return totals.getOrDefault(name, 0L);
   }
 
-  NavigableSet<LocalDate> days(Part part) {
-    return days.getOrDefault(part.toString(), new TreeSet<>());
+  NavigableSet<LocalDate> days(String name) {
+    return days.getOrDefault(name, new TreeSet<>());
   }
 
+  /** The figures named keys and versions. */
   Table.Size size() {
     return new Table.Size(total("keys"), total("versions"));
   }

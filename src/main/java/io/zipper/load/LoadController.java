@@ -209,8 +209,7 @@ class LoadController {
           Upload upload = uploads.receive(request, file, scratch, FileFormat.NDJSON).orElseThrow();
           return loads.changes(
               table,
-              new Loads.Changes(upload, events, sourceTable, zone),
-              dryRun,
+              new ChangesJob.Post(upload, events, sourceTable, zone, dryRun),
               caller.getName(),
               scratch);
         });

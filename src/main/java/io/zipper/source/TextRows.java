@@ -11,11 +11,13 @@ import io.zipper.workbench.Bench;
 import io.zipper.workbench.Spool;
 import java.io.Closeable;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  * column may first appear in any row.
  */
 public final class TextRows implements Closeable {
-  private final Bench bench;
+  private final Function<String, Path> newFile;
   private final List<Field> leading;
   private final Map<String, Integer> positions = new HashMap<>();
   private final List<String> names = new ArrayList<>();
@@ -36,8 +38,8 @@ public final class TextRows implements Closeable {
   private long rows;
 
   /** Each row starts with the leading fields, which are Zipper's own. */
-  public TextRows(Bench bench, List<Field> leading) {
-    this.bench = bench;
+  public TextRows(Function<String, Path> newFile, List<Field> leading) {
+    this.newFile = newFile;
     this.leading = leading;
   }
 
@@ -76,7 +78,7 @@ public final class TextRows implements Closeable {
   public void endRow(String... leadingValues) throws IOException {
     if (spool == null || spooledWidth < names.size()) {
       endSegment();
-      spool = new Spool(bench.newFile("csv"));
+      spool = new Spool(newFile.apply("csv"));
       spooledWidth = names.size();
     }
     for (String value : leadingValues) {
@@ -100,7 +102,8 @@ public final class TextRows implements Closeable {
     }
   }
 
-  public RawRows finish() throws IOException {
+  /** Ends the rows, which any bench can then read. */
+  public Function<Bench, RawRows> finish() throws IOException {
     endSegment();
     List<RawColumn> columns = new ArrayList<>();
     for (Field field : Grid.textFields(names.size())) {
@@ -108,7 +111,7 @@ public final class TextRows implements Closeable {
     }
     String query =
         segments.isEmpty() ? "SELECT 1 WHERE FALSE" : String.join(" UNION ALL BY NAME ", segments);
-    return new RawRows(bench, "(" + query + ")", columns);
+    return bench -> new RawRows(bench, "(" + query + ")", columns);
   }
 
   @Override

@@ -57,16 +57,17 @@ public final class Adoption {
     Session session = versions.session();
     Layout layout = new Layout(versions.table());
     checkIntervals(versions, layout);
-    String spans = session.materialize("spans", spans(versions, layout));
+    String breaks = session.materialize("breaks", breaks(versions, layout));
     refuseAny(
         session,
         layout,
-        "(SELECT * FROM " + spans + " s WHERE next_began < ended)",
+        "(SELECT * FROM " + breaks + " b WHERE overlapped)",
         "have overlapping intervals, or two open rows",
         style.closed()
             ? "Mend them; or, if each end is the next start, send intervals=half-open"
             : "Mend them in the old table");
-    TypedRows entries = versions.with(entries(spans, layout, session.dialect()));
+    TypedRows entries =
+        versions.over(entries(intervals(versions), breaks, layout, session.dialect()));
     List<BusinessDate> dates =
         session
             .list(
@@ -128,7 +129,7 @@ public final class Adoption {
                         && !column.equals(end)
                         && !DBT_COLUMNS.contains(Definition.fold(column.name())))
             .toList();
-    return new RawRows(raw.session(), raw.relation(), data).giving(given);
+    return raw.with(data).giving(given);
   }
 
   private static RawColumn column(RawRows raw, String name, String parameter) {
@@ -232,30 +233,34 @@ public final class Adoption {
             : sql.truncate(time, timeline.grain()));
   }
 
-  private String spans(TypedRows versions, Layout layout) {
+  /** The ends of the versions that the next one overlaps, or does not follow at once. */
+  private String breaks(TypedRows versions, Layout layout) {
     return fill(
         """
-        SELECT v.*, lead(began) OVER (PARTITION BY {keys} ORDER BY began) AS next_began,
-               min(CASE WHEN dt < till THEN dt END)
-                 OVER (PARTITION BY {keys} ORDER BY began ROWS BETWEEN 1 FOLLOWING AND UNBOUNDED FOLLOWING) AS next_dt
-        FROM {intervals} v WHERE began < ended\
+        SELECT {keys}, till, coalesce(next_began < ended, FALSE) AS overlapped FROM (
+          SELECT {keys}, ended, dt, till, lead(began) OVER (PARTITION BY {keys} ORDER BY began) AS next_began,
+                 min(CASE WHEN dt < till THEN dt END) OVER (
+                   PARTITION BY {keys} ORDER BY began ROWS BETWEEN 1 FOLLOWING AND UNBOUNDED FOLLOWING) AS next_dt
+          FROM {intervals} v WHERE began < ended) spans
+        WHERE next_began < ended OR (dt < till AND till < coalesce(next_dt, {open}))\
         """,
         "keys",
         Field.list(layout.keys()),
         "intervals",
-        intervals(versions));
+        intervals(versions),
+        "open",
+        versions.session().dialect().date(BusinessDate.OPEN, layout.grain()));
   }
 
   /**
    * Each version puts its key at its start, and deletes it at its end unless the next starts there.
    */
-  private String entries(String spans, Layout layout, Dialect sql) {
+  private String entries(String intervals, String breaks, Layout layout, Dialect sql) {
     return fill(
         """
-        SELECT {keys}, {content}, dt, op, {rest} FROM {spans} s WHERE dt < till
-        UNION ALL
-        SELECT {keys}, {nothing}, till AS dt, {delete} AS op, {rest} FROM {spans} s
-        WHERE dt < till AND till < coalesce(next_dt, {open})\
+        (SELECT {keys}, {content}, dt, op, {rest} FROM {intervals} v WHERE dt < till
+         UNION ALL
+         SELECT {keys}, {nothing}, till AS dt, {delete} AS op, {rest} FROM {breaks} b)\
         """,
         "keys",
         Field.list(layout.keys()),
@@ -269,12 +274,12 @@ public final class Adoption {
             + " AS ordinal, "
             + sql.nullOf(ColumnType.STRING)
             + " AS mark",
-        "spans",
-        spans,
+        "intervals",
+        intervals,
+        "breaks",
+        breaks,
         "delete",
-        Op.DELETE,
-        "open",
-        sql.date(BusinessDate.OPEN, layout.grain()));
+        Op.DELETE);
   }
 
   private static void refuseAny(

@@ -39,6 +39,10 @@ public record RawRows(
     return new RawRows(session, relation, columns, fields, cheapToReread, recovery);
   }
 
+  public RawRows with(List<RawColumn> otherColumns) {
+    return new RawRows(session, relation, otherColumns, given, cheapToReread, recovery);
+  }
+
   public RawRows rereadable() {
     return new RawRows(session, relation, columns, given, true, recovery);
   }

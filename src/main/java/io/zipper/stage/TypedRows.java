@@ -177,7 +177,11 @@ record TypedRows(Session session, Table table, String relation, long read, Censu
 
   /** The rows of a query over these. */
   TypedRows with(String query) {
-    String rows = session.materialize("batch", query);
+    return over(session.materialize("batch", query));
+  }
+
+  /** The rows of a relation over these, which is cheap to read again. */
+  TypedRows over(String rows) {
     return new TypedRows(session, table, rows, read, Census.of(session, rows));
   }
 }

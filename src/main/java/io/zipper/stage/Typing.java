@@ -68,6 +68,10 @@ final class Typing {
   String query(boolean traced) {
     conversions.clear();
     Map<String, String> fields = new LinkedHashMap<>();
+    boolean onlyPuts =
+        !intake.defersLaterRows()
+            && definition.deletedWhen() == null
+            && !raw.given().containsKey("op");
     for (Column column : match.table().columns()) {
       Field field = Field.of(column);
       boolean isKey = layout.keys().contains(field);
@@ -77,7 +81,8 @@ final class Typing {
               .map(source -> read(source, field.type(), isKey))
               .orElse(sql.nullOf(field.type()));
       fields.put(
-          field.name(), isKey ? value : "CASE WHEN op = " + Op.PUT + " THEN " + value + " END");
+          field.name(),
+          isKey || onlyPuts ? value : "CASE WHEN op = " + Op.PUT + " THEN " + value + " END");
     }
     raw.columns().stream()
         .filter(column -> column.name().isBlank())

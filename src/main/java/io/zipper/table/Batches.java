@@ -44,6 +44,14 @@ public record Batches(
     return Optional.ofNullable(loaded.lastEntry()).map(Map.Entry::getKey);
   }
 
+  /** The dates of the range that hold a full batch. */
+  public List<BusinessDate> fullsIn(DateRange range) {
+    return loaded.subMap(range.from(), true, range.to(), true).entrySet().stream()
+        .filter(batch -> batch.getValue().full())
+        .map(Map.Entry::getKey)
+        .toList();
+  }
+
   /** Whether a later date than this is loaded. */
   public boolean isBackdated(BusinessDate date) {
     return loaded.higherKey(date) != null;

@@ -7,6 +7,8 @@ import java.time.LocalDate;
 import java.time.LocalTime;
 import java.util.Map;
 import java.util.NavigableSet;
+import java.util.Set;
+import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,7 +29,7 @@ public record Change(Table table, Map<Part, Edit> edits) {
    * a warehouse may run it while they are half changed.
    *
    * @param clears every stored row goes
-   * @param removed a query with at least the fields of {@link Layout#identity}
+   * @param removed a query with the fields of {@link Layout#identity}
    * @param added a query with the fields of {@link Layout#fields}, in that order
    * @param days every day under which a removed or added row is filed
    */
@@ -36,6 +38,11 @@ public record Change(Table table, Map<Part, Edit> edits) {
       @Nullable String removed,
       @Nullable String added,
       NavigableSet<LocalDate> days) {
+
+    /** An edit whose rows are all filed under one date. */
+    public static Edit on(BusinessDate date, @Nullable String removed, @Nullable String added) {
+      return new Edit(false, removed, added, new TreeSet<>(Set.of(date.day())));
+    }
 
     /** The dates that the days span. */
     public DateRange range() {

@@ -36,6 +36,8 @@ public final class Workbench implements AutoCloseable {
   private static final int ALL_BENCHES = Integer.MAX_VALUE;
   private static final Duration PATIENCE = Duration.ofSeconds(30);
 
+  private static final Duration MOMENT = Duration.ofMillis(100);
+
   private final Path scratchRoot;
   private final @Nullable Path database;
   private final Bounds bounds;
@@ -76,11 +78,14 @@ public final class Workbench implements AutoCloseable {
     settings.setProperty("autoload_known_extensions", "false");
     settings.setProperty("enable_external_file_cache", "false");
     settings.setProperty("storage_compatibility_version", STORAGE_VERSION);
-    settings.setProperty("checkpoint_threshold", "256MiB");
+
     settings.setProperty("temp_directory", scratchRoot.resolve("spill").toString());
-    DataSize memory = bounds.memoryLimit();
-    settings.setProperty(
-        "memory_limit", (memory == null ? machineMemory() / 2 : memory.toBytes()) + "B");
+    long memory =
+        bounds.memoryLimit() == null ? machineMemory() / 2 : bounds.memoryLimit().toBytes();
+    settings.setProperty("memory_limit", memory + "B");
+    // Only a backstop: a checkpoint that waits for a sort does not compress rows that are about to
+    // move.
+    settings.setProperty("checkpoint_threshold", Math.min(memory / 4, 1L << 30) + "B");
     if (bounds.spillLimit() != null) {
       settings.setProperty("max_temp_directory_size", bounds.spillLimit().toBytes() + "B");
     }
@@ -151,14 +156,45 @@ public final class Workbench implements AutoCloseable {
     }
   }
 
-  private synchronized void reopen(DuckDBConnection instance, @Nullable Path replacement) {
+  /**
+   * Moves committed rows from memory and the write-ahead log into the file, unless a commit is
+   * under way.
+   */
+  public void checkpoint() {
+    try (Bench bench = open(new Cancellation())) {
+      bench.execute("CHECKPOINT");
+    } catch (SqlFailure e) {
+      LOG.debug("The checkpoint is left for later: {}", e.reason());
+    }
+  }
+
+  /**
+   * Opens the database again, if it is free within a moment. DuckDB picks single values out of text
+   * columns only where it has read them from the file. Those that it wrote itself it unpacks whole,
+   * which doubles the time of a load's join.
+   */
+  public void reload() {
+    // First, because closing would do it while every caller waits.
+    checkpoint();
+    reopen(root, null, MOMENT);
+  }
+
+  private void reopen(DuckDBConnection instance, @Nullable Path replacement) {
+    if (!reopen(instance, replacement, PATIENCE)) {
+      throw Code.BUSY.because(
+          "Long queries keep the embedded database open. Retry when they have ended.");
+    }
+  }
+
+  /** Says whether the open benches closed in time. New ones wait meanwhile. */
+  private synchronized boolean reopen(
+      DuckDBConnection instance, @Nullable Path replacement, Duration patience) {
     if (!instance.equals(root)) {
-      return;
+      return true;
     }
     try {
-      if (!benches.tryAcquire(ALL_BENCHES, PATIENCE.toSeconds(), TimeUnit.SECONDS)) {
-        throw Code.BUSY.because(
-            "Long queries keep the embedded database open. Retry when they have ended.");
+      if (!benches.tryAcquire(ALL_BENCHES, patience.toMillis(), TimeUnit.MILLISECONDS)) {
+        return false;
       }
       try {
         root.close();
@@ -172,6 +208,7 @@ public final class Workbench implements AutoCloseable {
           benches.release(ALL_BENCHES);
         }
       }
+      return true;
     } catch (SQLException e) {
       throw new SqlFailure(e);
     } catch (IOException e) {

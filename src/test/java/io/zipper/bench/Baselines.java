@@ -30,6 +30,9 @@ final class Baselines {
             String.join(", ", shape.key().keySet()),
             "versions",
             versions));
+    lab.reopen();
+    // Reads every column once, so that no timed load starts cold.
+    lab.run("SELECT max(COLUMNS(*)) FROM snapshot");
   }
 
   /**
@@ -45,7 +48,7 @@ final class Baselines {
             """
             BEGIN;
             CREATE OR REPLACE TEMP TABLE staged AS
-            WITH source AS (FROM '{batch}'), opened AS (FROM snapshot WHERE valid_to IS NULL)
+            WITH source AS (FROM '{batch}'), opened AS NOT MATERIALIZED (FROM snapshot WHERE valid_to IS NULL)
             SELECT 'insert' AS change, s.*, md5(concat_ws('|', {keys}, '{date}')) AS scd_id
             FROM source s LEFT JOIN opened o ON {match} WHERE o.{key} IS NULL OR {differ}
             UNION ALL BY NAME SELECT 'update' AS change, o.scd_id FROM source s JOIN opened o ON {match} WHERE {differ}

@@ -52,7 +52,7 @@ final class Clusters {
         Lab.upload(
             table,
             "loads/incremental?date=" + Shape.date(day),
-            lab.file("batch.parquet", shape.changingEvery(1).full(day * 1000)));
+            lab.file("batch.parquet", shape.allChanged(day)));
       }
       double daily = threeLoads(lab, table, shape, 4 + PAST_DAYS);
       Report.within(

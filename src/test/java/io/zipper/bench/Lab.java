@@ -27,9 +27,19 @@ import org.apache.commons.io.IOUtils;
 /** A DuckDB database of the benchmark's own, which makes the data and runs the baselines. */
 final class Lab implements AutoCloseable {
   private final Path folder = Processes.folder("lab");
-  private final Connection duckDb;
+  private Connection duckDb;
 
   Lab() {
+    open();
+  }
+
+  /** DuckDB scans text faster once it has read it from the file, and a baseline gets that too. */
+  void reopen() {
+    close();
+    open();
+  }
+
+  private void open() {
     try {
       duckDb = DriverManager.getConnection("jdbc:duckdb:" + folder.resolve("lab.duckdb"));
     } catch (SQLException e) {

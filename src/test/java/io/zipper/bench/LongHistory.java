@@ -12,14 +12,22 @@ import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Objects;
+import java.util.Queue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.function.ToDoubleFunction;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** One table of 5M keys after 300 daily loads of 1%: loads, repairs, events and queries. */
 final class LongHistory {
   private static final int DAYS = 300;
-  private static final int AVERAGED = 30;
+  // Two whole rounds of sorting and checkpoints.
+  private static final int AVERAGED = 40;
+  private static final int BASELINE_LOADS = 30;
+  private static final int AT_A_TIME = 10;
+  private static final int POSTS = 50;
 
   private final Lab lab;
   private final Shape shape = Shape.mixed(5_000_000);
@@ -37,8 +45,8 @@ final class LongHistory {
           table, "loads/full?date=" + Shape.date(0), lab.file("batch.parquet", shape.full(0)));
       double early = 0;
       double daily = 0;
-      for (int day = 1; day <= DAYS; day += AVERAGED / 3) {
-        double seconds = loadDays(day, AVERAGED / 3) / AVERAGED;
+      for (int day = 1; day <= DAYS; day += AT_A_TIME) {
+        double seconds = loadDays(day, AT_A_TIME) / AVERAGED;
         early += day > 10 && day <= 10 + AVERAGED ? seconds : 0;
         daily += day > DAYS - AVERAGED ? seconds : 0;
       }
@@ -53,6 +61,7 @@ final class LongHistory {
           "CREATE TABLE history AS FROM '"
               + lab.path("versions.parquet")
               + "' ORDER BY start_date, id; CHECKPOINT");
+      lab.reopen();
       new QueryTimes(lab, table, shape, DAYS).run();
       repairs(daily);
       baselines(daily);
@@ -95,13 +104,13 @@ final class LongHistory {
   private void baselines(double daily) {
     Baselines.prepareDbt(lab, shape, "history");
     double dbt =
-        IntStream.rangeClosed(DAYS + 1, DAYS + 5)
+        IntStream.rangeClosed(DAYS + 1, DAYS + BASELINE_LOADS)
                 .mapToDouble(
                     day ->
                         Baselines.dbt(
                             lab, shape, lab.file("batch.parquet", shape.changes(day)), day, false))
                 .sum()
-            / 5;
+            / BASELINE_LOADS;
     Report.faster("Incremental load, against dbt's shape", daily, dbt, 4);
     String rewrite =
         Baselines.textbook(shape, "history", "'" + lab.path("batch.parquet") + "'", DAYS + 1);
@@ -115,10 +124,11 @@ final class LongHistory {
     lab.run("DROP TABLE rewritten; DROP TABLE history");
     Report.faster("Incremental load, against the textbook job", daily, textbook, 25);
 
-    loadDays(DAYS + 1, 5);
+    loadDays(DAYS + 1, BASELINE_LOADS);
+    int today = DAYS + BASELINE_LOADS;
     double full = 0;
     double dbtFull = 0;
-    for (int day = DAYS + 6; day <= DAYS + 8; day++) {
+    for (int day = today + 1; day <= today + 3; day++) {
       Path batch = lab.file("batch.parquet", shape.full(day));
       full += Lab.upload(table, "loads/full?date=" + Shape.date(day), batch) / 3;
       dbtFull += Baselines.dbt(lab, shape, batch, day, true) / 3;
@@ -126,7 +136,7 @@ final class LongHistory {
     Report.faster("Full load, against dbt's shape", full, dbtFull, 3);
 
     double small = 0;
-    for (int day = DAYS + 9; day < DAYS + 9 + AVERAGED; day++) {
+    for (int day = today + 4; day < today + 4 + AVERAGED; day++) {
       Path batch =
           lab.file(
               "batch.parquet", "FROM (" + shape.changes(day) + ") ORDER BY hash(id, 1) LIMIT 100");
@@ -142,24 +152,27 @@ final class LongHistory {
 
   private void events(Api api) {
     AtomicInteger posts = new AtomicInteger();
-    ToDoubleFunction<Integer> post =
-        size ->
-            IntStream.range(0, 15)
-                .mapToDouble(
-                    run ->
-                        Lab.upload(
-                            table,
-                            "changes?format=debezium&table=users",
-                            events(size, posts.incrementAndGet())))
-                .sorted()
-                .toArray()[7];
-    double rate = 10_000 / post.applyAsDouble(10_000);
-    Report.line(
-        "Change events in posts of 10,000",
-        "%,.0f a second".formatted(rate),
-        "",
-        "",
-        Report.verdict("50,000 a second", rate >= 50_000));
+    for (int senders : List.of(1, 2)) {
+      Queue<Path> files = new ConcurrentLinkedQueue<>();
+      IntStream.range(0, POSTS).forEach(i -> files.add(events(10_000, posts.incrementAndGet())));
+      Runnable send =
+          () -> Stream.generate(files::poll).takeWhile(Objects::nonNull).forEach(this::post);
+      double seconds =
+          Report.seconds(
+              () ->
+                  Stream.generate(
+                          () -> CompletableFuture.runAsync(send, work -> new Thread(work).start()))
+                      .limit(senders)
+                      .toList()
+                      .forEach(CompletableFuture::join));
+      double rate = POSTS * 10_000 / seconds;
+      Report.line(
+          "Change events in posts of 10,000, from " + (senders == 1 ? "one sender" : "two senders"),
+          "%,.0f a second".formatted(rate),
+          "",
+          "",
+          Report.verdict("50,000 a second", rate >= 50_000));
+    }
     Path oneRow = lab.file("batch.parquet", shape.full(0) + " LIMIT 1");
     double floor =
         IntStream.range(0, 15)
@@ -168,14 +181,21 @@ final class LongHistory {
             .toArray()[7];
     Report.within(
         "A post of 100 events, against a one-row load into an empty table",
-        post.applyAsDouble(100),
+        IntStream.range(0, 15)
+            .mapToDouble(run -> post(events(100, posts.incrementAndGet())))
+            .sorted()
+            .toArray()[7],
         floor,
         3);
   }
 
+  private double post(Path events) {
+    return Lab.upload(table, "changes?format=debezium&table=users", events);
+  }
+
   private Path events(int size, int post) {
     return lab.file(
-        "events.ndjson",
+        post + ".ndjson",
         fill(
             """
             SELECT 'u' AS op, {'id': id, 'name': name, 'email': email, 'tier': tier, 'balance': balance::VARCHAR, 'visits': {post},
@@ -186,7 +206,7 @@ final class LongHistory {
             "post",
             post,
             "changes",
-            shape.changes(post),
+            shape.changes(2 * DAYS + post),
             "size",
             size));
   }

@@ -9,14 +9,15 @@ import java.util.Map;
 import java.util.TreeMap;
 
 /**
- * A generated table. Each day, one key in {@code period} changes, scattered over the whole key
- * range.
+ * A generated table. Each day's changes hit keys drawn at random, whatever changed before, so open
+ * versions are of every age.
  *
+ * @param share the part of the keys that change on a day
  * @param key its key columns, as expressions of the number {@code i}
  * @param values its other columns, as expressions of {@code i} and a hash {@code h} that changes
  *     with the row
  */
-record Shape(long keys, int period, Map<String, String> key, Map<String, String> values) {
+record Shape(long keys, double share, Map<String, String> key, Map<String, String> values) {
   private static final LocalDate FIRST = LocalDate.of(2018, 1, 1);
 
   /** A number for a key, and eight columns of mixed types. */
@@ -32,7 +33,7 @@ record Shape(long keys, int period, Map<String, String> key, Map<String, String>
     values.put("score", "h % 1000 / 8");
     return new Shape(
         Math.round(keys * Double.parseDouble(System.getProperty("scale", "1"))),
-        100,
+        0.01,
         Map.of("id", "i"),
         values);
   }
@@ -41,47 +42,57 @@ record Shape(long keys, int period, Map<String, String> key, Map<String, String>
     return FIRST.plusDays(day).toString();
   }
 
-  Shape changingEvery(int days) {
-    return new Shape(keys, days, key, values);
+  Shape changing(double part) {
+    return new Shape(keys, part, key, values);
   }
 
   Shape keyedBy(Map<String, String> columns) {
-    return new Shape(keys, period, new TreeMap<>(columns), values);
+    return new Shape(keys, share, new TreeMap<>(columns), values);
   }
 
   Shape holding(Map<String, String> columns) {
-    return new Shape(keys, period, key, columns);
+    return new Shape(keys, share, key, columns);
   }
 
   String definition() {
     return "'key': [" + commas(key.keySet(), name -> "'" + name + "'") + "]";
   }
 
+  /** The table at the end of a day. */
   String full(int day) {
-    return rows(day, "TRUE");
+    return rows(
+        "SELECT i, coalesce(day, 0) AS day FROM range(%d) t(i) LEFT JOIN (%s) USING (i)"
+            .formatted(keys, lastChanges(1, day)));
   }
 
   String changes(int day) {
-    return rows(day, "(hash(i) % " + period + " + " + day + ") % " + period + " = 0");
+    return rows(lastChanges(day, day));
   }
 
-  private String rows(int day, String condition) {
+  /** Every key, with values that it has on no other day. */
+  String allChanged(int day) {
+    return rows("SELECT i, %d AS day FROM range(%d) t(i)".formatted(-day, keys));
+  }
+
+  private String lastChanges(int from, int to) {
+    // Some draws hit a key twice, so it takes more of them than keys.
+    long draws = Math.round(-keys * Math.log(1 - share));
+    return """
+    SELECT (hash(day * %d + draw) %% %d)::BIGINT AS i, max(day) AS day
+    FROM range(%d, %d) d(day), range(%d) t(draw) GROUP BY i\
+    """
+        .formatted(draws, keys, from, to + 1, draws);
+  }
+
+  private String rows(String lastChanges) {
     return fill(
-        """
-        SELECT {key}, {values} FROM (
-          SELECT i, hash(i, greatest(0, {day} - ((hash(i) % {period} + {day}) % {period})::BIGINT)) AS h FROM range({keys}) t(i) WHERE {condition})\
-        """,
+        "SELECT {key}, {values} FROM (SELECT i, hash(i, day::BIGINT) AS h FROM ({lastChanges})"
+            + " ORDER BY i)",
         "key",
         commas(key.entrySet(), column -> column.getValue() + " AS " + column.getKey()),
         "values",
         commas(values.entrySet(), column -> column.getValue() + " AS " + column.getKey()),
-        "day",
-        day,
-        "period",
-        period,
-        "keys",
-        keys,
-        "condition",
-        condition);
+        "lastChanges",
+        lastChanges);
   }
 }

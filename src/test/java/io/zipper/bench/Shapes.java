@@ -50,7 +50,7 @@ final class Shapes {
                               .formatted(
                                   n * 100,
                                   n == 3 ? "NULL" : "start_date + 100",
-                                  history.full(n * 100)))
+                                  history.allChanged(n)))
                   .collect(joining(" UNION ALL ")));
       Report.within(
           "Importing %,d versions, against CREATE TABLE AS".formatted(4 * history.keys()),
@@ -119,8 +119,8 @@ final class Shapes {
           api,
           "4 KB of text, 100,000 keys",
           Shape.mixed(100_000).holding(Map.of("body", "repeat(md5(h::VARCHAR), 128)")));
-      againstDbt(lab, api, "1M keys, 50% changed", million.changingEvery(2));
-      againstDbt(lab, api, "1M keys, nothing changed", million.changingEvery(Integer.MAX_VALUE));
+      againstDbt(lab, api, "1M keys, 50% changed", million.changing(0.5));
+      againstDbt(lab, api, "1M keys, nothing changed", million.changing(0));
       manyDates(api);
       manyTables(api);
     }

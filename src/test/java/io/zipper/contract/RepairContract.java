@@ -78,4 +78,9 @@ id,v,at
   default void randomWritesMatchTheModel() {
     new RandomWalk(api(), 1).take(12);
   }
+
+  @Test
+  default void batchesLaidOverTheNewestDateMatchTheModel() {
+    new RandomWalk(api(), 1).stream(2, 3);
+  }
 }

@@ -13,6 +13,7 @@ import java.util.Map;
 import java.util.Random;
 import java.util.Set;
 import java.util.stream.Collectors;
+import tools.jackson.databind.JsonNode;
 
 /** Makes seeded random writes to a table and to the {@link Model}, and compares them after each. */
 public final class RandomWalk {
@@ -61,13 +62,45 @@ public final class RandomWalk {
               "policy",
               "catch-up");
       act(action, date);
-      assertThat(table.rows("versions"))
-          .as("seed %d, step %d: %s %s", seed, step, action, date)
-          .isEqualTo(model.versions(OVERWRITES.get(policy), ORIGINALS.get(policy)));
+      compare("step %d: %s %s".formatted(step, action, date));
     }
     table.post("verify").ok();
-    assertThat(table.api().get(table.path()).json().get("versions").asInt())
-        .isEqualTo(table.rows("versions").size());
+  }
+
+  /** Lays several batches over each date before it moves on, as a stream of changes does. */
+  public void stream(int dates, int batchesEach) {
+    for (int step = 0; step < dates * batchesEach; step++) {
+      String date = "2024-03-0" + (1 + step / batchesEach);
+      Map<Integer, Map<String, Object>> rows = someRows();
+      JsonNode preview = table.incremental(date + "&dryRun=true", sent(rows, null)).ok().json();
+      List<String> before = table.lines("snapshot", "id");
+      table.incremental(date, sent(rows, null)).ok();
+      model.overlay(date, rows);
+      compare("step %d: stream %s".formatted(step, date));
+      List<String> expected = new ArrayList<>(before);
+      for (JsonNode change : preview.get("sample")) {
+        String key = change.get("key").get(0).asString();
+        assertThat(expected.remove(key))
+            .isNotEqualTo(change.get("change").asString().equals("inserted"));
+        if (!change.get("change").asString().equals("deleted")) {
+          expected.add(key);
+        }
+      }
+      assertThat(table.lines("snapshot", "id")).containsExactlyInAnyOrderElementsOf(expected);
+    }
+    table.post("verify").ok();
+  }
+
+  private void compare(String after) {
+    List<JsonNode> versions = model.versions(OVERWRITES.get(policy), ORIGINALS.get(policy));
+    assertThat(table.rows("versions")).as("seed %d, %s", seed, after).isEqualTo(versions);
+    JsonNode described = table.api().get(table.path()).json();
+    assertThat(described.get("versions").asInt()).isEqualTo(versions.size());
+    assertThat(described.get("keys").asLong())
+        .isEqualTo(
+            versions.stream()
+                .filter(row -> row.get("end_date").asString().equals("9999-12-31"))
+                .count());
   }
 
   private void act(String action, String date) {

@@ -44,6 +44,12 @@ class DuckDbContractTest implements WarehouseContract {
     new RandomWalk(api(), seed).take(45);
   }
 
+  @ParameterizedTest
+  @ValueSource(longs = {0, 2, 3, 4})
+  void longStreamsMatchTheModel(long seed) {
+    new RandomWalk(api(), seed).stream(6, 5);
+  }
+
   @Test
   void aFaultAfterAnyStatementLeavesTheLoadWhollyThereOrWhollyAbsent() {
     Set<Integer> statuses = new HashSet<>();

@@ -16,12 +16,12 @@ import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Base64;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JsonToken;
@@ -31,7 +31,7 @@ import tools.jackson.databind.JsonNode;
 final class Canal implements Decoder {
   private final Table table;
   private final ZoneId canalZone;
-  private final Map<String, MySqlType> parsedTypes = new HashMap<>();
+  private final Map<String, MySqlType> parsedTypes = new ConcurrentHashMap<>();
 
   /** Canal prints a TIMESTAMP in its own zone, without saying which. */
   Canal(Table table, ZoneId canalZone) {

@@ -6,7 +6,6 @@ import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.HashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import tools.jackson.databind.JsonNode;
@@ -75,19 +74,22 @@ final class Debezium implements Decoder {
     }
     JsonNode source = change.path("source");
     String position =
-        String.format(
-            Locale.ROOT,
-            "%s:%012d:%06d",
-            source.path("file").asString(""),
-            source.path("pos").asLong(0),
-            source.path("row").asLong(0));
+        source.path("file").asString("")
+            + ":"
+            + Event.sortable(source.path("pos").asLong(0), 12)
+            + ":"
+            + Event.sortable(source.path("row").asLong(0), 6);
+    JsonNode row = change.get(image);
+    Map<String, Event.Value> after = values.of(row, schemas);
     return List.of(
         new Event(
             kind,
             committed(change, op.equals("r")),
             source.has("pos") ? position : "",
-            values.of(change.get(image), schemas),
-            kind == Event.Kind.UPDATE ? values.of(change.path("before"), schemas) : Map.of(),
+            after,
+            kind == Event.Kind.UPDATE
+                ? values.before(change.path("before"), row, after, schemas)
+                : Map.of(),
             source.has("pos") ? "" : change.path("ts_ms").asString("")));
   }
 

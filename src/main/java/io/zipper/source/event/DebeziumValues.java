@@ -1,5 +1,7 @@
 package io.zipper.source.event;
 
+import static java.util.Objects.requireNonNull;
+
 import io.zipper.problem.Problem;
 import io.zipper.source.MySqlType;
 import io.zipper.source.TypeGuess;
@@ -18,10 +20,12 @@ import java.time.temporal.ChronoUnit;
 import java.util.Arrays;
 import java.util.Base64;
 import java.util.BitSet;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JsonToken;
 import tools.jackson.databind.JsonNode;
@@ -34,16 +38,22 @@ import tools.jackson.databind.node.MissingNode;
 final class DebeziumValues {
   private static final String UNAVAILABLE = "__debezium_unavailable_value";
   private static final MySqlType UNKNOWN = MySqlType.parse("");
+  private static final Set<String> FLOAT_TYPES = Set.of("float", "float32");
+  private static final Pattern BASE64 = Pattern.compile("[A-Za-z0-9+/]+=*");
   private static final long YEAR_1000_MILLIS = Instant.parse("1000-01-01T00:00:00Z").toEpochMilli();
   private static final long YEAR_2200_MILLIS = Instant.parse("2200-01-01T00:00:00Z").toEpochMilli();
   private static final long YEAR_9999_MILLIS = Instant.parse("9999-01-01T00:00:00Z").toEpochMilli();
   private static final long YEAR_10000_MILLIS = YEAR_9999_MILLIS + Duration.ofDays(365).toMillis();
 
   private final Table table;
-  private final Map<String, Known> known = new HashMap<>();
+  private final Map<String, Known> known = new ConcurrentHashMap<>();
 
   /** What the table knows of a column. */
   private record Known(@Nullable ColumnType type, MySqlType source) {
+    boolean wasPulled() {
+      return !source.base().isEmpty();
+    }
+
     boolean is(ColumnType.Kind kind) {
       return type != null && type.is(kind);
     }
@@ -55,29 +65,43 @@ final class DebeziumValues {
 
   Map<String, Event.Value> of(JsonNode row, Map<String, JsonNode> schemas) {
     Map<String, Event.Value> values = new LinkedHashMap<>();
-    for (Map.Entry<String, JsonNode> cell : row.properties()) {
-      String name = cell.getKey();
-      JsonNode schema = schemas.getOrDefault(name, MissingNode.getInstance());
-      Known column = known.computeIfAbsent(name, this::lookUp);
-      JsonNode value = cell.getValue();
-      String text = value.isNull() ? null : decode(name, value, schema, column);
-      ColumnType stated = statedType(schema);
-      // Only a value that is as it came says anything about its column's type.
-      boolean plain =
-          text == null
-              || (value.isNumber()
-                  && !column.is(ColumnType.Kind.DATE)
-                  && !column.is(ColumnType.Kind.TIMESTAMP)
-                  && column.source().equals(UNKNOWN))
-              || column.type() == null;
-      values.put(
-          name,
-          new Event.Value(
-              text,
-              column.source().equals(UNKNOWN) ? stated : null,
-              plain ? value.asToken() : JsonToken.VALUE_STRING));
-    }
+    row.forEachEntry((name, value) -> values.put(name, of(name, value, schemas)));
     return values;
+  }
+
+  /** An update's earlier row. Most of it is the same as the later one, which is already decoded. */
+  Map<String, Event.Value> before(
+      JsonNode row,
+      JsonNode after,
+      Map<String, Event.Value> decoded,
+      Map<String, JsonNode> schemas) {
+    Map<String, Event.Value> values = new LinkedHashMap<>();
+    row.forEachEntry(
+        (name, value) ->
+            values.put(
+                name,
+                value.equals(after.get(name))
+                    ? requireNonNull(decoded.get(name))
+                    : of(name, value, schemas)));
+    return values;
+  }
+
+  private Event.Value of(String name, JsonNode value, Map<String, JsonNode> schemas) {
+    JsonNode schema = schemas.getOrDefault(name, MissingNode.getInstance());
+    Known column = known.computeIfAbsent(name, this::lookUp);
+    String text = value.isNull() ? null : decode(name, value, schema, column);
+    // Only a value that is as it came says anything about its column's type.
+    boolean plain =
+        text == null
+            || (value.isNumber()
+                && !column.is(ColumnType.Kind.DATE)
+                && !column.is(ColumnType.Kind.TIMESTAMP)
+                && !column.wasPulled())
+            || column.type() == null;
+    return new Event.Value(
+        text,
+        column.wasPulled() || schema.isMissingNode() ? null : statedType(schema),
+        plain ? value.asToken() : JsonToken.VALUE_STRING);
   }
 
   private Known lookUp(String name) {
@@ -182,12 +206,10 @@ final class DebeziumValues {
           micros,
           source.equals("time") ? column.source().size(0) : micros % 1_000_000 == 0 ? 0 : 6);
     }
-    if (value.bigIntegerValue().signum() < 0
-        && source.equals("bigint")
-        && column.source().unsigned()) {
+    if (value.asDouble() < 0 && source.equals("bigint") && column.source().unsigned()) {
       return Long.toUnsignedString(value.asLong());
     }
-    if (value.bigIntegerValue().signum() < 0
+    if (value.asDouble() < 0
         && source.isEmpty()
         && ColumnType.decimal(20, 0).equals(column.type())) {
       throw undecodable(
@@ -234,13 +256,14 @@ final class DebeziumValues {
   private static String fraction(JsonNode value, JsonNode schema, Known column) {
     String text = TypeGuess.plain(value.asString());
     boolean widened =
-        (double) (float) value.asDouble() == value.asDouble()
+        text.length() >= 15
+            && (double) (float) value.asDouble() == value.asDouble()
             && value.decimalValue().stripTrailingZeros().precision() >= 15;
     boolean isFloat =
-        column.source().equals(UNKNOWN)
-            ? schema.path("type").asString("").matches("float(32)?")
-                || (widened && !column.is(ColumnType.Kind.DECIMAL))
-            : column.source().base().equals("float");
+        column.wasPulled()
+            ? column.source().base().equals("float")
+            : FLOAT_TYPES.contains(schema.path("type").asString(""))
+                || (widened && !column.is(ColumnType.Kind.DECIMAL));
     return isFloat ? TypeGuess.plain(MySqlText.ofFloat(text, column.source().size(1))) : text;
   }
 
@@ -249,7 +272,7 @@ final class DebeziumValues {
    * seen.
    */
   private static String bareDecimal(String name, String text, MySqlType source) {
-    boolean couldBeBytes = text.length() % 4 == 0 && text.matches("[A-Za-z0-9+/]+=*");
+    boolean couldBeBytes = text.length() % 4 == 0 && BASE64.matcher(text).matches();
     if (!couldBeBytes) {
       return text;
     }

@@ -4,7 +4,7 @@ import java.util.List;
 import java.util.Optional;
 import tools.jackson.databind.JsonNode;
 
-/** One format of change events. */
+/** One format of change events. Several threads may use a decoder at once. */
 interface Decoder {
 
   /** The table that a message is about, as {@code database.table}; nothing if it is about none. */

@@ -22,6 +22,12 @@ record Event(
     Map<String, Value> before,
     String delivery) {
 
+  /** A number as text of that width, which sorts as the number does. */
+  static String sortable(long number, int width) {
+    String digits = Long.toString(number);
+    return "0".repeat(Math.max(0, width - digits.length())) + digits;
+  }
+
   enum Kind {
     INSERT,
     UPDATE,

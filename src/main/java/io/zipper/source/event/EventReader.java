@@ -1,14 +1,12 @@
 package io.zipper.source.event;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.joining;
 
 import io.zipper.problem.Code;
 import io.zipper.problem.Problem;
 import io.zipper.progress.Progress;
 import io.zipper.source.TextRows;
 import io.zipper.source.TypeGuess;
-import io.zipper.source.file.JsonFile;
 import io.zipper.source.file.Upload;
 import io.zipper.sql.Dialect;
 import io.zipper.sql.Field;
@@ -22,10 +20,10 @@ import io.zipper.table.Table;
 import io.zipper.warehouse.Layout;
 import io.zipper.warehouse.Op;
 import io.zipper.workbench.Bench;
-import java.io.BufferedReader;
+import io.zipper.workbench.Scratch;
 import java.io.IOException;
-import java.time.DateTimeException;
 import java.time.ZoneId;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -34,10 +32,11 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.StringJoiner;
 import java.util.TreeSet;
-import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
-import tools.jackson.core.JacksonException;
 import tools.jackson.databind.JsonNode;
 
 /** Reads a post of change events, one JSON message a line, into raw rows. */
@@ -56,17 +55,28 @@ public final class EventReader {
   private final Decoder decoder;
   private final Progress progress;
   private final Repeats repeats = new Repeats();
-  private final Map<Set<String>, Shape> shapes = new HashMap<>();
+  private final Map<Set<String>, Shape> shapes = new ConcurrentHashMap<>();
+  private final Map<BusinessDate, String> dateTexts = new HashMap<>();
+  private long foreign;
   private BusinessDate first = BusinessDate.OPEN;
   private BusinessDate last = BusinessDate.DAWN;
 
   /** The events' rows, and the dates that they span. */
-  public record Read(RawRows rows, DateRange dates) {}
+  public record Read(Function<Bench, RawRows> rows, DateRange dates) {}
 
   /**
    * What a set of column names has: its spelling of the key, and the oldest column that it lacks.
    */
   private record Shape(List<String> keyNames, Optional<Column> lacking) {}
+
+  /** An event with all that can be worked out about it without knowing the others. */
+  private record Entry(
+      Event event,
+      BusinessDate date,
+      String changedAt,
+      String key,
+      String sequence,
+      String digest) {}
 
   /** Canal's TIMESTAMP values are taken to be in the given zone. */
   public EventReader(Table table, EventFormat format, ZoneId canalZone, Progress progress) {
@@ -81,57 +91,55 @@ public final class EventReader {
    *
    * @param sourceTable its name, optionally after its database; by default, the definition's
    */
-  public Optional<Read> read(Upload upload, @Nullable String sourceTable, Bench bench) {
+  public Optional<Read> read(Upload upload, @Nullable String sourceTable, Scratch scratch) {
     return upload.reading(
         () -> {
+          Messages messages = new Messages(upload, decoder);
           String wanted =
               "."
-                  + (sourceTable == null ? defaultTable(upload) : sourceTable)
+                  + (sourceTable == null ? defaultTable(messages) : sourceTable)
                       .toLowerCase(Locale.ROOT);
-          try (TextRows rows = new TextRows(bench, LEADING)) {
-            AtomicLong foreign = new AtomicLong();
-            eachMessage(
-                upload,
-                (name, message) -> {
-                  if (name.endsWith(".")
-                      || ("." + name.toLowerCase(Locale.ROOT)).endsWith(wanted)) {
-                    for (Event event : decoder.events(message)) {
-                      add(event, rows);
-                    }
-                  } else {
-                    foreign.incrementAndGet();
+          try (TextRows rows = new TextRows(scratch::newFile, LEADING)) {
+            messages.<Optional<List<Entry>>>each(
+                (name, message) ->
+                    name.endsWith(".") || ("." + name.toLowerCase(Locale.ROOT)).endsWith(wanted)
+                        ? Optional.of(entries(message))
+                        : Optional.empty(),
+                entries -> {
+                  foreign += entries.isEmpty() ? 1 : 0;
+                  for (Entry entry : entries.orElse(List.of())) {
+                    write(entry, rows);
                   }
                 });
-            if (foreign.get() > 0) {
+            if (foreign > 0) {
               progress.warn(
                   "%d messages were skipped, because they are not about %s."
-                      .formatted(foreign.get(), Problem.quote(wanted.substring(1))));
+                      .formatted(foreign, Problem.quote(wanted.substring(1))));
             }
             return rows.rows() == 0
                 ? Optional.empty()
                 : Optional.of(
-                    new Read(rows.finish().giving(given(bench)), new DateRange(first, last)));
+                    new Read(rows.finish().andThen(this::withLeading), new DateRange(first, last)));
           }
         });
   }
 
-  private Map<String, String> given(Bench bench) {
+  private RawRows withLeading(RawRows rows) {
     Map<String, String> given = new HashMap<>();
     LEADING.forEach(field -> given.put(field.name(), field.name()));
-    given.put("dt", bench.dialect().cast("dt", definition.grain().type()));
-    return given;
+    given.put("dt", rows.session().dialect().cast("dt", definition.grain().type()));
+    return rows.giving(given);
   }
 
   /** The source's table; without one, this table's own name, or the only one that the post has. */
-  private String defaultTable(Upload upload) throws IOException {
+  private String defaultTable(Messages messages) throws IOException {
     if (definition.source() != null && definition.source().table() != null) {
       return definition.source().table();
     }
     Set<String> names = new TreeSet<>();
-    eachMessage(
-        upload,
-        (name, message) ->
-            names.add(name.substring(name.indexOf('.') + 1).toLowerCase(Locale.ROOT)));
+    messages.each(
+        (name, message) -> name.substring(name.indexOf('.') + 1).toLowerCase(Locale.ROOT),
+        names::add);
     names.remove("");
     if (names.size() > 1 && !names.contains(table.name().value())) {
       throw Code.BAD_EVENT.because(
@@ -141,46 +149,14 @@ public final class EventReader {
     return names.size() == 1 ? names.iterator().next() : table.name().value();
   }
 
-  private interface MessageHandler {
-    void handle(String table, JsonNode message) throws IOException;
+  private List<Entry> entries(JsonNode message) {
+    List<Entry> entries = new ArrayList<>(1);
+    decoder.events(message).forEach(event -> add(event, entries));
+    return entries;
   }
 
-  private void eachMessage(Upload upload, MessageHandler handler) throws IOException {
-    try (BufferedReader lines = upload.text()) {
-      long number = 1;
-      for (String line = lines.readLine(); line != null; line = lines.readLine(), number++) {
-        try {
-          JsonNode message = JsonFile.MAPPER.readTree(line);
-          Optional<String> name =
-              message.isNull() || message.isMissingNode()
-                  ? Optional.empty()
-                  : decoder.table(message);
-          if (name.isPresent()) {
-            handler.handle(name.get(), message);
-          }
-        } catch (Event.Undecodable e) {
-          throw refusal(number, String.valueOf(e.getMessage()));
-        } catch (JacksonException e) {
-          throw refusal(
-              number,
-              "it is not the JSON that the format has: "
-                  + e.getOriginalMessage()
-                  + ". Send one message on each line");
-        } catch (IllegalArgumentException | DateTimeException | ArithmeticException e) {
-          throw refusal(
-              number,
-              "a value is not what its type says: " + e.getMessage() + ". Mend or remove the line");
-        }
-      }
-    }
-  }
-
-  private static Problem refusal(long line, String causeAndRemedy) {
-    return Code.BAD_EVENT.because(
-        "Line %d was refused, and with it the whole post: %s.".formatted(line, causeAndRemedy));
-  }
-
-  private void add(Event event, TextRows rows) throws IOException {
+  /** Adds the event, after the delete of its old key if it changed that. */
+  private void add(Event event, List<Entry> entries) {
     BusinessDate date = definition.timeline().dateOf(event.committed());
     Shape shape = shapes.computeIfAbsent(event.row().keySet(), this::shapeOf);
     if (event.kind() != Event.Kind.DELETE
@@ -189,27 +165,28 @@ public final class EventReader {
           "the row has no column %s. Set binlog_row_image=FULL on the source, or list the column under 'retired' or 'renamed'"
               .formatted(Problem.quote(shape.lacking().get().name())));
     }
-    first = first.min(date);
-    last = last.max(date);
     Map<String, Event.Value> oldKey = new LinkedHashMap<>();
     shape
         .keyNames()
         .forEach(
             name -> oldKey.put(name, event.before().getOrDefault(name, event.row().get(name))));
-    if (!keyText(shape, oldKey).equals(keyText(shape, event.row()))) {
-      write(
+    String key = keyText(shape, event.row());
+    String changedAt = Dialect.WALL_TIME.format(event.committed().atZone(definition.zone()));
+    String sequence = Event.sortable(event.committed().toEpochMilli(), 15) + event.position();
+    if (!keyText(shape, oldKey).equals(key)) {
+      Event delete =
           new Event(
               Event.Kind.DELETE,
               event.committed(),
               event.position(),
               oldKey,
               Map.of(),
-              event.delivery()),
-          shape,
-          date,
-          rows);
+              event.delivery());
+      entries.add(
+          new Entry(
+              delete, date, changedAt, keyText(shape, oldKey), sequence, Repeats.digest(delete)));
     }
-    write(event, shape, date, rows);
+    entries.add(new Entry(event, date, changedAt, key, sequence, Repeats.digest(event)));
   }
 
   /** On the date that a column joins, events from before the source gained it still lack it. */
@@ -244,16 +221,18 @@ public final class EventReader {
   }
 
   private static String keyText(Shape shape, Map<String, Event.Value> row) {
-    return shape.keyNames().stream()
-        .map(name -> String.valueOf(requireNonNull(row.get(name)).text()))
-        .collect(joining("\0"));
+    StringJoiner text = new StringJoiner("\0");
+    shape
+        .keyNames()
+        .forEach(name -> text.add(String.valueOf(requireNonNull(row.get(name)).text())));
+    return text.toString();
   }
 
-  private void write(Event event, Shape shape, BusinessDate date, TextRows rows)
-      throws IOException {
-    String millis = Long.toString(event.committed().toEpochMilli());
-    String sequence = "0".repeat(Math.max(0, 15 - millis.length())) + millis + event.position();
-    Optional<String> mark = repeats.mark(keyText(shape, event.row()), sequence, event);
+  private void write(Entry entry, TextRows rows) throws IOException {
+    Event event = entry.event();
+    first = first.min(entry.date());
+    last = last.max(entry.date());
+    Optional<String> mark = repeats.mark(entry.key(), entry.sequence(), event, entry.digest());
     if (mark.isEmpty()) {
       return;
     }
@@ -269,10 +248,10 @@ public final class EventReader {
               }
             });
     rows.endRow(
-        Dialect.WALL_TIME.format(date.stored()),
+        dateTexts.computeIfAbsent(entry.date(), date -> Dialect.WALL_TIME.format(date.stored())),
         (event.kind() == Event.Kind.DELETE ? Op.DELETE : Op.PUT).toString(),
-        Dialect.WALL_TIME.format(event.committed().atZone(definition.zone())),
-        sequence,
+        entry.changedAt(),
+        entry.sequence(),
         Long.toString(rows.rows()),
         mark.get());
     progress.rowsRead(rows.rows());

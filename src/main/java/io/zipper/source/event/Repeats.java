@@ -35,9 +35,8 @@ final class Repeats {
   private record Seen(List<String> digests, boolean exists, Map<String, Integer> valueHashes) {}
 
   /** The event's mark, or nothing if it is a copy. */
-  Optional<String> mark(String key, String sequence, Event event) {
+  Optional<String> mark(String key, String sequence, Event event, String digest) {
     String slot = key + "\0" + sequence;
-    String digest = digest(event);
     Seen seen = recent.get(slot);
     List<String> digests = seen == null ? new ArrayList<>(1) : seen.digests();
     int earlier = Collections.frequency(digests, digest);
@@ -46,7 +45,9 @@ final class Repeats {
     }
     digests.add(digest);
     Map<String, Integer> valueHashes = new HashMap<>();
-    event.before().keySet().forEach(name -> valueHashes.put(name, hash(event.row().get(name))));
+    if (event.position().isEmpty()) {
+      event.before().keySet().forEach(name -> valueHashes.put(name, hash(event.row().get(name))));
+    }
     recent.put(slot, new Seen(digests, event.kind() != Event.Kind.DELETE, valueHashes));
     return Optional.of(digest + HexFormat.of().toHexDigits((short) earlier) + event.delivery());
   }
@@ -67,8 +68,8 @@ final class Repeats {
     return value == null ? 0 : Objects.hashCode(value.text());
   }
 
-  private static String digest(Event event) {
-    StringBuilder content = new StringBuilder(event.kind().name());
+  static String digest(Event event) {
+    StringBuilder content = new StringBuilder(512).append(event.kind().name());
     for (Map<String, Event.Value> image : List.of(event.row(), event.before())) {
       for (Event.Value value : image.values()) {
         content

@@ -18,15 +18,19 @@ final class BoundedLines extends FilterReader {
   @Override
   public int read(char[] buffer, int offset, int length) throws IOException {
     int count = super.read(buffer, offset, length);
-    for (int i = offset; i < offset + count && !lifted; i++) {
-      if (!started && !Character.isWhitespace(buffer[i])) {
-        started = true;
-        // A JSON array is often one line, and its parser has limits of its own.
-        lifted = buffer[i] == '[';
-      }
-      lineLength = buffer[i] == '\n' || buffer[i] == '\r' ? 0 : lineLength + 1;
+    int end = offset + count;
+    for (int i = offset; i < end && !started; i++) {
+      started = !Character.isWhitespace(buffer[i]);
+      // A JSON array is often one line, and its parser has limits of its own.
+      lifted = buffer[i] == '[';
     }
-    if (lineLength > Limits.ROW_BYTES) {
+    // A line that ends within one buffer is short, so only the one that runs on is measured.
+    int start = end;
+    while (start > offset && buffer[start - 1] != '\n' && buffer[start - 1] != '\r') {
+      start--;
+    }
+    lineLength = (start > offset ? 0 : lineLength) + end - start;
+    if (!lifted && lineLength > Limits.ROW_BYTES) {
       throw Limits.tooLong("A line of the file");
     }
     return count;

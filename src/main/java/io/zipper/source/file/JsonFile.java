@@ -42,7 +42,7 @@ public final class JsonFile {
 
   static RawRows read(Upload upload, Bench bench, Progress progress) throws IOException {
     try (JsonParser json = MAPPER.createParser(upload.text());
-        TextRows rows = new TextRows(bench, List.of())) {
+        TextRows rows = new TextRows(bench::newFile, List.of())) {
       boolean inArray = json.nextToken() == JsonToken.START_ARRAY;
       for (JsonToken token = inArray ? json.nextToken() : json.currentToken();
           token != null && token != JsonToken.END_ARRAY;
@@ -53,7 +53,7 @@ public final class JsonFile {
       if (json.nextToken() != null) {
         throw refusal(json, "more follows the array");
       }
-      return rows.finish();
+      return rows.finish().apply(bench);
     } catch (NumberFormatException | ArithmeticException e) {
       throw Code.BAD_VALUE.because(
           "A number of the JSON has an exponent that no type can hold. Correct it, or send it as"

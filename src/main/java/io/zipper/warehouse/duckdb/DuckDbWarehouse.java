@@ -19,8 +19,11 @@ public final class DuckDbWarehouse implements Warehouse {
   private final Workbench workbench;
   private final Catalog catalog = new Catalog();
 
+  private final Tidying tidying;
+
   public DuckDbWarehouse(Workbench workbench) {
     this.workbench = workbench;
+    this.tidying = new Tidying(workbench);
     commit(catalog::prepare);
   }
 
@@ -71,7 +74,8 @@ public final class DuckDbWarehouse implements Warehouse {
       if (isolated) {
         bench.execute("BEGIN");
       }
-      return new Transaction(bench, catalog, catalog.find(bench, name).orElseThrow(name::missing));
+      return new Transaction(
+          bench, catalog, catalog.find(bench, name).orElseThrow(name::missing), tidying);
     } catch (RuntimeException e) {
       bench.close();
       throw e;
@@ -97,11 +101,17 @@ public final class DuckDbWarehouse implements Warehouse {
 
   @Override
   public void tidy(TableName name, Cancellation cancellation) {
+    tidying.tidy(name, work -> sorting(name, work));
+  }
+
+  private void sorting(TableName name, Consumer<Sorting> work) {
     commit(
         bench ->
             catalog
                 .find(bench, name)
-                .ifPresent(table -> new Sorting(bench, new Layout(table)).run()));
+                .map(Layout::new)
+                .filter(Layout::isStored)
+                .ifPresent(layout -> work.accept(new Sorting(bench, layout))));
   }
 
   private <T> T ask(Function<Bench, T> question) {

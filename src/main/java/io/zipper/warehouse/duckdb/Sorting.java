@@ -11,12 +11,19 @@ import java.time.LocalDateTime;
 
 /**
  * Order is the index: DuckDB skips row groups by their least and greatest key. Each load appends
- * rows from all over the key range, so now and then the rows added since the last time are sorted
- * into one run. Older runs are left alone, which keeps the cost with the change.
+ * rows from all over the key range, so now and then they are sorted. The open states are written
+ * anew, without the gaps that every load must scan. Of the closed ones only the latest are sorted,
+ * into a run of their own, which keeps the cost with the change.
  */
 final class Sorting {
-  private static final long RUN_ROWS = 1_000_000;
-  private static final int COMMITS_BETWEEN_LOOKS = 5;
+  /** Rows enough for a run. A commit that adds this many has sorted them itself. */
+  static final long RUN_ROWS = 1_000_000;
+
+  /** Fewer rows than this share a row group, within which order is of no use. */
+  static final long ROW_GROUP_ROWS = 122_880;
+
+  // Each changed state pays for the rewriting of this many open ones.
+  private static final int KEYS_PER_CHANGE = 5;
 
   private final Bench bench;
   private final Layout layout;
@@ -30,51 +37,46 @@ final class Sorting {
     this.catalogRow = Catalog.where(layout.table().name());
   }
 
+  /** Whether a sort is worth its while, after that many new states. */
+  boolean isDue(long unsorted) {
+    return unsorted >= Math.max(RUN_ROWS, layout.table().size().keys() / KEYS_PER_CHANGE);
+  }
+
   void run() {
-    // Looking costs a scan of one column, which a stream of small writes should not pay each time.
-    if (layout.table().size().versions() >= RUN_ROWS
-        && layout.table().revision() % COMMITS_BETWEEN_LOOKS == 0) {
-      sortTail(Part.OPEN, layout.since());
-      sortTail(Part.CLOSED, layout.till());
-    }
+    storage.rewrite(layout, Part.OPEN);
+    String tail = tail();
+    String rows =
+        bench.materialize("tail", "SELECT " + Field.list(layout.fields(Part.CLOSED)) + tail);
+    bench.execute("DELETE" + tail);
+    storage.insert(layout, Part.CLOSED, "FROM " + rows, true);
+    markSorted();
+  }
+
+  /** The states that have ended since the last sort. */
+  long tailRows() {
+    return bench.one("SELECT count(*)" + tail(), row -> row.getLong(1));
   }
 
   /** Notes that everything stored so far is in order. */
   void markSorted() {
-    markSorted(Part.OPEN);
-    markSorted(Part.CLOSED);
-  }
-
-  private void markSorted(Part part) {
     BusinessDate horizon = layout.table().batches().horizon().orElse(BusinessDate.DAWN);
     bench.execute(
-        "UPDATE zipper.tables SET "
-            + part
-            + "_sorted = "
+        "UPDATE zipper.tables SET closed_sorted = "
             + bench.dialect().timestamp(horizon.stored())
             + catalogRow);
   }
 
-  private void sortTail(Part part, Field added) {
+  private String tail() {
     LocalDateTime sorted =
         bench.one(
             "SELECT "
-                + bench.dialect().text(part + "_sorted", ColumnType.TIMESTAMP)
+                + bench.dialect().text("closed_sorted", ColumnType.TIMESTAMP)
                 + " FROM zipper.tables"
                 + catalogRow,
             row -> Session.time(row, 1).orElseThrow());
-    String tail =
-        " FROM "
-            + storage.name(part)
-            + " WHERE "
-            + added
-            + " > "
-            + bench.dialect().date(new BusinessDate(sorted), layout.grain());
-    if (bench.one("SELECT count(*)" + tail, row -> row.getLong(1)) >= RUN_ROWS) {
-      String rows = bench.materialize("tail", "SELECT " + Field.list(layout.fields(part)) + tail);
-      bench.execute("DELETE" + tail);
-      storage.insert(layout, part, "FROM " + rows);
-      markSorted(part);
-    }
+    return " FROM %s WHERE till > %s"
+        .formatted(
+            storage.name(Part.CLOSED),
+            bench.dialect().date(new BusinessDate(sorted), layout.grain()));
   }
 }

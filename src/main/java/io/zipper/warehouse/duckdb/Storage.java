@@ -15,7 +15,6 @@ import io.zipper.workbench.Bench;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 
 /** The DuckDB tables and views of one zipper table. */
 final class Storage {
@@ -38,10 +37,7 @@ final class Storage {
     boolean reshaped = false;
     for (Part part : Part.values()) {
       if (!stored.isStored() || (edits.containsKey(part) && edits.get(part).clears())) {
-        bench.execute(
-            "CREATE OR REPLACE TABLE %s (%s)"
-                .formatted(
-                    name(part), commas(next.fields(part), field -> declaration(part, field))));
+        create(next, part);
       } else if (!stored.fields(part).equals(next.fields(part))) {
         alter(part, stored.fields(part), next.fields(part));
       } else {
@@ -59,15 +55,29 @@ final class Storage {
     }
   }
 
-  /** Every load scans the open states, and unpacking their text would be a third of its time. */
-  private String declaration(Part part, Field field) {
-    boolean slowToUnpack =
-        Set.of(ColumnType.STRING, ColumnType.DOUBLE).contains(field.type())
-            && !field.equals(Layout.SEQ);
-    return field
-        + " "
-        + sql.type(field.type())
-        + (part == Part.OPEN && slowToUnpack ? " USING COMPRESSION uncompressed" : "");
+  /** Every load scans the open states, and unpacking their values would be half of its time. */
+  private void create(Layout layout, Part part) {
+    List<Field> plain =
+        part == Part.OPEN ? Field.concat(layout.keys(), layout.values()) : List.of();
+    String columns =
+        commas(
+            layout.fields(part),
+            field ->
+                field
+                    + " "
+                    + sql.type(field.type())
+                    + (plain.contains(field) ? " USING COMPRESSION uncompressed" : ""));
+    bench.execute("CREATE OR REPLACE TABLE " + name(part) + " (" + columns + ")");
+  }
+
+  /** Writes all of a part's rows anew, in order. */
+  void rewrite(Layout layout, Part part) {
+    // No table's own name ends this way.
+    String old = table + "__" + part + "_old";
+    bench.execute("ALTER TABLE " + name(part) + " RENAME TO " + old);
+    create(layout, part);
+    insert(layout, part, "SELECT " + Field.list(layout.fields(part)) + " FROM zipper." + old, true);
+    bench.execute("DROP TABLE zipper." + old);
   }
 
   private void alter(Part part, List<Field> before, List<Field> after) {
@@ -93,7 +103,8 @@ final class Storage {
     left.keySet().forEach(name -> bench.execute(alter + " DROP COLUMN " + name));
   }
 
-  void edit(Layout layout, Part part, Change.Edit edit) {
+  /** Makes the edit, and returns the number of rows that it added. */
+  long edit(Layout layout, Part part, Change.Edit edit, boolean sorted) {
     if (edit.removed() != null) {
       bench.execute(
           fill(
@@ -109,14 +120,14 @@ final class Storage {
                   ? "TRUE"
                   : layout.within(layout.filedBy(part).prefixed("t."), edit.range(), sql)));
     }
-    if (edit.added() != null) {
-      insert(layout, part, edit.added());
-    }
+    return edit.added() == null
+        ? 0
+        : insert(layout, part, edit.added(), sorted && part != Part.LOG);
   }
 
-  /** Adds rows in the order by which reads of the part skip row groups. */
-  void insert(Layout layout, Part part, String query) {
-    bench.execute(
+  /** Adds rows. If they are sorted, reads of a few keys can skip most of their row groups. */
+  long insert(Layout layout, Part part, String query, boolean sorted) {
+    return bench.update(
         fill(
             "INSERT INTO {table} ({fields}) SELECT * FROM ({query}) added ({fields}) {order}",
             "table",
@@ -126,7 +137,7 @@ final class Storage {
             "query",
             query,
             "order",
-            part == Part.LOG ? "" : "ORDER BY " + Field.list(layout.keys())));
+            sorted ? "ORDER BY " + Field.list(layout.keys()) : ""));
   }
 
   void drop() {

@@ -18,8 +18,10 @@ final class Transaction implements Writing {
   private final Catalog catalog;
   private final Layout stored;
   private final Storage storage;
+  private final Tidying tidying;
 
-  Transaction(Bench bench, Catalog catalog, Table table) {
+  Transaction(Bench bench, Catalog catalog, Table table, Tidying tidying) {
+    this.tidying = tidying;
     this.bench = bench;
     this.catalog = catalog;
     this.stored = new Layout(table);
@@ -71,7 +73,17 @@ final class Transaction implements Writing {
     bench.execute("BEGIN");
     if (next.isStored()) {
       storage.reshape(stored, next, change.edits());
-      change.edits().forEach((part, edit) -> storage.edit(next, part, edit));
+      boolean many =
+          change.table().size().versions() - table().size().versions() > Sorting.ROW_GROUP_ROWS;
+      change
+          .edits()
+          .forEach(
+              (part, edit) -> {
+                long added = storage.edit(next, part, edit, many || edit.clears());
+                if (part == Part.OPEN) {
+                  tidying.noteStates(table().name(), added);
+                }
+              });
     } else {
       storage.drop();
     }

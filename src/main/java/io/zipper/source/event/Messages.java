@@ -1,0 +1,107 @@
+package io.zipper.source.event;
+
+import io.zipper.problem.Code;
+import io.zipper.problem.Problem;
+import io.zipper.source.file.JsonFile;
+import io.zipper.source.file.Upload;
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.time.DateTimeException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.BiFunction;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.core.JacksonException;
+import tools.jackson.databind.JsonNode;
+
+/** The messages of a post, one on each line. A fault in any is reported by its line. */
+final class Messages {
+  // Enough lines to be worth sharing among the cores, and few enough to keep the heap flat.
+  private static final int CHUNK_CHARS = 1 << 20;
+
+  private final Upload upload;
+  private final Decoder decoder;
+
+  /** What is done with each message's result, in the order of the lines. */
+  interface Handler<T> {
+    void handle(T result) throws IOException;
+  }
+
+  /** A line's result, or why it has none. A line that is about no table has neither. */
+  private record Line<T>(@Nullable T result, @Nullable RuntimeException fault) {}
+
+  Messages(Upload upload, Decoder decoder) {
+    this.upload = upload;
+    this.decoder = decoder;
+  }
+
+  /**
+   * Reads every message that is about a table.
+   *
+   * @param reading takes the table, as {@code database.table}, and the message, on any thread
+   */
+  <T> void each(BiFunction<String, JsonNode, T> reading, Handler<T> handler) throws IOException {
+    try (BufferedReader text = upload.text()) {
+      long number = 0;
+      for (List<String> chunk = chunk(text); !chunk.isEmpty(); chunk = chunk(text)) {
+        for (Line<T> line : chunk.parallelStream().map(json -> read(json, reading)).toList()) {
+          handle(++number, line, handler);
+        }
+      }
+    }
+  }
+
+  private static List<String> chunk(BufferedReader text) throws IOException {
+    List<String> lines = new ArrayList<>();
+    int chars = 0;
+    while (chars < CHUNK_CHARS) {
+      String line = text.readLine();
+      if (line == null) {
+        break;
+      }
+      lines.add(line);
+      chars += line.length() + 1;
+    }
+    return lines;
+  }
+
+  private <T> Line<T> read(String json, BiFunction<String, JsonNode, T> reading) {
+    try {
+      JsonNode message = JsonFile.MAPPER.readTree(json);
+      Optional<String> table =
+          message.isNull() || message.isMissingNode() ? Optional.empty() : decoder.table(message);
+      return new Line<>(table.map(name -> reading.apply(name, message)).orElse(null), null);
+    } catch (RuntimeException e) {
+      return new Line<>(null, e);
+    }
+  }
+
+  private static <T> void handle(long number, Line<T> line, Handler<T> handler) throws IOException {
+    try {
+      if (line.fault() != null) {
+        throw line.fault();
+      }
+      if (line.result() != null) {
+        handler.handle(line.result());
+      }
+    } catch (Event.Undecodable e) {
+      throw refusal(number, String.valueOf(e.getMessage()));
+    } catch (JacksonException e) {
+      throw refusal(
+          number,
+          "it is not the JSON that the format has: "
+              + e.getOriginalMessage()
+              + ". Send one message on each line");
+    } catch (IllegalArgumentException | DateTimeException | ArithmeticException e) {
+      throw refusal(
+          number,
+          "a value is not what its type says: " + e.getMessage() + ". Mend or remove the line");
+    }
+  }
+
+  private static Problem refusal(long line, String causeAndRemedy) {
+    return Code.BAD_EVENT.because(
+        "Line %d was refused, and with it the whole post: %s.".formatted(line, causeAndRemedy));
+  }
+}
