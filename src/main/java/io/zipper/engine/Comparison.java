@@ -62,6 +62,7 @@ final class Comparison {
       String batch, List<Field> moreOfBatch, List<Field> moreOfState, String kept) {
     boolean full = write.mode() == Write.Mode.FULL;
     List<Field> state = Field.concat(earlierFields(layout), moreOfState);
+    String before = scope.statesBefore(write.dates().from());
     String paired =
         fill(
             """
@@ -84,8 +85,7 @@ final class Comparison {
             batch,
             "join",
             full ? "FULL JOIN" : "LEFT JOIN",
-            "before",
-            scope.statesBefore(write.dates().from()),
+            "before", full || scope.sql().prunesOuterJoins() ? before : "(" + scope.ofKeys(before, batch) + ")",
             "sameKey",
             scope.sameKey("b", "s"));
     return "SELECT * FROM (" + Step.judged(scope, paired) + ") steps WHERE starts_state OR " + kept;

@@ -1,5 +1,6 @@
 package io.zipper.engine;
 
+import org.jspecify.annotations.Nullable;
 import io.zipper.table.Batches;
 import io.zipper.table.BusinessDate;
 import io.zipper.table.Table;
@@ -18,6 +19,11 @@ public final class Engine {
     return Append.suits(stored, write)
         ? new Append(scope, write).plan()
         : new Rewrite(scope, write).plan();
+  }
+
+  /** Plans an import into a table with no history. */
+  public static Plan adopt(Reading warehouse, Write write, @Nullable Spans spans) {
+    return spans == null ? plan(warehouse, write) : new Founding(new Scope(warehouse, write.table()), write).plan(spans);
   }
 
   /** The number of keys in a date's snapshot. */

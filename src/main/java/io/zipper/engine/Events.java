@@ -76,35 +76,34 @@ public final class Events {
   }
 
   /**
-   * An event is known if the log has the very same delivery, or if it is all that the log has at
-   * its position and the post starts that position with it. Canal gives a whole second one
-   * position, so other look-alikes may be real repeats. They are applied in order, which also ends
-   * right when a restarted Canal sends the whole second again.
+   * Canal gives a whole second one position, so an event that looks like a logged one may be a real
+   * repeat. It is, if it follows one that is new. Otherwise it is known if the log has the very same
+   * delivery of it or of the post's last event there, or if it starts the position and is all that the
+   * log has there. The rest are applied in order, which also ends right when a restarted Canal sends the
+   * whole second again.
    */
   private static String undelivered(Scope scope, String events, DateRange dates) {
     return fill(
         """
         (SELECT {fields} FROM (
-           SELECT e.*, row_number() OVER (PARTITION BY {keys}, seq ORDER BY ordinal) AS place FROM {events} e) b
-         LEFT JOIN (SELECT {keys}, seq, mark, count(*) OVER (PARTITION BY {keys}, seq) AS siblings
-                    FROM ({logged}) l WHERE origin = {event}) k
-           ON {sameKey} AND b.seq = k.seq
-          AND (b.mark = k.mark OR (b.place = 1 AND k.siblings = 1 AND substr(b.mark, 1, {length}) = substr(k.mark, 1, {length})))
-         WHERE k.seq IS NULL)\
-        """,
-        "fields",
-        Field.list("b", scope.layout().batch()),
-        "keys",
-        scope.keys(),
-        "events",
-        events,
-        "logged",
-        atPositions(scope, events, dates),
-        "event",
-        Origin.EVENT,
-        "sameKey",
-        scope.sameKey("b", "k"),
-        "length",
-        MARK_CONTENT_LENGTH);
+           SELECT matched.*, row_number() {position} ORDER BY ordinal) AS place,
+                  max(CASE WHEN siblings IS NULL THEN 1 ELSE 0 END) {position} ORDER BY ordinal) AS after_new,
+                  first_value(delivered) {position} ORDER BY ordinal DESC) AS last_delivered
+           FROM (SELECT b.*, k.siblings, d.seq IS NOT NULL AS delivered
+                 FROM (SELECT e.*, {gist} AS gist FROM {events} e) b
+                 LEFT JOIN (SELECT DISTINCT * FROM (
+                              SELECT {keys}, seq, {gist} AS gist, count(*) {position}) AS siblings FROM {logged}) counted) k
+                   ON {alike} AND b.seq = k.seq AND b.gist = k.gist
+                 LEFT JOIN (SELECT DISTINCT {keys}, seq, mark FROM {logged}) d
+                   ON {same} AND b.seq = d.seq AND b.mark = d.mark) matched) b
+         WHERE after_new = 1 OR NOT (delivered OR last_delivered OR (place = 1 AND siblings = 1)))""",
+        "fields", Field.list("b", scope.layout().batch()),
+        "position", "OVER (PARTITION BY " + scope.keys() + ", seq",
+        "keys", scope.keys(),
+        "gist", "substr(mark, 1, " + MARK_CONTENT_LENGTH + ")",
+        "events", events,
+        "logged", "(" + atPositions(scope, events, dates) + ") l WHERE origin = " + Origin.EVENT,
+        "alike", scope.sameKey("b", "k"),
+        "same", scope.sameKey("b", "d"));
   }
 }

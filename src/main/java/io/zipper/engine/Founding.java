@@ -1,5 +1,6 @@
 package io.zipper.engine;
 
+import io.zipper.warehouse.Op;
 import io.zipper.sql.Field;
 import io.zipper.table.BusinessDate;
 import io.zipper.table.Counts;
@@ -45,20 +46,54 @@ final class Founding {
         "(" + states + ")");
   }
 
-  /** An import can be a whole history, so its rows are copied only once, when they are replayed. */
   private Plan ofManyDates() {
-    Replay replay = new Replay(scope);
-    String entries = "(SELECT e.*, 1 AS direction FROM (" + scope.entriesOf(write) + ") e)";
-    String steps =
-        replay.steps(
-            layout.nothing(Part.OPEN, scope.sql()), "(SELECT * FROM " + entries + " l WHERE live)");
-    String started = scope.session().materialize("states", replay.started("(" + steps + ")"));
-    String states = "(SELECT k.*, 1 AS direction FROM (" + replay.kept(started) + ") k)";
+    String started = replayed(write.staged().rows());
+    String states = added(new Replay(scope).kept(started));
     Tally tally = new Tally(scope);
     tally.countEffects("effect", started);
-    StoredRows stored = new StoredRows(scope, tally).log(entries).states(states);
+    return plan(store(states, tally), tally.counts(write.staged()), states);
+  }
+
+  /** Replays only the doubtful keys. The others' versions are stored as they came. */
+  Plan plan(Spans spans) {
+    String started = replayed("(" + scope.ofKeys(spans.entries(), spans.doubtfulKeys()) + ")");
+    String certain =
+        "(SELECT r.* FROM %s r LEFT JOIN %s k ON %s WHERE %s)"
+            .formatted(spans.entries(), spans.doubtfulKeys(), scope.sameKey("r", "k"), scope.absent("k"));
+    Map<Field, String> state =
+        Map.of(Layout.GONE, "FALSE", layout.opened(), "dt", layout.since(), "dt", Layout.CLOSES, "TRUE");
+    String states = added(new Replay(scope).kept(started) + " UNION ALL " + scope.states(state, certain, Step.PUTS));
+    Tally tally = new Tally(scope);
+    tally.countIf("deleted", "effect = 'deleted'", started);
+    tally.countIf("deleted", "op = " + Op.DELETE, certain);
+    Change change = store(states, tally);
+    // Each life of a key begins with an insert, and is still open or ends with a delete.
+    Table.Size size = change.table().size();
+    long deleted = tally.total("deleted");
+    long inserted = size.keys() + deleted;
+    StagedBatch batch = write.staged();
+    return plan(
+        change,
+        new Counts(batch.read(), inserted, size.versions() - inserted, deleted, batch.entries() - size.versions() - deleted),
+        states);
+  }
+
+  /** A relation of the states that these rows of the batch start. */
+  private String replayed(String rows) {
+    Replay replay = new Replay(scope);
+    String steps =
+        replay.steps(layout.nothing(Part.OPEN, scope.sql()), "(SELECT * FROM " + rows + " b WHERE live)");
+    return scope.session().materialize("states", replay.started("(" + steps + ")"));
+  }
+
+  private Change store(String states, Tally tally) {
+    StoredRows stored = new StoredRows(scope, tally).log(added(scope.entriesOf(write))).states(states);
     tally.run();
-    return plan(stored.change(write.table()), tally.counts(write.staged()), states);
+    return stored.change(write.table());
+  }
+
+  private static String added(String query) {
+    return "(SELECT a.*, 1 AS direction FROM (" + query + ") a)";
   }
 
   private Plan plan(Change change, Counts counts, String states) {

@@ -59,7 +59,7 @@ final class ImportJob {
     Table next = adopted.staged().table().with(table.batches().with(batchesOn(boundaries)));
     Write write =
         new Write(next, Write.Mode.OVERLAY, dates, Origin.INCREMENTAL, adopted.staged().batch());
-    return Conclusion.of(turn, Engine.plan(turn.warehouse(), write), dryRun);
+    return Conclusion.of(turn, Engine.adopt(turn.warehouse(), write, adopted.spans()), dryRun);
   }
 
   private RawRows pull(Sources sources) {

@@ -1,5 +1,7 @@
 package io.zipper.run;
 
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.Map;
 import io.zipper.problem.Code;
 import io.zipper.settings.Settings;
 import io.zipper.sql.Cancellation;
@@ -32,6 +34,9 @@ public class Leases {
   private final JdbcClient jdbc;
   private final String self;
   private final long silence;
+
+  /** Tables that this instance is done with, but could not yet give up in the ledger. */
+  private final Map<TableName, Boolean> unreleased = new ConcurrentHashMap<>();
 
   Leases(JdbcClient jdbc, Settings settings) throws IOException {
     this.jdbc = jdbc;
@@ -66,6 +71,7 @@ public class Leases {
 
   /** Waits until this instance holds the table. */
   void acquire(TableName table, Cancellation cancellation) {
+    unreleased.remove(table);
     while (!tryAcquire(table)) {
       cancellation.check();
       LockSupport.parkNanos(RETRY.toNanos());
@@ -108,9 +114,21 @@ public class Leases {
     }
   }
 
+  /** Gives the table up. If the ledger is down, {@link #releasePending} does it later. */
   void release(TableName table) {
-    jdbc.sql("DELETE FROM table_lease WHERE table_name = ? AND holder = ?")
-        .params(table.value(), self)
-        .update();
+    unreleased.put(table, true);
+    Runner.quietly("release the table", this::releasePending);
+  }
+
+  void releasePending() {
+    for (TableName table : unreleased.keySet()) {
+      // As one step, so that it cannot take the lease from a run that has acquired it meanwhile.
+      unreleased.computeIfPresent(
+          table,
+          (name, pending) -> {
+            jdbc.sql("DELETE FROM table_lease WHERE table_name = ? AND holder = ?").params(name.value(), self).update();
+            return null;
+          });
+    }
   }
 }

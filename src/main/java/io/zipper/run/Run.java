@@ -1,5 +1,11 @@
 package io.zipper.run;
 
+import java.time.temporal.ChronoUnit;
+import java.time.Clock;
+import io.zipper.table.DateRange;
+import io.zipper.problem.Problem;
+import io.zipper.table.Table;
+import java.util.UUID;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonValue;
 import io.swagger.v3.oas.annotations.media.Schema;
@@ -80,73 +86,56 @@ public record Run(
   /** A key, and whether it is inserted, updated or deleted. */
   public record KeyChange(List<String> key, String change) {}
 
-  Run ended(
-      Status end,
-      Outcome outcome,
-      List<String> allWarnings,
-      @Nullable Failure failure,
-      Instant now) {
+  static Run queued(Order order, Clock clock) {
+    Table table = order.table();
+    DateRange dates = order.dates();
     return new Run(
-        id,
-        table,
-        kind,
-        date,
-        from,
-        dryRun,
-        end,
-        null,
-        null,
-        failure == null ? outcome.rows() : null,
-        outcome.sample(),
-        allWarnings,
-        failure,
-        requestedBy,
-        queuedAt,
-        startedAt,
-        now);
+        UUID.randomUUID().toString(),
+        table.name(),
+        order.kind(),
+        dates == null ? null : table.show(dates.to()),
+        dates == null || dates.isOneDate() ? null : table.show(dates.from()),
+        order.dryRun(),
+        Status.QUEUED,
+        null, null, null, null, List.of(), null, order.caller(), now(clock), null, null);
   }
 
-  Run started(Instant now) {
-    return new Run(
-        id,
-        table,
-        kind,
-        date,
-        from,
-        dryRun,
-        Status.RUNNING,
-        null,
-        null,
-        null,
-        null,
-        warnings,
-        null,
-        requestedBy,
-        queuedAt,
-        now,
-        null);
+  Run started(Clock clock) {
+    return at(Status.RUNNING, null, null, null, now(clock), null);
   }
 
   Run showing(Progress progress) {
-    return status != Status.RUNNING
-        ? this
-        : new Run(
-            id,
-            table,
-            kind,
-            date,
-            from,
-            dryRun,
-            status,
-            progress.phase().toString(),
-            progress.rows(),
-            null,
-            null,
-            progress.warnings(),
-            null,
-            requestedBy,
-            queuedAt,
-            startedAt,
-            null);
+    return status == Status.RUNNING ? at(status, progress, null, null, startedAt, null) : this;
+  }
+
+  Run succeeded(Outcome outcome, Clock clock) {
+    return at(Status.SUCCEEDED, null, outcome, null, startedAt, now(clock));
+  }
+
+  Run failed(Problem problem, Clock clock) {
+    Status end = problem.code() == Code.CANCELLED ? Status.CANCELLED : Status.FAILED;
+    return at(end, null, null, new Failure(problem.code(), problem.detail()), startedAt, now(clock));
+  }
+
+  private Run at(
+      Status next,
+      @Nullable Progress progress,
+      @Nullable Outcome outcome,
+      @Nullable Failure failure,
+      @Nullable Instant start,
+      @Nullable Instant finish) {
+    return new Run(
+        id, table, kind, date, from, dryRun, next,
+        progress == null ? null : progress.phase().toString(),
+        progress == null ? null : progress.rows(),
+        outcome == null ? null : outcome.rows(),
+        outcome == null ? null : outcome.sample(),
+        progress == null ? warnings : progress.warnings(),
+        failure, requestedBy, queuedAt, start, finish);
+  }
+
+  /** As the ledger can store it. */
+  private static Instant now(Clock clock) {
+    return clock.instant().truncatedTo(ChronoUnit.MILLIS);
   }
 }

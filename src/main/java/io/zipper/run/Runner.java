@@ -41,6 +41,7 @@ public class Runner {
 
   private final Ledger ledger;
   private final Leases leases;
+  private final Recovery recovery;
   private final TableQueues queues;
   private final Warehouse warehouse;
   private final Clock clock;
@@ -51,14 +52,14 @@ public class Runner {
 
   Runner(
       Ledger ledger,
-      Leases leases,
-      TableQueues queues,
+      Leases leases, Recovery recovery, TableQueues queues,
       Warehouse warehouse,
       Clock clock,
       ApplicationEventPublisher events,
       Settings settings) {
     this.ledger = ledger;
     this.leases = leases;
+    this.recovery = recovery;
     this.queues = queues;
     this.warehouse = warehouse;
     this.clock = clock;
@@ -81,34 +82,14 @@ public class Runner {
 
   /** Records and queues a run. It goes on whether or not anyone waits for it. */
   public Ticket submit(Order order) {
-    Table table = order.table();
-    DateRange dates = order.dates();
-    Run run =
-        new Run(
-            UUID.randomUUID().toString(),
-            table.name(),
-            order.kind(),
-            dates == null ? null : table.show(dates.to()),
-            dates == null || dates.isOneDate() ? null : table.show(dates.from()),
-            order.dryRun(),
-            Run.Status.QUEUED,
-            null,
-            null,
-            null,
-            null,
-            List.of(),
-            null,
-            order.caller(),
-            now(),
-            null,
-            null);
+    Run run = Run.queued(order, clock);
     Ticket ticket = new Ticket(order, run);
     try {
       synchronized (tickets) {
         checkRoom();
         tickets.put(run.id(), ticket);
-        ledger.add(run, dates, leases.self());
-        queues.start(table.name(), () -> perform(ticket));
+        ledger.add(run, order.dates(), leases.self());
+        queues.start(run.table(), () -> perform(ticket));
       }
     } catch (RuntimeException e) {
       forget(ticket);
@@ -126,8 +107,8 @@ public class Runner {
               table,
               () -> {
                 Cancellation cancellation = new Cancellation();
-                acquire(table, cancellation);
                 try {
+                  acquire(table, cancellation);
                   return work.apply(cancellation);
                 } finally {
                   leases.release(table);
@@ -154,38 +135,41 @@ public class Runner {
     try (MDC.MDCCloseable unused = MDC.putCloseable("run", ticket.run().id())) {
       try {
         acquire(table, cancellation);
-        ticket.advance(ticket.run().started(now()));
+        ticket.advance(ticket.run().started(clock));
         ticket.progress().enter(Progress.Phase.READING);
         ledger.update(ticket.run());
-        Outcome outcome;
         try (Writing writing = warehouse.write(table, cancellation)) {
-          outcome =
-              ticket.order().job().run(new Turn(ticket.run().id(), writing, ticket.progress()));
+          Outcome outcome = ticket.order().job().run(new Turn(ticket.run().id(), writing, ticket.progress()));
+          // Before the work tables are dropped, which the caller need not wait for.
+          end(ticket, ticket.run().succeeded(outcome, clock));
         }
-        end(ticket, outcome, null);
       } catch (RuntimeException | Error e) {
         fail(ticket, e);
       } finally {
         if (!stopping && ticket.run().startedAt() != null) {
           quietly("tidy the table", () -> warehouse.tidy(table, cancellation));
         }
-        quietly("release the table", () -> leases.release(table));
+        leases.release(table);
       }
     }
   }
 
   private void fail(Ticket ticket, Throwable failure) {
     Problem problem = Problems.explain(failure);
+    if (!ticket.run().status().isOpen()) {
+      LOG.warn("Could not clear up after the run: {}", problem.code().slug());
+      return;
+    }
     if (!ticket.progress().cancellation().isSealed()) {
-      end(ticket, Outcome.NOTHING, problem);
+      end(ticket, ticket.run().failed(problem, clock));
       return;
     }
     // The commit was sent, so only the warehouse knows whether it took place.
-    Optional<Receipt> receipt;
+    Optional<Outcome> outcome;
     try {
-      receipt = receiptOf(ticket.run());
+      outcome = recovery.outcomeOf(ticket.run());
       // A commit that may still be on its way cannot be called failed yet.
-      if (receipt.isEmpty() && problem.code() == Code.OUTCOME_UNKNOWN) {
+      if (outcome.isEmpty() && problem.code() == Code.OUTCOME_UNKNOWN) {
         throw problem;
       }
     } catch (RuntimeException e) {
@@ -196,39 +180,26 @@ public class Runner {
                   + ticket.run().id()
                   + " shows the outcome once it can. A retry is harmless.");
       forget(ticket);
-      ticket.finish(ended(ticket.run(), Outcome.NOTHING, unknown));
+      ticket.finish(ticket.run().failed(unknown, clock));
       return;
     }
-    end(
-        ticket,
-        receipt.map(proof -> new Outcome(proof.rows(), null)).orElse(Outcome.NOTHING),
-        receipt.isPresent() ? null : problem);
+    end(ticket, outcome.isPresent() ? ticket.run().succeeded(outcome.get(), clock) : ticket.run().failed(problem, clock));
   }
 
-  private void end(Ticket ticket, Outcome outcome, @Nullable Problem problem) {
-    Run last = ended(ticket.run(), outcome, problem);
+  private void end(Ticket ticket, Run last) {
+    Run.Failure error = last.error();
     // A detail can quote keys, which an erasure could not take out of a log.
     LOG.info(
         "{} {} {}: {}",
         last.kind(),
         last.table(),
         requireNonNullElse(last.date(), "-"),
-        problem == null ? outcome.rows() : problem.code().slug());
-    // If the ledger is down, the warehouse's commit is still the truth, and recovery records it
-    // later.
+        error == null ? last.rows() : error.code().slug());
+    // If the ledger is down, the warehouse's commit is still the truth, and recovery records it later.
     quietly("record the run", () -> ledger.update(last));
     forget(ticket);
     quietly("report the run", () -> events.publishEvent(last));
     ticket.finish(last);
-  }
-
-  private Run ended(Run run, Outcome outcome, @Nullable Problem problem) {
-    if (problem == null) {
-      return run.ended(Run.Status.SUCCEEDED, outcome, run.warnings(), null, now());
-    }
-    Run.Status status = problem.code() == Code.CANCELLED ? Run.Status.CANCELLED : Run.Status.FAILED;
-    return run.ended(
-        status, outcome, run.warnings(), new Run.Failure(problem.code(), problem.detail()), now());
   }
 
   private void forget(Ticket ticket) {
@@ -236,35 +207,8 @@ public class Runner {
     Optional.ofNullable(ticket.order().input()).ifPresent(Scratch::close);
   }
 
-  private Optional<Receipt> receiptOf(Run run) {
-    return warehouse.find(run.table()).flatMap(table -> table.receiptOf(run.id()));
-  }
-
-  /**
-   * Ends the runs that no live instance is working on, by asking the warehouse what became of them.
-   */
   void settleAbandoned(Predicate<TableName> tables) {
-    for (Ledger.Unfinished open : ledger.unfinished()) {
-      Run run = open.run();
-      boolean mine = open.owner().equals(leases.self());
-      if (tables.test(run.table())
-          && (mine
-              ? !tickets.containsKey(run.id())
-              : !leases.aliveInstances().contains(open.owner()))) {
-        Optional<Receipt> receipt = receiptOf(run);
-        ledger.update(
-            receipt
-                .map(proof -> ended(run, new Outcome(proof.rows(), null), null))
-                .orElseGet(
-                    () ->
-                        ended(
-                            run,
-                            Outcome.NOTHING,
-                            Code.INTERRUPTED.because(
-                                "The run was cut off before its commit, and changed nothing. Retry"
-                                    + " it."))));
-      }
-    }
+    recovery.settleAbandoned(tables, tickets::containsKey);
   }
 
   /** The run as it is now. */
@@ -282,8 +226,7 @@ public class Runner {
   /** Cancels a run, and waits for it to end if this instance has it. */
   public Run cancel(String id) {
     Ticket ticket = tickets.get(id);
-    if (ticket != null
-        && stop(ticket, Code.CANCELLED.because("The run was cancelled, and changed nothing."))) {
+    if (ticket != null && cancel(ticket)) {
       return ticket.await();
     }
     Run run = get(id);
@@ -296,10 +239,14 @@ public class Runner {
     return run;
   }
 
+  boolean cancel(Ticket ticket) {
+    return stop(ticket, Code.CANCELLED.because("The run was cancelled, and changed nothing."));
+  }
+
   /** Stops a run for that reason, and says whether it was still early enough. */
   boolean stop(Ticket ticket, Problem why) {
     if (ticket.claim()) {
-      end(ticket, Outcome.NOTHING, why);
+      end(ticket, ticket.run().failed(why, clock));
       return true;
     }
     return ticket.progress().cancellation().cancel(why);
@@ -314,9 +261,7 @@ public class Runner {
     stopping = true;
   }
 
-  private Instant now() {
-    return clock.instant().truncatedTo(ChronoUnit.MILLIS);
-  }
+  
 
   static void quietly(String what, Runnable work) {
     try {

@@ -67,6 +67,7 @@ class Supervisor implements SmartLifecycle {
   private void beat() {
     try {
       leases.beat();
+      leases.releasePending();
     } catch (DataAccessException e) {
       // After a full disk H2 stays failed until its last connection has closed.
       if (ledgerDatabase instanceof HikariDataSource pool) {
@@ -79,7 +80,7 @@ class Supervisor implements SmartLifecycle {
     for (Ticket ticket : tickets) {
       Run run = ticket.run();
       if (cancelled.contains(run.id())) {
-        runner.stop(ticket, Code.CANCELLED.because("The run was cancelled, and changed nothing."));
+        runner.cancel(ticket);
       } else if (run.status() == Run.Status.RUNNING) {
         ledger.update(run);
       }

@@ -59,9 +59,14 @@ public final class Cancellation {
     fence = check;
   }
 
+  /** Throws if the work has lost its right to write. */
+  public void checkFence() {
+    fence.run();
+  }
+
   /** Passes the point of no return, unless the work was cancelled first. */
   public void seal() {
-    fence.run();
+    checkFence();
     synchronized (this) {
       check();
       sealed = true;

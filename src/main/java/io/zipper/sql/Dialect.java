@@ -31,6 +31,9 @@ public interface Dialect {
   /** The keywords of a join that keeps each left row once if it has a match. */
   String semiJoin();
 
+  /** Whether an outer join by itself leaves unread the rows of its inner side that cannot match. */
+  boolean prunesOuterJoins();
+
   /** A window function that gives the frame's first value that is not NULL. */
   String firstNonNull(String value);
 

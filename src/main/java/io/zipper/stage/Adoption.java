@@ -1,5 +1,7 @@
 package io.zipper.stage;
 
+import org.jspecify.annotations.Nullable;
+import io.zipper.engine.Spans;
 import static io.zipper.sql.Sql.commas;
 import static io.zipper.sql.Sql.fill;
 
@@ -40,8 +42,8 @@ public final class Adoption {
   /** How the existing table shows its intervals. */
   public record Style(String startColumn, String endColumn, boolean closed) {}
 
-  /** The staged entries, and the dates on which they fall, in order. */
-  public record Adopted(Staged staged, List<BusinessDate> dates) {}
+  /** The staged entries, the dates on which they fall, in order, and any shortcut to their states. */
+  public record Adopted(Staged staged, List<BusinessDate> dates, @Nullable Spans spans) {}
 
   public Adoption(Table table, Style style, Progress progress) {
     this.table = table;
@@ -57,7 +59,10 @@ public final class Adoption {
     Session session = versions.session();
     Layout layout = new Layout(versions.table());
     checkIntervals(versions, layout);
-    String breaks = session.materialize("breaks", breaks(versions, layout));
+    // Only the workbench is known to give equal values equal hashes.
+    boolean shortcut =
+        !layout.keepsGoneStates() && session.equals(warehouse.session()) && session.equals(warehouse.bench());
+    String breaks = session.materialize("breaks", breaks(versions, layout, shortcut));
     refuseAny(
         session,
         layout,
@@ -87,7 +92,11 @@ public final class Adoption {
         staged.table().columns().stream()
             .map(column -> column.dated(dates.get(0), dates.get(0)))
             .toList();
-    return new Adopted(new Staged(staged.table().withColumns(columns), staged.batch()), dates);
+    String doubtful = "(SELECT DISTINCT " + Field.list(layout.keys()) + " FROM " + breaks + " b WHERE doubtful)";
+    return new Adopted(
+        new Staged(staged.table().withColumns(columns), staged.batch()),
+        dates,
+        shortcut ? new Spans(entries.relation(), doubtful) : null);
   }
 
   /** The rows without their interval columns, which become {@code began} and {@code ended}. */
@@ -233,23 +242,28 @@ public final class Adoption {
             : sql.truncate(time, timeline.grain()));
   }
 
-  /** The ends of the versions that the next one overlaps, or does not follow at once. */
-  private String breaks(TypedRows versions, Layout layout) {
+  /**
+   * The versions that the next one overlaps or does not follow at once, and those that might not stay
+   * versions. Values whose hashes differ are different; where hashes agree, the engine compares.
+   */
+  private String breaks(TypedRows versions, Layout layout, boolean findsDoubtful) {
+    String order = "OVER (PARTITION BY " + Field.list(layout.keys()) + " ORDER BY began";
     return fill(
         """
-        SELECT {keys}, till, coalesce(next_began < ended, FALSE) AS overlapped FROM (
-          SELECT {keys}, ended, dt, till, lead(began) OVER (PARTITION BY {keys} ORDER BY began) AS next_began,
-                 min(CASE WHEN dt < till THEN dt END) OVER (
-                   PARTITION BY {keys} ORDER BY began ROWS BETWEEN 1 FOLLOWING AND UNBOUNDED FOLLOWING) AS next_dt
-          FROM {intervals} v WHERE began < ended) spans
-        WHERE next_began < ended OR (dt < till AND till < coalesce(next_dt, {open}))\
-        """,
-        "keys",
-        Field.list(layout.keys()),
-        "intervals",
-        intervals(versions),
-        "open",
-        versions.session().dialect().date(BusinessDate.OPEN, layout.grain()));
+        SELECT * FROM (
+          SELECT {keys}, till, coalesce(next_began < ended, FALSE) AS overlapped,
+                 dt < till AND till < coalesce(next_dt, {open}) AS gap, {doubtful} AS doubtful FROM (
+            SELECT {keys}, op, ended, dt, till, digest, lead(digest) {order}) AS next_digest,
+                   lead(began) {order}) AS next_began,
+                   min(CASE WHEN dt < till THEN dt END) {order} ROWS BETWEEN 1 FOLLOWING AND UNBOUNDED FOLLOWING) AS next_dt
+            FROM (SELECT v.*, {digest} AS digest FROM {intervals} v WHERE began < ended) v) spans) judged
+        WHERE overlapped OR gap OR doubtful""",
+        "keys", Field.list(layout.keys()),
+        "order", order,
+        "digest", findsDoubtful && !layout.values().isEmpty() ? "hash(" + Field.list(layout.values()) + ")" : "0",
+        "doubtful", findsDoubtful ? "coalesce(op <> " + Op.PUT + " OR dt = till OR digest = next_digest, FALSE)" : "FALSE",
+        "intervals", intervals(versions),
+        "open", versions.session().dialect().date(BusinessDate.OPEN, layout.grain()));
   }
 
   /**
@@ -258,9 +272,9 @@ public final class Adoption {
   private String entries(String intervals, String breaks, Layout layout, Dialect sql) {
     return fill(
         """
-        (SELECT {keys}, {content}, dt, op, {rest} FROM {intervals} v WHERE dt < till
+        (SELECT {keys}, {content}, dt, till, op, {rest} FROM {intervals} v WHERE dt < till
          UNION ALL
-         SELECT {keys}, {nothing}, till AS dt, {delete} AS op, {rest} FROM {breaks} b)\
+         SELECT {keys}, {nothing}, b.till AS dt, b.till, {delete} AS op, {rest} FROM {breaks} b WHERE gap)\
         """,
         "keys",
         Field.list(layout.keys()),

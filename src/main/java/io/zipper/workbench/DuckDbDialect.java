@@ -53,6 +53,11 @@ public final class DuckDbDialect implements Dialect {
   }
 
   @Override
+  public boolean prunesOuterJoins() {
+    return true;
+  }
+
+  @Override
   public String firstNonNull(String value) {
     return "first_value(" + value + " IGNORE NULLS)";
   }

@@ -18,6 +18,7 @@ import java.time.Duration;
 import java.util.Properties;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
 import org.duckdb.DuckDBConnection;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -36,7 +37,7 @@ public final class Workbench implements AutoCloseable {
   private static final int ALL_BENCHES = Integer.MAX_VALUE;
   private static final Duration PATIENCE = Duration.ofSeconds(30);
 
-  private static final Duration MOMENT = Duration.ofMillis(100);
+  private static final Duration MOMENT = Duration.ofMillis(300);
 
   private final Path scratchRoot;
   private final @Nullable Path database;
@@ -77,6 +78,8 @@ public final class Workbench implements AutoCloseable {
     settings.setProperty("autoinstall_known_extensions", "false");
     settings.setProperty("autoload_known_extensions", "false");
     settings.setProperty("enable_external_file_cache", "false");
+    // With these threads DuckDB writes a file's pieces out of order, and a download is sent as it grows.
+    settings.setProperty("async_threads", "0");
     settings.setProperty("storage_compatibility_version", STORAGE_VERSION);
 
     settings.setProperty("temp_directory", scratchRoot.resolve("spill").toString());
@@ -176,24 +179,27 @@ public final class Workbench implements AutoCloseable {
   public void reload() {
     // First, because closing would do it while every caller waits.
     checkpoint();
-    reopen(root, null, MOMENT);
+    tryReopen(root, null);
   }
 
+  /** Keeps trying, with pauses, so that one long query does not hold up all the others meanwhile. */
   private void reopen(DuckDBConnection instance, @Nullable Path replacement) {
-    if (!reopen(instance, replacement, PATIENCE)) {
-      throw Code.BUSY.because(
-          "Long queries keep the embedded database open. Retry when they have ended.");
+    long deadline = System.nanoTime() + PATIENCE.toNanos();
+    while (!tryReopen(instance, replacement)) {
+      if (System.nanoTime() - deadline > 0) {
+        throw Code.BUSY.because("Long queries keep the embedded database open. Retry when they have ended.");
+      }
+      LockSupport.parkNanos(MOMENT.toNanos());
     }
   }
 
-  /** Says whether the open benches closed in time. New ones wait meanwhile. */
-  private synchronized boolean reopen(
-      DuckDBConnection instance, @Nullable Path replacement, Duration patience) {
+  /** Says whether the open benches closed within a moment. New ones wait meanwhile. */
+  private synchronized boolean tryReopen(DuckDBConnection instance, @Nullable Path replacement) {
     if (!instance.equals(root)) {
       return true;
     }
     try {
-      if (!benches.tryAcquire(ALL_BENCHES, patience.toMillis(), TimeUnit.MILLISECONDS)) {
+      if (!benches.tryAcquire(ALL_BENCHES, MOMENT.toMillis(), TimeUnit.MILLISECONDS)) {
         return false;
       }
       try {

@@ -1,5 +1,6 @@
 package io.zipper.bench;
 
+import java.util.Arrays;
 import static io.zipper.sql.Sql.fill;
 import static io.zipper.support.Rows.D1;
 
@@ -23,8 +24,8 @@ import java.util.stream.Stream;
 /** One table of 5M keys after 300 daily loads of 1%: loads, repairs, events and queries. */
 final class LongHistory {
   private static final int DAYS = 300;
-  // Two whole rounds of sorting and checkpoints.
-  private static final int AVERAGED = 40;
+  // One whole round of sorting and checkpoints.
+  private static final int AVERAGED = 34;
   private static final int BASELINE_LOADS = 30;
   private static final int AT_A_TIME = 10;
   private static final int POSTS = 50;
@@ -43,15 +44,14 @@ final class LongHistory {
       table = service.api().table();
       Lab.upload(
           table, "loads/full?date=" + Shape.date(0), lab.file("batch.parquet", shape.full(0)));
-      double early = 0;
-      double daily = 0;
-      for (int day = 1; day <= DAYS; day += AT_A_TIME) {
-        double seconds = loadDays(day, AT_A_TIME) / AVERAGED;
-        early += day > 10 && day <= 10 + AVERAGED ? seconds : 0;
-        daily += day > DAYS - AVERAGED ? seconds : 0;
-      }
-      Report.within(
-          "Incremental load, against one with a tenth of the closed history", daily, early, 1.2);
+      double[] loads =
+          IntStream.iterate(1, day -> day <= DAYS, day -> day + AT_A_TIME)
+              .mapToObj(day -> loadDays(day, AT_A_TIME))
+              .flatMapToDouble(Arrays::stream)
+              .toArray();
+      double early = Arrays.stream(loads, 10, 10 + AVERAGED).sum() / AVERAGED;
+      double daily = Arrays.stream(loads, DAYS - AVERAGED, DAYS).sum() / AVERAGED;
+      Report.within("Incremental load, against one with a tenth of the closed history", daily, early, 1.2);
       try (OutputStream out = Files.newOutputStream(lab.path("versions.parquet"))) {
         Lab.download(table, "versions?format=parquet", out);
       } catch (IOException e) {
@@ -70,19 +70,18 @@ final class LongHistory {
   }
 
   /** Back to back, so that the re-sorting and checkpoints after one load delay the next. */
-  private double loadDays(int first, int count) {
+  private double[] loadDays(int first, int count) {
     List<Path> files =
         IntStream.range(0, count)
             .mapToObj(i -> lab.file(i + ".parquet", shape.changes(first + i)))
             .toList();
-    double seconds =
+    double[] seconds =
         IntStream.range(0, count)
-            .mapToDouble(
-                i ->
-                    Lab.upload(
-                        table, "loads/incremental?date=" + Shape.date(first + i), files.get(i)))
-            .sum();
-    return seconds + Report.seconds(() -> table.revert("2000-01-01").is(404));
+            .mapToDouble(i -> Lab.upload(table, "loads/incremental?date=" + Shape.date(first + i), files.get(i)))
+            .toArray();
+    // A run that waits for the table's turn, and then has nothing to do.
+    seconds[count - 1] += Report.seconds(() -> table.revert("2000-01-01").is(404));
+    return seconds;
   }
 
   private void repairs(double daily) {

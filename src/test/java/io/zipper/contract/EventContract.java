@@ -1,5 +1,7 @@
 package io.zipper.contract;
 
+import java.util.Map;
+import java.util.List;
 import static io.zipper.support.Rows.D1;
 import static io.zipper.support.Rows.D3;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -57,6 +59,27 @@ public interface EventContract extends Contract {
   }
 
   @Test
+  default void withinOneSecondCanalsRepeatsAreToldFromItsRetries() {
+    String second = "01T10:00:00";
+    String insert = canal("INSERT", second, "{'id':'1','v':'A'}", null);
+    String toB = canal("UPDATE", second, "{'id':'1','v':'B'}", "{'v':'A'}");
+    String toC = canal("UPDATE", second, "{'id':'1','v':'C'}", "{'v':'B'}");
+    String delete = canal("DELETE", second, "{'id':'1','v':'B'}", null);
+    String[] restarted = {toB.replace("'ts':1", "'ts':2"), toC};
+    Map<List<String[]>, String> endings =
+        Map.of(
+            List.<String[]>of(new String[] {insert, toB, delete, insert, toB}), "B 1-",
+            List.of(new String[] {insert}, new String[] {delete, insert}), "A 1-",
+            List.of(new String[] {toB}, restarted, restarted), "C 1-");
+    endings.forEach(
+        (posts, ending) -> {
+          TestTable table = api().table("'zone': 'UTC'");
+          posts.forEach(post -> table.events("canal", post).ok());
+          assertThat(table.spans("v")).containsExactly(ending);
+        });
+  }
+
+  @Test
   default void debeziumEventsGoByTheirLogPosition() {
     TestTable table = api().table("'zone': 'UTC'");
     table
@@ -69,7 +92,35 @@ public interface EventContract extends Contract {
     table
         .events("debezium", debezium("d", 101, "{'id':1,'v':'B'}", "null"), "{'op': 'c'")
         .refused(422, "bad-event", "Line 2");
+    for (String unwrapped : List.of("{'id':1,'status':'paid'}", "{'id':1,'payload':null}")) {
+      table.events("debezium", unwrapped).refused(422, "bad-event", "ExtractNewRecordState");
+    }
+    table.events("debezium", "{'status':'BEGIN','id':'a:1','event_count':null}").ok();
     assertThat(table.spans("v")).containsExactly("B 1-");
+  }
+
+  @Test
+  default void anImportMergesEqualVersionsAndCountsEachChange() {
+    String file =
+        """
+        id,v,w,start_date,end_date
+        1,A,0.0,2024-03-01,2024-03-02
+        1,A,-0.0,2024-03-02,2024-03-03
+        1,B,1,2024-03-03,2024-03-04
+        2,A,1,2024-03-01,2024-03-02T10:00:00
+        2,X,1,2024-03-02T10:00:00,2024-03-02T11:00:00
+        2,A,1,2024-03-02T11:00:00,
+        3,A,1,2024-03-01,2024-03-02
+        3,B,1,2024-03-02,2024-03-03
+        3,C,1,2024-03-04,
+        """;
+    for (String policy : List.of("", ", 'original': ['w']")) {
+      TestTable table = api().table("'columns': {'w': 'double'}" + policy);
+      assertThat(table.csv("import", file).counts()).isEqualTo("4 2 2 2");
+      assertThat(table.spans("id", "v"))
+          .containsExactly("1 A 1-3", "1 B 3-4", "2 A 1-", "3 A 1-2", "3 B 2-3", "3 C 4-");
+      table.post("verify").ok();
+    }
   }
 
   @Test

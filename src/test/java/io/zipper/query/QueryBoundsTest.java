@@ -1,5 +1,10 @@
 package io.zipper.query;
 
+import io.zipper.workbench.Bench;
+import io.zipper.sql.Cancellation;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import io.zipper.workbench.Workbench;
 import static io.zipper.support.Rows.D1;
 import static io.zipper.support.Rows.many;
 import static io.zipper.support.Rows.one;
@@ -62,6 +67,31 @@ class QueryBoundsTest {
       await().until(() -> queries.active() == 0);
       api.get(query + "&format=csv").refused(504, "timed-out", "zipper.queries.timeout");
       await().until(() -> queries.active() == 0);
+    }
+  }
+
+  @Test
+  void aDownloadThatIsSentWhileItIsWrittenIsTheWholeFile() throws IOException {
+    TestTable table = Zipper.shared().api().table();
+    table.full(D1, List.of(row("id", 1))).ok();
+    Field number = new Field("n", ColumnType.BIGINT);
+    Field text = new Field("v", ColumnType.STRING);
+    List<Field> fields = List.of(number, text);
+    String rows = "(SELECT i AS n, sha256(i::VARCHAR) AS v FROM range(1500000) t(i))";
+    MockHttpServletResponse response = new MockHttpServletResponse();
+    Zipper.shared()
+        .context()
+        .getBean(Queries.class)
+        .answer(
+            new TableName(table.name()),
+            reading ->
+                new Query(reading.bench(), rows, fields, List.of(number), List.of(Cell.of("n", number), Cell.of("v", text))),
+            new Delivery(null, null, "parquet", null),
+            new MockHttpServletRequest(),
+            response);
+    try (Bench bench = Zipper.shared().context().getBean(Workbench.class).open(new Cancellation())) {
+      Path file = Files.write(bench.newFile("parquet"), response.getContentAsByteArray());
+      assertThat(bench.count("(FROM " + bench.literal(file) + " WHERE v = sha256(n::VARCHAR))")).isEqualTo(1_500_000);
     }
   }
 

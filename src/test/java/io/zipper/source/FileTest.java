@@ -143,6 +143,20 @@ class FileTest {
     assertClean(table);
   }
 
+  @Test
+  void aWorkbookKeepsAllSixteenDigitsOfANumber() throws IOException {
+    ByteArrayOutputStream file = new ByteArrayOutputStream();
+    try (XSSFWorkbook book = new XSSFWorkbook()) {
+      Sheet sheet = book.createSheet();
+      sheet.createRow(0).createCell(0).setCellValue("id");
+      sheet.createRow(1).createCell(0).setCellValue(6_222_021_234_567_891d);
+      book.write(file);
+    }
+    TestTable table = api.table();
+    table.post(LOAD, XLSX, file.toByteArray()).ok();
+    assertThat(table.lines("snapshot", "id")).containsExactly("6222021234567891");
+  }
+
   @ParameterizedTest
   @EnumSource(names = {"CSV", "NDJSON", "PARQUET", "XLSX"})
   void everyDownloadCanBeImportedAgain(FileFormat format) {

@@ -100,8 +100,18 @@ final class DebeziumValues {
             || column.type() == null;
     return new Event.Value(
         text,
-        column.wasPulled() || schema.isMissingNode() ? null : statedType(schema),
+        column.wasPulled() ? outgrown(value, schema, column) : statedType(schema),
         plain ? value.asToken() : JsonToken.VALUE_STRING);
+  }
+
+  /** The type that a pulled column needs, if its source has widened it since. */
+  private static @Nullable ColumnType outgrown(JsonNode value, JsonNode schema, Known column) {
+    if (column.is(ColumnType.Kind.INT) && value.isIntegralNumber() && !value.canConvertToInt()) {
+      return ColumnType.BIGINT;
+    }
+    return column.is(ColumnType.Kind.DECIMAL) && schema.path("parameters").has("connect.decimal.precision")
+        ? statedType(schema)
+        : null;
   }
 
   private Known lookUp(String name) {

@@ -31,8 +31,12 @@ final class Repeats {
         }
       };
 
+  /** Where each column's hash is in {@link Seen#valueHashes}. */
+  private final Map<String, Integer> places = new HashMap<>();
+
   /** The events of one key at one position: their digests, and how the last left the row. */
-  private record Seen(List<String> digests, boolean exists, Map<String, Integer> valueHashes) {}
+  @SuppressWarnings("ArrayRecordComponent") // There are too many of these for a map each.
+  private record Seen(List<String> digests, boolean exists, int[] valueHashes) {}
 
   /** The event's mark, or nothing if it is a copy. */
   Optional<String> mark(String key, String sequence, Event event, String digest) {
@@ -44,24 +48,29 @@ final class Repeats {
       return Optional.empty();
     }
     digests.add(digest);
-    Map<String, Integer> valueHashes = new HashMap<>();
-    if (event.position().isEmpty()) {
-      event.before().keySet().forEach(name -> valueHashes.put(name, hash(event.row().get(name))));
-    }
+    int[] valueHashes = hashes(event.position().isEmpty() ? event.row() : Map.of());
     recent.put(slot, new Seen(digests, event.kind() != Event.Kind.DELETE, valueHashes));
     return Optional.of(digest + HexFormat.of().toHexDigits((short) earlier) + event.delivery());
   }
 
-  private static boolean canFollow(Seen last, Event event) {
+  private int[] hashes(Map<String, Event.Value> row) {
+    row.keySet().forEach(name -> places.putIfAbsent(name, places.size()));
+    int[] hashes = new int[places.size()];
+    places.forEach((name, place) -> hashes[place] = hash(row.get(name)));
+    return hashes;
+  }
+
+  private boolean canFollow(Seen last, Event event) {
     if (event.kind() != Event.Kind.UPDATE) {
       return last.exists() == (event.kind() == Event.Kind.DELETE);
     }
     return last.exists()
         && event.before().entrySet().stream()
             .allMatch(
-                old ->
-                    Integer.valueOf(hash(old.getValue()))
-                        .equals(last.valueHashes().get(old.getKey())));
+                old -> {
+                  int place = places.getOrDefault(old.getKey(), Integer.MAX_VALUE);
+                  return place < last.valueHashes().length && last.valueHashes()[place] == hash(old.getValue());
+                });
   }
 
   private static int hash(Event.@Nullable Value value) {

@@ -18,6 +18,9 @@ final class Postgres implements Vendor {
   /** What a NUMERIC without a precision is stored as. Each value is checked against it. */
   private static final ColumnType ANY_NUMERIC = ColumnType.decimal(ColumnType.MAX_PRECISION, 18);
 
+  private static final long MOST_ROWS = 2_000;
+  private static final long FETCH_BYTES = 16 << 20;
+
   @Override
   public Map<String, String> requiredSettings() {
     return Map.of("binaryTransfer", "false", "ApplicationName", "Zipper");
@@ -25,20 +28,7 @@ final class Postgres implements Vendor {
 
   @Override
   public Map<String, String> defaultSettings() {
-    // An adaptive fetch keeps wide rows from filling the heap.
-    return Map.of(
-        "connectTimeout",
-        "10",
-        "socketTimeout",
-        "3600",
-        "tcpKeepAlive",
-        "true",
-        "adaptiveFetch",
-        "true",
-        "adaptiveFetchMaximum",
-        "20000",
-        "maxResultBuffer",
-        "64M");
+    return Map.of("connectTimeout", "10", "socketTimeout", "3600", "tcpKeepAlive", "true");
   }
 
   @Override
@@ -71,17 +61,30 @@ final class Postgres implements Vendor {
     return 2;
   }
 
+  /**
+   * Fetches more rows at a time while they stay narrow. The driver's own adaptive fetch fails when
+   * wide rows follow narrow ones.
+   */
   @Override
   public Cursor cursor(ResultSet result) {
     return new Cursor() {
+      private long rows;
+      private long rowBytes;
+      private long widest = 1;
+
       @Override
       public boolean next() throws SQLException {
+        widest = Math.max(widest, rowBytes);
+        rowBytes = 0;
+        result.setFetchSize(Math.toIntExact(Math.max(1, Math.min(Math.min(++rows, MOST_ROWS), FETCH_BYTES / widest))));
         return result.next();
       }
 
       @Override
       public byte @Nullable [] get(int index) throws SQLException {
-        return result.getBytes(index + 1);
+        byte[] value = result.getBytes(index + 1);
+        rowBytes += value == null ? 0 : value.length;
+        return value;
       }
     };
   }

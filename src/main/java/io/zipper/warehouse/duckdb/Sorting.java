@@ -23,7 +23,7 @@ final class Sorting {
   static final long ROW_GROUP_ROWS = 122_880;
 
   // Each changed state pays for the rewriting of this many open ones.
-  private static final int KEYS_PER_CHANGE = 5;
+  private static final int KEYS_PER_CHANGE = 3;
 
   private final Bench bench;
   private final Layout layout;

@@ -173,6 +173,8 @@ public final class HiveWarehouse implements Warehouse {
         .isAfter(now.minus(Collections.min(List.of(BETWEEN_SWEEPS, keepSuperseded))))) {
       return;
     }
+    // What looks like a leftover may be the work of an instance that has taken the table over.
+    cancellation.checkFence();
     Names names = new Names(name);
     HiveSession session = connections.open(cancellation, names.writing());
     try (Snapshot snapshot = snapshot(session, manifest(session, name), false)) {
@@ -183,6 +185,7 @@ public final class HiveWarehouse implements Warehouse {
       Sweeper sweeper = new Sweeper(snapshot.cluster(), names, staging);
       sweeper.partitions(current, keepSuperseded);
       sweeper.manifests(current, properties.keySet());
+      cancellation.checkFence();
       sweeper.leftovers();
       swept.put(name, now);
     }
