@@ -85,7 +85,10 @@ final class Comparison {
             batch,
             "join",
             full ? "FULL JOIN" : "LEFT JOIN",
-            "before", full || scope.sql().prunesOuterJoins() ? before : "(" + scope.ofKeys(before, batch) + ")",
+            "before",
+            full || scope.sql().prunesOuterJoins()
+                ? before
+                : "(" + scope.ofKeys(before, batch) + ")",
             "sameKey",
             scope.sameKey("b", "s"));
     return "SELECT * FROM (" + Step.judged(scope, paired) + ") steps WHERE starts_state OR " + kept;

@@ -1,10 +1,10 @@
 package io.zipper.engine;
 
-import org.jspecify.annotations.Nullable;
 import io.zipper.table.Batches;
 import io.zipper.table.BusinessDate;
 import io.zipper.table.Table;
 import io.zipper.warehouse.Reading;
+import org.jspecify.annotations.Nullable;
 
 /** Works out what a {@link Write} does to a table's log and states. */
 public final class Engine {
@@ -23,7 +23,9 @@ public final class Engine {
 
   /** Plans an import into a table with no history. */
   public static Plan adopt(Reading warehouse, Write write, @Nullable Spans spans) {
-    return spans == null ? plan(warehouse, write) : new Founding(new Scope(warehouse, write.table()), write).plan(spans);
+    return spans == null
+        ? plan(warehouse, write)
+        : new Founding(new Scope(warehouse, write.table()), write).plan(spans);
   }
 
   /** The number of keys in a date's snapshot. */

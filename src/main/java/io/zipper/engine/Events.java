@@ -77,10 +77,10 @@ public final class Events {
 
   /**
    * Canal gives a whole second one position, so an event that looks like a logged one may be a real
-   * repeat. It is, if it follows one that is new. Otherwise it is known if the log has the very same
-   * delivery of it or of the post's last event there, or if it starts the position and is all that the
-   * log has there. The rest are applied in order, which also ends right when a restarted Canal sends the
-   * whole second again.
+   * repeat. It is, if it follows one that is new. Otherwise it is known if the log has the very
+   * same delivery of it or of the post's last event there, or if it starts the position and is all
+   * that the log has there. The rest are applied in order, which also ends right when a restarted
+   * Canal sends the whole second again.
    */
   private static String undelivered(Scope scope, String events, DateRange dates) {
     return fill(
@@ -96,14 +96,23 @@ public final class Events {
                    ON {alike} AND b.seq = k.seq AND b.gist = k.gist
                  LEFT JOIN (SELECT DISTINCT {keys}, seq, mark FROM {logged}) d
                    ON {same} AND b.seq = d.seq AND b.mark = d.mark) matched) b
-         WHERE after_new = 1 OR NOT (delivered OR last_delivered OR (place = 1 AND siblings = 1)))""",
-        "fields", Field.list("b", scope.layout().batch()),
-        "position", "OVER (PARTITION BY " + scope.keys() + ", seq",
-        "keys", scope.keys(),
-        "gist", "substr(mark, 1, " + MARK_CONTENT_LENGTH + ")",
-        "events", events,
-        "logged", "(" + atPositions(scope, events, dates) + ") l WHERE origin = " + Origin.EVENT,
-        "alike", scope.sameKey("b", "k"),
-        "same", scope.sameKey("b", "d"));
+         WHERE after_new = 1 OR NOT (delivered OR last_delivered OR (place = 1 AND siblings = 1)))\
+        """,
+        "fields",
+        Field.list("b", scope.layout().batch()),
+        "position",
+        "OVER (PARTITION BY " + scope.keys() + ", seq",
+        "keys",
+        scope.keys(),
+        "gist",
+        "substr(mark, 1, " + MARK_CONTENT_LENGTH + ")",
+        "events",
+        events,
+        "logged",
+        "(" + atPositions(scope, events, dates) + ") l WHERE origin = " + Origin.EVENT,
+        "alike",
+        scope.sameKey("b", "k"),
+        "same",
+        scope.sameKey("b", "d"));
   }
 }

@@ -1,12 +1,12 @@
 package io.zipper.engine;
 
-import io.zipper.warehouse.Op;
 import io.zipper.sql.Field;
 import io.zipper.table.BusinessDate;
 import io.zipper.table.Counts;
 import io.zipper.table.Table;
 import io.zipper.warehouse.Change;
 import io.zipper.warehouse.Layout;
+import io.zipper.warehouse.Op;
 import io.zipper.warehouse.Part;
 import java.util.Map;
 
@@ -59,10 +59,23 @@ final class Founding {
     String started = replayed("(" + scope.ofKeys(spans.entries(), spans.doubtfulKeys()) + ")");
     String certain =
         "(SELECT r.* FROM %s r LEFT JOIN %s k ON %s WHERE %s)"
-            .formatted(spans.entries(), spans.doubtfulKeys(), scope.sameKey("r", "k"), scope.absent("k"));
+            .formatted(
+                spans.entries(), spans.doubtfulKeys(), scope.sameKey("r", "k"), scope.absent("k"));
     Map<Field, String> state =
-        Map.of(Layout.GONE, "FALSE", layout.opened(), "dt", layout.since(), "dt", Layout.CLOSES, "TRUE");
-    String states = added(new Replay(scope).kept(started) + " UNION ALL " + scope.states(state, certain, Step.PUTS));
+        Map.of(
+            Layout.GONE,
+            "FALSE",
+            layout.opened(),
+            "dt",
+            layout.since(),
+            "dt",
+            Layout.CLOSES,
+            "TRUE");
+    String states =
+        added(
+            new Replay(scope).kept(started)
+                + " UNION ALL "
+                + scope.states(state, certain, Step.PUTS));
     Tally tally = new Tally(scope);
     tally.countIf("deleted", "effect = 'deleted'", started);
     tally.countIf("deleted", "op = " + Op.DELETE, certain);
@@ -74,7 +87,12 @@ final class Founding {
     StagedBatch batch = write.staged();
     return plan(
         change,
-        new Counts(batch.read(), inserted, size.versions() - inserted, deleted, batch.entries() - size.versions() - deleted),
+        new Counts(
+            batch.read(),
+            inserted,
+            size.versions() - inserted,
+            deleted,
+            batch.entries() - size.versions() - deleted),
         states);
   }
 
@@ -82,12 +100,14 @@ final class Founding {
   private String replayed(String rows) {
     Replay replay = new Replay(scope);
     String steps =
-        replay.steps(layout.nothing(Part.OPEN, scope.sql()), "(SELECT * FROM " + rows + " b WHERE live)");
+        replay.steps(
+            layout.nothing(Part.OPEN, scope.sql()), "(SELECT * FROM " + rows + " b WHERE live)");
     return scope.session().materialize("states", replay.started("(" + steps + ")"));
   }
 
   private Change store(String states, Tally tally) {
-    StoredRows stored = new StoredRows(scope, tally).log(added(scope.entriesOf(write))).states(states);
+    StoredRows stored =
+        new StoredRows(scope, tally).log(added(scope.entriesOf(write))).states(states);
     tally.run();
     return stored.change(write.table());
   }

@@ -1,10 +1,11 @@
 package io.zipper.engine;
 
 /**
- * What an imported table already knows about its versions, which spares replaying most of them. Only
- * a table whose columns are all tracked can use it.
+ * What an imported table already knows about its versions, which spares replaying most of them.
+ * Only a table whose columns are all tracked can use it.
  *
- * @param entries the batch's rows, in which each that puts a key has its version's end as {@code till}
+ * @param entries the batch's rows, in which each that puts a key has its version's end as {@code
+ *     till}
  * @param doubtfulKeys a relation of the keys in which an entry might not start a version
  */
 public record Spans(String entries, String doubtfulKeys) {}

@@ -6,7 +6,6 @@ import io.zipper.engine.Engine;
 import io.zipper.engine.Events;
 import io.zipper.engine.StagedBatch;
 import io.zipper.engine.Write;
-import io.zipper.problem.Problem;
 import io.zipper.progress.Progress;
 import io.zipper.run.Order;
 import io.zipper.run.Outcome;
@@ -63,8 +62,8 @@ final class ChangesJob implements Order.Job {
     if (post.upload().file().toFile().length() <= DECODED_AHEAD_BYTES) {
       try {
         ahead = decode(table, new Progress());
-      } catch (Problem refusal) {
-        // The run decodes it again, and records the refusal if it still holds.
+      } catch (RuntimeException e) {
+        // The run decodes it again, and records the failure if it still holds.
         ahead = null;
       }
     }

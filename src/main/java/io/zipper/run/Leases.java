@@ -1,7 +1,5 @@
 package io.zipper.run;
 
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.Map;
 import io.zipper.problem.Code;
 import io.zipper.settings.Settings;
 import io.zipper.sql.Cancellation;
@@ -10,8 +8,10 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.locks.LockSupport;
 import org.springframework.dao.DuplicateKeyException;
 import org.springframework.jdbc.core.simple.JdbcClient;
@@ -126,7 +126,9 @@ public class Leases {
       unreleased.computeIfPresent(
           table,
           (name, pending) -> {
-            jdbc.sql("DELETE FROM table_lease WHERE table_name = ? AND holder = ?").params(name.value(), self).update();
+            jdbc.sql("DELETE FROM table_lease WHERE table_name = ? AND holder = ?")
+                .params(name.value(), self)
+                .update();
             return null;
           });
     }

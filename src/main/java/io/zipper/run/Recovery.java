@@ -1,14 +1,19 @@
 package io.zipper.run;
 
-import java.time.Clock;
 import io.zipper.problem.Code;
-import org.springframework.stereotype.Component;
-import java.util.Optional;
-import java.util.function.Predicate;
 import io.zipper.problem.Problem;
 import io.zipper.table.TableName;
 import io.zipper.warehouse.Warehouse;
-/** Finds out what became of runs whose end was never recorded. The warehouse's commit is the truth. */
+import java.time.Clock;
+import java.util.HashSet;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
+import org.springframework.stereotype.Component;
+
+/**
+ * Finds out what became of runs whose end was never recorded. The warehouse's commit is the truth.
+ */
 @Component
 class Recovery {
   private final Ledger ledger;
@@ -32,22 +37,26 @@ class Recovery {
   }
 
   /**
-   * Ends the runs that no live instance is working on.
+   * Ends the runs that no live instance is working on, and returns their tables.
    *
    * @param isUnderWay whether this instance is working on the run with that id
    */
-  void settleAbandoned(Predicate<TableName> tables, Predicate<String> isUnderWay) {
+  Set<TableName> settleAbandoned(Predicate<TableName> tables, Predicate<String> isUnderWay) {
+    Set<TableName> settled = new HashSet<>();
     for (Ledger.Unfinished open : ledger.unfinished()) {
       Run run = open.run();
       if (tables.test(run.table()) && isAbandoned(open, isUnderWay)) {
         Problem cutOff =
-            Code.INTERRUPTED.because("The run was cut off before its commit, and changed nothing. Retry it.");
+            Code.INTERRUPTED.because(
+                "The run was cut off before its commit, and changed nothing. Retry it.");
         ledger.update(
             outcomeOf(run)
                 .map(outcome -> run.succeeded(outcome, clock))
                 .orElseGet(() -> run.failed(cutOff, clock)));
+        settled.add(run.table());
       }
     }
+    return settled;
   }
 
   private boolean isAbandoned(Ledger.Unfinished open, Predicate<String> isUnderWay) {

@@ -1,21 +1,21 @@
 package io.zipper.run;
 
-import java.time.temporal.ChronoUnit;
-import java.time.Clock;
-import io.zipper.table.DateRange;
-import io.zipper.problem.Problem;
-import io.zipper.table.Table;
-import java.util.UUID;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonValue;
 import io.swagger.v3.oas.annotations.media.Schema;
 import io.zipper.problem.Code;
+import io.zipper.problem.Problem;
 import io.zipper.progress.Progress;
 import io.zipper.table.Counts;
+import io.zipper.table.DateRange;
+import io.zipper.table.Table;
 import io.zipper.table.TableName;
+import java.time.Clock;
 import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Locale;
+import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /** One write, or attempt at one, as the ledger has it. */
@@ -97,7 +97,16 @@ public record Run(
         dates == null || dates.isOneDate() ? null : table.show(dates.from()),
         order.dryRun(),
         Status.QUEUED,
-        null, null, null, null, List.of(), null, order.caller(), now(clock), null, null);
+        null,
+        null,
+        null,
+        null,
+        List.of(),
+        null,
+        order.caller(),
+        now(clock),
+        null,
+        null);
   }
 
   Run started(Clock clock) {
@@ -114,7 +123,8 @@ public record Run(
 
   Run failed(Problem problem, Clock clock) {
     Status end = problem.code() == Code.CANCELLED ? Status.CANCELLED : Status.FAILED;
-    return at(end, null, null, new Failure(problem.code(), problem.detail()), startedAt, now(clock));
+    return at(
+        end, null, null, new Failure(problem.code(), problem.detail()), startedAt, now(clock));
   }
 
   private Run at(
@@ -125,13 +135,23 @@ public record Run(
       @Nullable Instant start,
       @Nullable Instant finish) {
     return new Run(
-        id, table, kind, date, from, dryRun, next,
+        id,
+        table,
+        kind,
+        date,
+        from,
+        dryRun,
+        next,
         progress == null ? null : progress.phase().toString(),
         progress == null ? null : progress.rows(),
         outcome == null ? null : outcome.rows(),
         outcome == null ? null : outcome.sample(),
         progress == null ? warnings : progress.warnings(),
-        failure, requestedBy, queuedAt, start, finish);
+        failure,
+        requestedBy,
+        queuedAt,
+        start,
+        finish);
   }
 
   /** As the ledger can store it. */

@@ -7,27 +7,19 @@ import io.zipper.problem.Problem;
 import io.zipper.progress.Progress;
 import io.zipper.settings.Settings;
 import io.zipper.sql.Cancellation;
-import io.zipper.table.DateRange;
-import io.zipper.table.Receipt;
-import io.zipper.table.Table;
 import io.zipper.table.TableName;
 import io.zipper.warehouse.Warehouse;
 import io.zipper.warehouse.Writing;
 import io.zipper.web.Problems;
 import io.zipper.workbench.Scratch;
 import java.time.Clock;
-import java.time.Instant;
-import java.time.temporal.ChronoUnit;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.UUID;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
-import java.util.function.Predicate;
-import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.slf4j.MDC;
@@ -52,7 +44,9 @@ public class Runner {
 
   Runner(
       Ledger ledger,
-      Leases leases, Recovery recovery, TableQueues queues,
+      Leases leases,
+      Recovery recovery,
+      TableQueues queues,
       Warehouse warehouse,
       Clock clock,
       ApplicationEventPublisher events,
@@ -102,28 +96,26 @@ public class Runner {
   public <T> T inTurn(TableName table, Function<Cancellation, T> work) {
     checkRoom();
     try {
-      return queues
-          .add(
-              table,
-              () -> {
-                Cancellation cancellation = new Cancellation();
-                try {
-                  acquire(table, cancellation);
-                  return work.apply(cancellation);
-                } finally {
-                  leases.release(table);
-                }
-              })
-          .join();
+      return queues.add(table, () -> holding(table, work)).join();
     } catch (CompletionException e) {
       throw Problem.from(requireNonNullElse(e.getCause(), e));
+    }
+  }
+
+  private <T> T holding(TableName table, Function<Cancellation, T> work) {
+    Cancellation cancellation = new Cancellation();
+    try {
+      acquire(table, cancellation);
+      return work.apply(cancellation);
+    } finally {
+      leases.release(table);
     }
   }
 
   private void acquire(TableName table, Cancellation cancellation) {
     leases.acquire(table, cancellation);
     // Receipts are only kept for a few commits, so earlier runs are settled before the next.
-    settleAbandoned(table::equals);
+    recovery.settleAbandoned(table::equals, tickets::containsKey);
   }
 
   private void perform(Ticket ticket) {
@@ -139,7 +131,8 @@ public class Runner {
         ticket.progress().enter(Progress.Phase.READING);
         ledger.update(ticket.run());
         try (Writing writing = warehouse.write(table, cancellation)) {
-          Outcome outcome = ticket.order().job().run(new Turn(ticket.run().id(), writing, ticket.progress()));
+          Outcome outcome =
+              ticket.order().job().run(new Turn(ticket.run().id(), writing, ticket.progress()));
           // Before the work tables are dropped, which the caller need not wait for.
           end(ticket, ticket.run().succeeded(outcome, clock));
         }
@@ -183,7 +176,11 @@ public class Runner {
       ticket.finish(ticket.run().failed(unknown, clock));
       return;
     }
-    end(ticket, outcome.isPresent() ? ticket.run().succeeded(outcome.get(), clock) : ticket.run().failed(problem, clock));
+    end(
+        ticket,
+        outcome.isPresent()
+            ? ticket.run().succeeded(outcome.get(), clock)
+            : ticket.run().failed(problem, clock));
   }
 
   private void end(Ticket ticket, Run last) {
@@ -195,7 +192,8 @@ public class Runner {
         last.table(),
         requireNonNullElse(last.date(), "-"),
         error == null ? last.rows() : error.code().slug());
-    // If the ledger is down, the warehouse's commit is still the truth, and recovery records it later.
+    // If the ledger is down, the warehouse's commit is still the truth, and recovery records it
+    // later.
     quietly("record the run", () -> ledger.update(last));
     forget(ticket);
     quietly("report the run", () -> events.publishEvent(last));
@@ -207,8 +205,22 @@ public class Runner {
     Optional.ofNullable(ticket.order().input()).ifPresent(Scratch::close);
   }
 
-  void settleAbandoned(Predicate<TableName> tables) {
-    recovery.settleAbandoned(tables, tickets::containsKey);
+  /**
+   * Settles the runs that a crash cut off, and has their tables tidied, which finishes what they
+   * left.
+   */
+  void recover() {
+    for (TableName table : recovery.settleAbandoned(any -> true, tickets::containsKey)) {
+      Runnable tidy =
+          () ->
+              holding(
+                  table,
+                  cancellation -> {
+                    warehouse.tidy(table, cancellation);
+                    return table;
+                  });
+      queues.start(table, () -> quietly("tidy the table", tidy));
+    }
   }
 
   /** The run as it is now. */
@@ -260,8 +272,6 @@ public class Runner {
   void refuseNewRuns() {
     stopping = true;
   }
-
-  
 
   static void quietly(String what, Runnable work) {
     try {

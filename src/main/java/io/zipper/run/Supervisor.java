@@ -50,7 +50,7 @@ class Supervisor implements SmartLifecycle {
   /** Runs before the first request, so that none sees a run that a crash left open. */
   @PostConstruct
   void recover() {
-    Runner.quietly("settle abandoned runs", () -> runner.settleAbandoned(table -> true));
+    Runner.quietly("settle abandoned runs", runner::recover);
   }
 
   @Override

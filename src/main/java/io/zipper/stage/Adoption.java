@@ -1,11 +1,10 @@
 package io.zipper.stage;
 
-import org.jspecify.annotations.Nullable;
-import io.zipper.engine.Spans;
 import static io.zipper.sql.Sql.commas;
 import static io.zipper.sql.Sql.fill;
 
 import io.zipper.engine.Keys;
+import io.zipper.engine.Spans;
 import io.zipper.problem.Code;
 import io.zipper.problem.Problem;
 import io.zipper.progress.Progress;
@@ -27,6 +26,7 @@ import io.zipper.warehouse.Reading;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** Turns an existing zipper table into the incremental batches that would have built it. */
 public final class Adoption {
@@ -42,7 +42,9 @@ public final class Adoption {
   /** How the existing table shows its intervals. */
   public record Style(String startColumn, String endColumn, boolean closed) {}
 
-  /** The staged entries, the dates on which they fall, in order, and any shortcut to their states. */
+  /**
+   * The staged entries, the dates on which they fall, in order, and any shortcut to their states.
+   */
   public record Adopted(Staged staged, List<BusinessDate> dates, @Nullable Spans spans) {}
 
   public Adoption(Table table, Style style, Progress progress) {
@@ -61,7 +63,9 @@ public final class Adoption {
     checkIntervals(versions, layout);
     // Only the workbench is known to give equal values equal hashes.
     boolean shortcut =
-        !layout.keepsGoneStates() && session.equals(warehouse.session()) && session.equals(warehouse.bench());
+        !layout.keepsGoneStates()
+            && session.equals(warehouse.session())
+            && session.equals(warehouse.bench());
     String breaks = session.materialize("breaks", breaks(versions, layout, shortcut));
     refuseAny(
         session,
@@ -92,7 +96,8 @@ public final class Adoption {
         staged.table().columns().stream()
             .map(column -> column.dated(dates.get(0), dates.get(0)))
             .toList();
-    String doubtful = "(SELECT DISTINCT " + Field.list(layout.keys()) + " FROM " + breaks + " b WHERE doubtful)";
+    String doubtful =
+        "(SELECT DISTINCT " + Field.list(layout.keys()) + " FROM " + breaks + " b WHERE doubtful)";
     return new Adopted(
         new Staged(staged.table().withColumns(columns), staged.batch()),
         dates,
@@ -243,8 +248,9 @@ public final class Adoption {
   }
 
   /**
-   * The versions that the next one overlaps or does not follow at once, and those that might not stay
-   * versions. Values whose hashes differ are different; where hashes agree, the engine compares.
+   * The versions that the next one overlaps or does not follow at once, and those that might not
+   * stay versions. Values whose hashes differ are different; where hashes agree, the engine
+   * compares.
    */
   private String breaks(TypedRows versions, Layout layout, boolean findsDoubtful) {
     String order = "OVER (PARTITION BY " + Field.list(layout.keys()) + " ORDER BY began";
@@ -257,13 +263,24 @@ public final class Adoption {
                    lead(began) {order}) AS next_began,
                    min(CASE WHEN dt < till THEN dt END) {order} ROWS BETWEEN 1 FOLLOWING AND UNBOUNDED FOLLOWING) AS next_dt
             FROM (SELECT v.*, {digest} AS digest FROM {intervals} v WHERE began < ended) v) spans) judged
-        WHERE overlapped OR gap OR doubtful""",
-        "keys", Field.list(layout.keys()),
-        "order", order,
-        "digest", findsDoubtful && !layout.values().isEmpty() ? "hash(" + Field.list(layout.values()) + ")" : "0",
-        "doubtful", findsDoubtful ? "coalesce(op <> " + Op.PUT + " OR dt = till OR digest = next_digest, FALSE)" : "FALSE",
-        "intervals", intervals(versions),
-        "open", versions.session().dialect().date(BusinessDate.OPEN, layout.grain()));
+        WHERE overlapped OR gap OR doubtful\
+        """,
+        "keys",
+        Field.list(layout.keys()),
+        "order",
+        order,
+        "digest",
+        findsDoubtful && !layout.values().isEmpty()
+            ? "hash(" + Field.list(layout.values()) + ")"
+            : "0",
+        "doubtful",
+        findsDoubtful
+            ? "coalesce(op <> " + Op.PUT + " OR dt = till OR digest = next_digest, FALSE)"
+            : "FALSE",
+        "intervals",
+        intervals(versions),
+        "open",
+        versions.session().dialect().date(BusinessDate.OPEN, layout.grain()));
   }
 
   /**

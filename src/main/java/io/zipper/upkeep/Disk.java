@@ -19,14 +19,12 @@ import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Collections;
-import java.util.concurrent.TimeUnit;
 import java.util.zip.Deflater;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipFile;
 import java.util.zip.ZipOutputStream;
 import javax.sql.DataSource;
 import org.springframework.jdbc.core.simple.JdbcClient;
-import org.springframework.scheduling.annotation.Scheduled;
 import org.springframework.stereotype.Service;
 
 /** Work on the warehouse as a whole, for which writes must pause. Queries go on. */
@@ -52,12 +50,6 @@ class Disk {
     this.ledger = ledger;
     this.ledgerDatabase = ledgerDatabase;
     this.settings = settings;
-  }
-
-  /** Keeps memory and the time of a recovery small. */
-  @Scheduled(initialDelay = 30, fixedDelay = 30, timeUnit = TimeUnit.SECONDS)
-  void checkpoint() {
-    workbench.checkpoint();
   }
 
   void compactIfWasteful() {

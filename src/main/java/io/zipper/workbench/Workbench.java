@@ -1,21 +1,16 @@
 package io.zipper.workbench;
 
-import com.sun.management.OperatingSystemMXBean;
 import io.zipper.problem.Code;
 import io.zipper.sql.Cancellation;
 import io.zipper.sql.SqlFailure;
 import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.lang.management.ManagementFactory;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
-import java.sql.DriverManager;
 import java.sql.SQLException;
-import java.sql.Statement;
 import java.time.Duration;
-import java.util.Properties;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
@@ -30,8 +25,6 @@ import org.springframework.util.unit.DataSize;
  * The one DuckDB instance. It can reach its own database and the scratch folder, and nothing else.
  */
 public final class Workbench implements AutoCloseable {
-  // Pinned, so that a newer driver does not write a format that this release could not reopen.
-  private static final String STORAGE_VERSION = "v2.0.0";
 
   private static final Logger LOG = LoggerFactory.getLogger(Workbench.class);
   private static final int ALL_BENCHES = Integer.MAX_VALUE;
@@ -62,7 +55,7 @@ public final class Workbench implements AutoCloseable {
     try {
       Files.createDirectories(dataDir);
       // Opened first: its file lock is what keeps a second service away from this one's scratch.
-      this.root = connect(database, bounds, scratchRoot);
+      this.root = Instance.open(database, bounds, scratchRoot);
       FileSystemUtils.deleteRecursively(scratchRoot);
       Files.createDirectories(scratchRoot);
     } catch (IOException e) {
@@ -70,45 +63,6 @@ public final class Workbench implements AutoCloseable {
     } catch (SQLException e) {
       throw new SqlFailure(e);
     }
-  }
-
-  private static DuckDBConnection connect(@Nullable Path database, Bounds bounds, Path scratchRoot)
-      throws SQLException {
-    Properties settings = new Properties();
-    settings.setProperty("autoinstall_known_extensions", "false");
-    settings.setProperty("autoload_known_extensions", "false");
-    settings.setProperty("enable_external_file_cache", "false");
-    // With these threads DuckDB writes a file's pieces out of order, and a download is sent as it grows.
-    settings.setProperty("async_threads", "0");
-    settings.setProperty("storage_compatibility_version", STORAGE_VERSION);
-
-    settings.setProperty("temp_directory", scratchRoot.resolve("spill").toString());
-    long memory =
-        bounds.memoryLimit() == null ? machineMemory() / 2 : bounds.memoryLimit().toBytes();
-    settings.setProperty("memory_limit", memory + "B");
-    // Only a backstop: a checkpoint that waits for a sort does not compress rows that are about to
-    // move.
-    settings.setProperty("checkpoint_threshold", Math.min(memory / 4, 1L << 30) + "B");
-    if (bounds.spillLimit() != null) {
-      settings.setProperty("max_temp_directory_size", bounds.spillLimit().toBytes() + "B");
-    }
-    String url = "jdbc:duckdb:" + (database == null ? "" : database.toAbsolutePath());
-    DuckDBConnection connection =
-        DriverManager.getConnection(url, settings).unwrap(DuckDBConnection.class);
-    try (Statement statement = connection.createStatement()) {
-      statement.execute("SET GLOBAL TimeZone = 'UTC'");
-      statement.execute(
-          "SET allowed_directories = ["
-              + DuckDbDialect.INSTANCE.string(scratchRoot + File.separator)
-              + "]");
-      statement.execute("SET enable_external_access = false");
-      statement.execute("SET lock_configuration = true");
-    }
-    return connection;
-  }
-
-  private static long machineMemory() {
-    return ManagementFactory.getPlatformMXBean(OperatingSystemMXBean.class).getTotalMemorySize();
   }
 
   /** A connection of the caller's own. */
@@ -159,15 +113,25 @@ public final class Workbench implements AutoCloseable {
     }
   }
 
+  /** The size of the write-ahead log. */
+  public long logBytes() {
+    return database == null ? 0 : new File(database + ".wal").length();
+  }
+
   /**
-   * Moves committed rows from memory and the write-ahead log into the file, unless a commit is
-   * under way.
+   * Moves committed rows from memory and the write-ahead log into the file. False means that a
+   * commit was under way, and that it is worth trying again soon.
    */
-  public void checkpoint() {
+  public boolean checkpoint() {
     try (Bench bench = open(new Cancellation())) {
       bench.execute("CHECKPOINT");
+      return true;
     } catch (SqlFailure e) {
-      LOG.debug("The checkpoint is left for later: {}", e.reason());
+      boolean busy = e.reason().contains("other write transactions");
+      if (!busy) {
+        LOG.warn("The checkpoint failed, and the rows stay in the write-ahead log: {}", e.reason());
+      }
+      return !busy;
     }
   }
 
@@ -182,12 +146,15 @@ public final class Workbench implements AutoCloseable {
     tryReopen(root, null);
   }
 
-  /** Keeps trying, with pauses, so that one long query does not hold up all the others meanwhile. */
+  /**
+   * Keeps trying, with pauses, so that one long query does not hold up all the others meanwhile.
+   */
   private void reopen(DuckDBConnection instance, @Nullable Path replacement) {
     long deadline = System.nanoTime() + PATIENCE.toNanos();
     while (!tryReopen(instance, replacement)) {
       if (System.nanoTime() - deadline > 0) {
-        throw Code.BUSY.because("Long queries keep the embedded database open. Retry when they have ended.");
+        throw Code.BUSY.because(
+            "Long queries keep the embedded database open. Retry when they have ended.");
       }
       LockSupport.parkNanos(MOMENT.toNanos());
     }
@@ -209,7 +176,7 @@ public final class Workbench implements AutoCloseable {
         }
       } finally {
         try {
-          root = connect(database, bounds, scratchRoot);
+          root = Instance.open(database, bounds, scratchRoot);
         } finally {
           benches.release(ALL_BENCHES);
         }

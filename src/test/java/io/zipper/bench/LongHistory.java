@@ -1,6 +1,5 @@
 package io.zipper.bench;
 
-import java.util.Arrays;
 import static io.zipper.sql.Sql.fill;
 import static io.zipper.support.Rows.D1;
 
@@ -12,6 +11,7 @@ import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import java.util.Queue;
@@ -51,7 +51,8 @@ final class LongHistory {
               .toArray();
       double early = Arrays.stream(loads, 10, 10 + AVERAGED).sum() / AVERAGED;
       double daily = Arrays.stream(loads, DAYS - AVERAGED, DAYS).sum() / AVERAGED;
-      Report.within("Incremental load, against one with a tenth of the closed history", daily, early, 1.2);
+      Report.within(
+          "Incremental load, against one with a tenth of the closed history", daily, early, 1.2);
       try (OutputStream out = Files.newOutputStream(lab.path("versions.parquet"))) {
         Lab.download(table, "versions?format=parquet", out);
       } catch (IOException e) {
@@ -77,7 +78,10 @@ final class LongHistory {
             .toList();
     double[] seconds =
         IntStream.range(0, count)
-            .mapToDouble(i -> Lab.upload(table, "loads/incremental?date=" + Shape.date(first + i), files.get(i)))
+            .mapToDouble(
+                i ->
+                    Lab.upload(
+                        table, "loads/incremental?date=" + Shape.date(first + i), files.get(i)))
             .toArray();
     // A run that waits for the table's turn, and then has nothing to do.
     seconds[count - 1] += Report.seconds(() -> table.revert("2000-01-01").is(404));

@@ -65,7 +65,14 @@ public final class Soak {
     try (Wire wire = new Wire(shop.port());
         ZipperProcess service =
             new ZipperProcess(
-                List.of("-Xmx256m"), shop.via(wire.port()).settings("zipper.connections.shop"))) {
+                // All of the heap from the start, so that its filling is not taken for growth.
+                List.of("-Xms256m", "-Xmx256m", "-XX:+AlwaysPreTouch"),
+                Stream.concat(
+                        shop.via(wire.port()).settings("zipper.connections.shop").stream(),
+                        // DuckDB's cache grows with the data up to this, so it is set where the
+                        // soak reaches it.
+                        Stream.of("--zipper.duckdb.memory-limit=128MB"))
+                    .toList())) {
       for (int i = 0; i < TABLES; i++) {
         TestTable table = service.api().table();
         shop.run("CREATE TABLE " + table.name() + " AS SELECT 0 AS attempt");
@@ -103,6 +110,7 @@ public final class Soak {
   private void disturb(ZipperProcess service, Wire wire, Duration length)
       throws InterruptedException, IOException {
     Random random = new Random(1);
+    List<Footprint> footprints = new ArrayList<>();
     while (Instant.now().isBefore(end)) {
       Thread.sleep(
           Math.min(
@@ -114,18 +122,31 @@ public final class Soak {
         count("kills");
         service.start();
       } else {
-        Path process = Path.of("/proc/" + service.process().pid());
-        try (Stream<Path> handles = Files.list(process.resolve("fd"))) {
-          String resident =
-              Files.readAllLines(process.resolve("status")).stream()
-                  .filter(line -> line.startsWith("VmRSS"))
-                  .collect(joining());
-          System.out.printf(
-              "%ds left: %d MiB resident, %d file handles%n",
-              Duration.between(Instant.now(), end).toSeconds(),
-              Long.parseLong(resident.replaceAll("\\D", "")) >> 10,
-              handles.count());
-        }
+        footprints.add(Footprint.of(service.process()));
+        System.out.println(
+            Duration.between(Instant.now(), end).toSeconds()
+                + "s left: "
+                + footprints.get(footprints.size() - 1));
+      }
+    }
+    // The first half of these is the last process warming up.
+    Footprint warm = footprints.get(footprints.size() / 2);
+    Footprint last = footprints.get(footprints.size() - 1);
+    if (last.residentMib() > warm.residentMib() * 1.05
+        || last.fileHandles() > warm.fileHandles() * 1.25) {
+      faults.add("The footprint grew from " + warm + " to " + last);
+    }
+  }
+
+  private record Footprint(long residentMib, long fileHandles) {
+    static Footprint of(Process service) throws IOException {
+      Path process = Path.of("/proc/" + service.pid());
+      String resident =
+          Files.readAllLines(process.resolve("status")).stream()
+              .filter(line -> line.startsWith("VmRSS"))
+              .collect(joining());
+      try (Stream<Path> handles = Files.list(process.resolve("fd"))) {
+        return new Footprint(Long.parseLong(resident.replaceAll("\\D", "")) >> 10, handles.count());
       }
     }
   }

@@ -1,7 +1,5 @@
 package io.zipper.contract;
 
-import java.util.Map;
-import java.util.List;
 import static io.zipper.support.Rows.D1;
 import static io.zipper.support.Rows.D3;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -9,6 +7,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.zipper.support.Reply;
 import io.zipper.support.TestTable;
 import java.time.Instant;
+import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 
 /** Change events, and the adoption of an existing zipper table. */

@@ -1,10 +1,5 @@
 package io.zipper.query;
 
-import io.zipper.workbench.Bench;
-import io.zipper.sql.Cancellation;
-import java.nio.file.Files;
-import java.nio.file.Path;
-import io.zipper.workbench.Workbench;
 import static io.zipper.support.Rows.D1;
 import static io.zipper.support.Rows.many;
 import static io.zipper.support.Rows.one;
@@ -14,16 +9,21 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import io.zipper.sql.Cancellation;
 import io.zipper.sql.Field;
 import io.zipper.support.Api;
 import io.zipper.support.TestTable;
 import io.zipper.support.Zipper;
 import io.zipper.table.ColumnType;
 import io.zipper.table.TableName;
+import io.zipper.workbench.Bench;
+import io.zipper.workbench.Workbench;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.Socket;
 import java.net.URI;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.springframework.mock.web.MockHttpServletRequest;
@@ -85,13 +85,20 @@ class QueryBoundsTest {
         .answer(
             new TableName(table.name()),
             reading ->
-                new Query(reading.bench(), rows, fields, List.of(number), List.of(Cell.of("n", number), Cell.of("v", text))),
+                new Query(
+                    reading.bench(),
+                    rows,
+                    fields,
+                    List.of(number),
+                    List.of(Cell.of("n", number), Cell.of("v", text))),
             new Delivery(null, null, "parquet", null),
             new MockHttpServletRequest(),
             response);
-    try (Bench bench = Zipper.shared().context().getBean(Workbench.class).open(new Cancellation())) {
+    try (Bench bench =
+        Zipper.shared().context().getBean(Workbench.class).open(new Cancellation())) {
       Path file = Files.write(bench.newFile("parquet"), response.getContentAsByteArray());
-      assertThat(bench.count("(FROM " + bench.literal(file) + " WHERE v = sha256(n::VARCHAR))")).isEqualTo(1_500_000);
+      assertThat(bench.count("(FROM " + bench.literal(file) + " WHERE v = sha256(n::VARCHAR))"))
+          .isEqualTo(1_500_000);
     }
   }
 

@@ -7,7 +7,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import io.zipper.support.Api;
-import io.zipper.support.Database;
 import io.zipper.support.Reply;
 import io.zipper.support.Servers;
 import io.zipper.support.TestTable;
@@ -17,7 +16,6 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -28,20 +26,6 @@ import tools.jackson.databind.JsonNode;
  * open.
  */
 class RunTest {
-  private static final AtomicInteger LEDGERS = new AtomicInteger();
-
-  static List<String> mySqlLedger() {
-    Database shop = Servers.mySql();
-    String name = "ledger" + LEDGERS.incrementAndGet();
-    shop.run(
-        "CREATE DATABASE "
-            + name
-            + " CHARACTER SET latin1;\nCREATE TABLE "
-            + name
-            + ".unrelated (id int)");
-    return new Database(shop.url().replace("/shop", "/" + name), shop.user(), shop.password())
-        .settings("spring.datasource");
-  }
 
   static TestTable slow(Api api) {
     Servers.mySql();
@@ -64,7 +48,7 @@ class RunTest {
   @ParameterizedTest
   @ValueSource(booleans = {false, true})
   void runsQueueByTableAndCanBeCancelled(boolean inMySql) {
-    List<String> settings = new ArrayList<>(inMySql ? mySqlLedger() : List.of());
+    List<String> settings = new ArrayList<>(inMySql ? Servers.mySqlLedger() : List.of());
     settings.add("--zipper.runs.max-queued=3");
     try (Zipper zipper = Zipper.withShop(settings)) {
       Api api = zipper.api();
@@ -111,7 +95,7 @@ class RunTest {
 
   @Test
   void instancesTakeTurnsAndOneThatDiesDoesNotBlockTheTable() {
-    List<String> settings = new ArrayList<>(mySqlLedger());
+    List<String> settings = new ArrayList<>(Servers.mySqlLedger());
     settings.add("--zipper.runs.takeover-after=3s");
     try (Zipper survivor = Zipper.withShop(settings)) {
       settings.addAll(Servers.mySql().settings("zipper.connections.shop"));

@@ -97,10 +97,14 @@ class MySqlTest {
   @Test
   void anEventWidensAColumnThatItsSourceHasWidenedSinceThePull() {
     TestTable table = pulling(Zipper.shared().api(), "shop", "");
-    shop.run("CREATE TABLE %s (id int, v int);\nINSERT INTO %s VALUES (1, 1)".replace("%s", table.name()));
+    shop.run(
+        "CREATE TABLE %s (id int, v int);\nINSERT INTO %s VALUES (1, 1)"
+            .replace("%s", table.name()));
     table.pull("full", D1).ok();
     table
-        .events("debezium", "{'op':'c','after':{'id':2,'v':3000000000},'source':{'ts_ms':1709460000000}}")
+        .events(
+            "debezium",
+            "{'op':'c','after':{'id':2,'v':3000000000},'source':{'ts_ms':1709460000000}}")
         .ok();
     assertThat(table.lines("snapshot", "v")).containsExactly("1", "3000000000");
   }

@@ -93,7 +93,8 @@ class PostgresTest {
   void wideRowsMayFollowNarrowOnes() {
     TestTable table = pulling("v text", "(0, NULL), (1, NULL), (2, NULL)", "");
     Servers.postgres()
-        .run("INSERT INTO " + table.name() + " SELECT generate_series(3, 19999), repeat('x', 4000)");
+        .run(
+            "INSERT INTO " + table.name() + " SELECT generate_series(3, 19999), repeat('x', 4000)");
     assertThat(table.pull("full", D1).counts()).isEqualTo("20000 0 0 0");
   }
 

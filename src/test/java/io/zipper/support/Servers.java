@@ -11,6 +11,7 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.testcontainers.DockerClientFactory;
@@ -22,6 +23,8 @@ import org.testcontainers.mysql.MySQLContainer;
 public final class Servers {
   private static final String PASSWORD = "s3cret-of-the-source";
   private static final Map<String, Database> STARTED = new HashMap<>();
+
+  private static final AtomicInteger LEDGERS = new AtomicInteger();
 
   private Servers() {}
 
@@ -41,6 +44,17 @@ public final class Servers {
             Processes.onPath("mariadbd")
                 .map(Servers::startMariaDb)
                 .orElseGet(Servers::startContainer));
+  }
+
+  /** The settings for a ledger of its own, in a MySQL database that is not empty and not UTF-8. */
+  public static List<String> mySqlLedger() {
+    Database shop = mySql();
+    String name = "ledger" + LEDGERS.incrementAndGet();
+    shop.run(
+        "CREATE DATABASE %s CHARACTER SET latin1;\nCREATE TABLE %s.unrelated (id int)"
+            .replace("%s", name));
+    return new Database(shop.url().replace("/shop", "/" + name), shop.user(), shop.password())
+        .settings("spring.datasource");
   }
 
   private static Database startMariaDb(Path server) {

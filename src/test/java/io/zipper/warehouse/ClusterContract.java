@@ -7,24 +7,33 @@ import static io.zipper.support.Rows.many;
 import static io.zipper.support.Rows.one;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
 
 import io.zipper.contract.WarehouseContract;
 import io.zipper.support.Api;
 import io.zipper.support.Database;
 import io.zipper.support.Processes;
 import io.zipper.support.RandomWalk;
+import io.zipper.support.Reply;
 import io.zipper.support.Servers;
 import io.zipper.support.TestTable;
 import io.zipper.support.Wire;
 import io.zipper.support.Zipper;
+import io.zipper.support.ZipperProcess;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -149,6 +158,34 @@ abstract class ClusterContract implements WarehouseContract {
     table.full(D2, one("B")).ok();
     assertThat(wire.isArmed()).isFalse();
     assertThat(table.spans("v")).containsExactly("A 1-2", "B 2-");
+  }
+
+  @Test
+  void anInstanceThatDiesAtItsCommitIsFinishedByAnother() {
+    List<String> settings = new ArrayList<>(Servers.mySqlLedger());
+    settings.add("--zipper.runs.takeover-after=3s");
+    Function<Database, List<String>> on =
+        warehouse ->
+            Stream.concat(settings.stream(), Stream.of("--zipper.warehouse.url=" + warehouse.url()))
+                .toList();
+    try (Zipper survivor = Zipper.withShop(on.apply(cluster));
+        ZipperProcess doomed = new ZipperProcess(List.of(), on.apply(cluster.via(wire.port())))) {
+      TestTable table = doomed.api().table();
+      wire.loseReplyTo("ALTER VIEW");
+      CompletableFuture<Reply> load = CompletableFuture.supplyAsync(() -> table.full(D1, one("A")));
+      await().atMost(Duration.ofMinutes(2)).until(() -> !wire.isArmed());
+      doomed.kill();
+      assertThatThrownBy(load::join).hasCauseInstanceOf(UncheckedIOException.class);
+
+      await()
+          .atMost(Duration.ofMinutes(1))
+          .ignoreExceptions()
+          .until(() -> cluster.lines("SELECT v FROM " + table.name()).equals(List.of("A")));
+      assertThat(survivor.api().get("/runs").json().at("/runs/0/status").asString())
+          .isEqualTo("succeeded");
+      table.on(survivor.api()).full(D2, one("B")).ok();
+      assertThat(table.on(survivor.api()).spans("v")).containsExactly("A 1-2", "B 2-");
+    }
   }
 
   @Test

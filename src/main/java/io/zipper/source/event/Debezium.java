@@ -26,7 +26,8 @@ final class Debezium implements Decoder {
     // Tombstones, heartbeats, transaction marks and schema changes carry no row.
     boolean aside =
         change.isNull()
-            || (change.has("ddl") && change.has("source")) || (change.has("status") && change.has("event_count"))
+            || (change.has("ddl") && change.has("source"))
+            || (change.has("status") && change.has("event_count"))
             || (change.size() == 1 && change.has("ts_ms"));
     if (aside) {
       return Optional.empty();
@@ -45,7 +46,8 @@ final class Debezium implements Decoder {
   private static JsonNode change(JsonNode message) {
     // An unwrapped row may have a column of that name.
     boolean wrapped =
-        message.path("payload").isObject() || (message.has("payload") && (message.has("schema") || message.size() == 1));
+        message.path("payload").isObject()
+            || (message.has("payload") && (message.has("schema") || message.size() == 1));
     return wrapped ? message.get("payload") : message;
   }
 

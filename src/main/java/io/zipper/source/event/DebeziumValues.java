@@ -109,7 +109,8 @@ final class DebeziumValues {
     if (column.is(ColumnType.Kind.INT) && value.isIntegralNumber() && !value.canConvertToInt()) {
       return ColumnType.BIGINT;
     }
-    return column.is(ColumnType.Kind.DECIMAL) && schema.path("parameters").has("connect.decimal.precision")
+    return column.is(ColumnType.Kind.DECIMAL)
+            && schema.path("parameters").has("connect.decimal.precision")
         ? statedType(schema)
         : null;
   }

@@ -69,7 +69,8 @@ final class Repeats {
             .allMatch(
                 old -> {
                   int place = places.getOrDefault(old.getKey(), Integer.MAX_VALUE);
-                  return place < last.valueHashes().length && last.valueHashes()[place] == hash(old.getValue());
+                  return place < last.valueHashes().length
+                      && last.valueHashes()[place] == hash(old.getValue());
                 });
   }
 

@@ -76,7 +76,9 @@ final class Postgres implements Vendor {
       public boolean next() throws SQLException {
         widest = Math.max(widest, rowBytes);
         rowBytes = 0;
-        result.setFetchSize(Math.toIntExact(Math.max(1, Math.min(Math.min(++rows, MOST_ROWS), FETCH_BYTES / widest))));
+        result.setFetchSize(
+            Math.toIntExact(
+                Math.max(1, Math.min(Math.min(++rows, MOST_ROWS), FETCH_BYTES / widest))));
         return result.next();
       }
 

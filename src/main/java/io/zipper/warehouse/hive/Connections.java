@@ -50,7 +50,8 @@ final class Connections implements AutoCloseable {
 
   HiveSession openNew(Cancellation cancellation, String workPrefix) {
     Endpoint endpoint =
-        new Endpoint(requireNonNull(cluster.url()), cluster.username(), cluster.password());
+        new Endpoint(
+            withTimeout(requireNonNull(cluster.url())), cluster.username(), cluster.password());
     try {
       Connection connection =
           DriverManager.getConnection(
@@ -66,6 +67,16 @@ final class Connections implements AutoCloseable {
           "The warehouse could not be reached: %s. Check that it is up, and zipper.warehouse.url, .username and .password."
               .formatted(endpoint.scrub(new SqlFailure(e).reason())));
     }
+  }
+
+  /**
+   * A working server answers a poll every few seconds, however long its job. A silent one is given
+   * up.
+   */
+  private static String withTimeout(String url) {
+    return url.contains("socketTimeout=")
+        ? url
+        : url.replaceFirst("^(jdbc:hive2://[^/;?#]*)/?([^?#]*)", "$1/$2;socketTimeout=600000");
   }
 
   /** A server may be too old for a setting, or forbid it. */

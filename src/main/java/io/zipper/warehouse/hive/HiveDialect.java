@@ -51,7 +51,9 @@ final class HiveDialect implements Dialect {
     return "LEFT SEMI JOIN";
   }
 
-  /** Both servers would shuffle the whole inner side, where a semi-join broadcasts the outer one. */
+  /**
+   * Both servers would shuffle the whole inner side, where a semi-join broadcasts the outer one.
+   */
   @Override
   public boolean prunesOuterJoins() {
     return false;
