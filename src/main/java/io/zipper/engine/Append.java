@@ -48,7 +48,6 @@ final class Append {
   }
 
   Plan plan() {
-
     Comparison comparison = new Comparison(scope, write);
     Contest contest = scope.stored().batches().endsBefore(date) ? null : new Contest(scope, write);
     Moves moves = contest == null ? Moves.fresh(scope) : Moves.undoing(scope, date);
@@ -69,15 +68,8 @@ final class Append {
     if (contest == null) {
       boolean full = write.mode() == Write.Mode.FULL;
       edit(Part.LOG, null, full ? comparison.entries(steps) : scope.entriesOf(write));
-    } else if (tally.total("beaten") == 0) {
-      edit(Part.LOG, null, contest.admitted());
     } else {
-      edit(
-          Part.LOG,
-          "SELECT %s FROM %s b".formatted(Field.list(layout.identity(Part.LOG)), contest.beaten()),
-          contest.admitted()
-              + " UNION ALL "
-              + new LogEdits(scope, write).journaled(contest.beaten()));
+      log(contest, tally.total("beaten") > 0);
     }
     move(
         Part.CLOSED, steps, tally, moves.leavesClosed(), Map.of(moves.joinsClosed(), endedState()));
@@ -102,6 +94,19 @@ final class Append {
             steps,
             "shows",
             moves.shows()));
+  }
+
+  private void log(Contest contest, boolean anyBeaten) {
+    if (anyBeaten) {
+      edit(
+          Part.LOG,
+          "SELECT %s FROM %s b".formatted(Field.list(layout.identity(Part.LOG)), contest.beaten()),
+          contest.admitted()
+              + " UNION ALL "
+              + new LogEdits(scope, write).journaled(contest.beaten()));
+    } else {
+      edit(Part.LOG, null, contest.admitted());
+    }
   }
 
   private Map<Field, String> startedState() {

@@ -80,10 +80,7 @@ record Moves(
   void count(Tally tally, String steps) {
     Stream.of(leavesOpen(), opens(), reopens(), leavesClosed(), joinsClosed())
         .forEach(move -> tally.countIf(move, move, steps));
-    tally.sum(
-        "keys",
-        change("starts_state OR " + undoes, "coalesce(" + Step.PUTS + ", FALSE)", existed),
-        steps);
+    tally.sum("keys", change("starts_state OR " + undoes, Step.PUTS, existed), steps);
     tally.sum("versions", change("TRUE", "starts_version AND " + Step.PUTS, hadVersion), steps);
   }
 

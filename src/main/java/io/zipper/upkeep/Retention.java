@@ -1,5 +1,7 @@
 package io.zipper.upkeep;
 
+import io.zipper.problem.Code;
+import io.zipper.problem.Problem;
 import io.zipper.run.Run;
 import io.zipper.table.BusinessDate;
 import io.zipper.table.Table;
@@ -65,7 +67,14 @@ class Retention {
   @Scheduled(fixedDelay = 1, timeUnit = TimeUnit.SECONDS)
   void reclaim() {
     if (purged.getAndSet(false)) {
-      disk.compactIfWasteful();
+      try {
+        disk.compactIfWasteful();
+      } catch (Problem e) {
+        if (e.code() != Code.BUSY) {
+          throw e;
+        }
+        purged.set(true);
+      }
     }
   }
 }

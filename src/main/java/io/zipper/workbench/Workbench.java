@@ -29,7 +29,6 @@ public final class Workbench implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Workbench.class);
   private static final int ALL_BENCHES = Integer.MAX_VALUE;
   private static final Duration PATIENCE = Duration.ofSeconds(30);
-
   private static final Duration MOMENT = Duration.ofMillis(300);
 
   private final Path scratchRoot;
@@ -106,8 +105,11 @@ public final class Workbench implements AutoCloseable {
       Path copy = scratch.newFile("duckdb");
       try (Bench bench = open(new Cancellation())) {
         bench.copyDatabase(copy, () -> {});
-        // No write-ahead log may be left to be replayed into the copy.
-        bench.execute("CHECKPOINT");
+        // No write-ahead log may be left to be replayed into the copy, so this one must not be
+        // skipped.
+        synchronized (this) {
+          bench.execute("CHECKPOINT");
+        }
       }
       reopen(root, copy);
     }
@@ -122,7 +124,7 @@ public final class Workbench implements AutoCloseable {
    * Moves committed rows from memory and the write-ahead log into the file. False means that a
    * commit was under way, and that it is worth trying again soon.
    */
-  public boolean checkpoint() {
+  public synchronized boolean checkpoint() {
     try (Bench bench = open(new Cancellation())) {
       bench.execute("CHECKPOINT");
       return true;

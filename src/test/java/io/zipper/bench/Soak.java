@@ -104,7 +104,7 @@ public final class Soak {
   }
 
   /**
-   * Kills only in the first half, so that the second shows whether one process's footprint stays
+   * Kills only in the first third, so that the rest shows whether one process's footprint stays
    * flat.
    */
   private void disturb(ZipperProcess service, Wire wire, Duration length)
@@ -117,7 +117,7 @@ public final class Soak {
               10_000 + random.nextInt(20_000),
               Math.max(0, Duration.between(Instant.now(), end).toMillis())));
       wire.cutAfter(random.nextInt(5_000));
-      if (Instant.now().isBefore(end.minus(length.dividedBy(2)))) {
+      if (Instant.now().isBefore(end.minus(length.multipliedBy(2).dividedBy(3)))) {
         service.kill();
         count("kills");
         service.start();

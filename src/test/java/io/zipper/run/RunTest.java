@@ -19,6 +19,7 @@ import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
+import org.springframework.jdbc.core.simple.JdbcClient;
 import tools.jackson.databind.JsonNode;
 
 /**
@@ -118,6 +119,24 @@ class RunTest {
         assertThat(api.awaitRun(held, "failed").at("/error/code").asString())
             .isEqualTo("interrupted");
       }
+    }
+  }
+
+  @Test
+  void aLeaseThatTheLedgerCouldNotTakeBackIsGivenUpLater() {
+    List<String> settings = new ArrayList<>(Servers.mySqlLedger());
+    settings.add("--zipper.runs.takeover-after=3s");
+    try (Zipper zipper = Zipper.withShop(settings)) {
+      JdbcClient ledger = zipper.context().getBean(JdbcClient.class);
+      TestTable table = slow(zipper.api());
+      String run = startPull(table);
+      zipper.api().awaitRun(run, "running");
+      ledger.sql("RENAME TABLE table_lease TO away").update();
+      zipper.api().call("POST", "/runs/" + run + "/cancel").ok();
+      assertThat(zipper.context().getBean(TableQueues.class).drain(Duration.ofMinutes(1))).isTrue();
+      assertThat(ledger.sql("SELECT * FROM away").query().listOfRows()).hasSize(1);
+      ledger.sql("RENAME TABLE away TO table_lease").update();
+      await().until(() -> ledger.sql("SELECT * FROM table_lease").query().listOfRows().isEmpty());
     }
   }
 

@@ -1,5 +1,6 @@
 package io.zipper.warehouse.duckdb;
 
+import io.zipper.problem.Code;
 import io.zipper.sql.Cancellation;
 import io.zipper.table.Table;
 import io.zipper.table.TableName;
@@ -84,9 +85,11 @@ public final class DuckDbWarehouse implements Warehouse {
 
   @Override
   public boolean wastesSpace() {
+    // Only a checkpoint turns dropped rows into free blocks.
+    if (!workbench.checkpoint()) {
+      throw Code.BUSY.because("A commit is under way. Retry when it has ended.");
+    }
     try (Bench bench = workbench.open(new Cancellation())) {
-      // Only a checkpoint turns dropped rows into free blocks.
-      bench.execute("CHECKPOINT");
       return bench.one(
           "SELECT free_blocks > total_blocks / 5 FROM pragma_database_size() WHERE database_name ="
               + " current_database()",
