@@ -195,9 +195,11 @@ public class Runner {
     // If the ledger is down, the warehouse's commit is still the truth, and recovery records it
     // later.
     quietly("record the run", () -> ledger.update(last));
-    forget(ticket);
+    tickets.remove(last.id());
     quietly("report the run", () -> events.publishEvent(last));
     ticket.finish(last);
+    // After the answer, since deleting a large upload takes a while.
+    forget(ticket);
   }
 
   private void forget(Ticket ticket) {

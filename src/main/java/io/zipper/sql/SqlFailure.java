@@ -21,9 +21,12 @@ public final class SqlFailure extends RuntimeException implements Problem.Explai
 
   @Override
   public Problem problem() {
+    String remedy =
+        reason().startsWith("Out of Memory Error")
+            ? "Raise zipper.duckdb.memory-limit or .spill-limit, or lower zipper.runs.concurrent"
+                + " and zipper.queries.concurrent"
+            : "Check /actuator/health, then retry";
     return Code.WAREHOUSE_FAILED.because(
-        "The warehouse failed, and nothing was changed: %s. Check /actuator/health, then retry."
-            .formatted(reason()),
-        this);
+        "The warehouse failed, and nothing was changed: %s. %s.".formatted(reason(), remedy), this);
   }
 }

@@ -28,7 +28,8 @@ final class LongHistory {
   private static final int AVERAGED = 34;
   private static final int BASELINE_LOADS = 30;
   private static final int AT_A_TIME = 10;
-  private static final int POSTS = 50;
+  // As many changes as AVERAGED loads have.
+  private static final int POSTS = 170;
 
   private final Lab lab;
   private final Shape shape = Shape.mixed(5_000_000);

@@ -71,6 +71,18 @@ class QueryBoundsTest {
   }
 
   @Test
+  void workThatDoesNotFitInMemoryNamesTheSetting() {
+    try (Zipper zipper =
+        Zipper.start("--zipper.duckdb.memory-limit=16MB", "--zipper.duckdb.spill-limit=1MB")) {
+      zipper
+          .api()
+          .table()
+          .full(D1, many(5_000, "A".repeat(8_000)))
+          .refused(503, "warehouse-failed", "zipper.duckdb.memory-limit");
+    }
+  }
+
+  @Test
   void aDownloadThatIsSentWhileItIsWrittenIsTheWholeFile() throws IOException {
     TestTable table = Zipper.shared().api().table();
     table.full(D1, List.of(row("id", 1))).ok();

@@ -1,0 +1,16 @@
+package io.zipper.web;
+
+import org.apache.catalina.connector.Connector;
+import org.springframework.boot.tomcat.TomcatConnectorCustomizer;
+import org.springframework.stereotype.Component;
+
+/** Tomcat reads a body 8 KB at a time, which makes system calls much of a large upload's time. */
+@Component
+class SocketBuffers implements TomcatConnectorCustomizer {
+  private static final int READ_BYTES = 64 << 10;
+
+  @Override
+  public void customize(Connector connector) {
+    connector.setProperty("socket.appReadBufSize", Integer.toString(READ_BYTES));
+  }
+}
