@@ -21,12 +21,7 @@ public interface PullContract extends Contract {
     change(table, "CREATE TABLE %s (id int PRIMARY KEY, v varchar(9), at datetime)");
     change(
         table, "INSERT INTO %s VALUES (1, 'A', '2024-03-01 08:00'), (2, 'A', '2024-03-01 08:00')");
-    table
-        .define(
-            "'source': {'connection': 'shop', 'table': '"
-                + table.name()
-                + "'}, 'changedAt': ['at']")
-        .ok();
+    table.pullsFrom("shop", ", 'changedAt': ['at']");
     table.pull("incremental", D1).refused(409, "no-full-load");
     table.pull("full", D1).ok();
     return table;

@@ -24,12 +24,7 @@ class CornerTest {
         table,
         "CREATE TABLE %s (id int, v text, at datetime);\n"
             + "INSERT INTO %s VALUES (1, 'A', '2024-03-01'), (2, 'A', '2024-03-01')");
-    table
-        .define(
-            "'source': {'connection': 'shop', 'table': '"
-                + table.name()
-                + "'}, 'changedAt': ['at']")
-        .ok();
+    table.pullsFrom("shop", ", 'changedAt': ['at']");
     table.pull("full", D1).ok();
     return table;
   }

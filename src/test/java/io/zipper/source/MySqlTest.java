@@ -30,17 +30,7 @@ class MySqlTest {
   private final Database shop = Servers.mySql();
 
   private TestTable pulling(Api api, String connection, String fields) {
-    TestTable table = api.table();
-    table
-        .define(
-            "'source': {'connection': '"
-                + connection
-                + "', 'table': '"
-                + table.name()
-                + "'}"
-                + fields)
-        .ok();
-    return table;
+    return api.table().pullsFrom(connection, fields);
   }
 
   @ParameterizedTest

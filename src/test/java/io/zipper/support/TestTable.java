@@ -115,4 +115,11 @@ public record TestTable(Api api, String name) {
   private static String day(JsonNode date) {
     return date.asString().replace(Rows.OPEN, "").replaceFirst("^2024-03-0?", "");
   }
+
+  /** Defines the table to pull from the source table of its own name, with any further fields. */
+  public TestTable pullsFrom(String connection, String fields) {
+    define("'source': {'connection': '%s', 'table': '%s'}%s".formatted(connection, name(), fields))
+        .ok();
+    return this;
+  }
 }
