@@ -1,7 +1,5 @@
 package io.zipper.engine;
 
-import static io.zipper.sql.Sql.fill;
-
 import io.zipper.sql.Field;
 import io.zipper.table.Batches;
 import io.zipper.table.BusinessDate;
@@ -50,26 +48,20 @@ final class Append {
   Plan plan() {
     Comparison comparison = new Comparison(scope, write);
     Contest contest = scope.stored().batches().endsBefore(date) ? null : new Contest(scope, write);
-    Moves moves = contest == null ? Moves.fresh(scope) : Moves.undoing(scope, date);
+    Moves moves = contest == null ? Moves.fresh(layout) : Moves.undoing(layout);
     String steps =
         scope
             .session()
-            .materialize(
-                "steps",
-                contest == null ? comparison.steps() : comparison.steps(contest, moves.undoes()));
+            .materialize("steps", contest == null ? comparison.steps() : comparison.steps(contest));
     Tally tally = new Tally(scope);
     Comparison.count(tally, steps);
     moves.count(tally, steps);
-    if (contest != null) {
-      contest.count(tally);
-    }
-    Counts counts = tally.run().counts(write.staged());
-
     if (contest == null) {
+      tally.run();
       boolean full = write.mode() == Write.Mode.FULL;
       edit(Part.LOG, null, full ? comparison.entries(steps) : scope.entriesOf(write));
     } else {
-      log(contest, tally.total("beaten") > 0);
+      conclude(contest, comparison, tally);
     }
     move(
         Part.CLOSED, steps, tally, moves.leavesClosed(), Map.of(moves.joinsClosed(), endedState()));
@@ -79,34 +71,31 @@ final class Append {
         tally,
         moves.leavesOpen(),
         Map.of(moves.opens(), startedState(), moves.reopens(), earlierState()));
+    Counts counts = tally.counts(write.staged());
     return new Plan(
         new Change(write.table().with(scope.stored().size().plus(tally.size())), edits),
         counts,
         counts.inserted() + counts.updated() + counts.deleted(),
         tally.total("unstated"),
-        fill(
-            "SELECT {keys}, {effect} AS effect FROM {steps} s WHERE {shows}",
-            "keys",
-            scope.keys(),
-            "effect",
-            Step.effect(moves.existed()),
-            "steps",
-            steps,
-            "shows",
-            moves.shows()));
+        "SELECT %s, %s AS effect FROM %s s WHERE changes_values"
+            .formatted(
+                scope.keys(),
+                Step.EFFECT,
+                contest == null ? steps : comparison.fromSnapshot(contest.winners())));
   }
 
-  private void log(Contest contest, boolean anyBeaten) {
-    if (anyBeaten) {
-      edit(
-          Part.LOG,
-          "SELECT %s FROM %s b".formatted(Field.list(layout.identity(Part.LOG)), contest.beaten()),
-          contest.admitted()
-              + " UNION ALL "
-              + new LogEdits(scope, write).journaled(contest.beaten()));
-    } else {
-      edit(Part.LOG, null, contest.admitted());
+  /** Runs the tally, and logs the contest's outcome. */
+  private void conclude(Contest contest, Comparison comparison, Tally tally) {
+    contest.count(tally);
+    tally.run();
+    if (tally.total("losing") > 0) {
+      // A row that lost counts as its rival does, so a retry gets the same answer.
+      Step.count(tally, comparison.fromBefore("(" + contest.unbeaten() + ")"));
+      tally.run();
     }
+    Change.Edit log = Change.Edit.on(date, null, contest.admitted());
+    // The date has no full batch, so the journal keeps every entry that was beaten.
+    edits.put(Part.LOG, tally.total("beating") > 0 ? log.overtaking(contest.overtaken()) : log);
   }
 
   private Map<Field, String> startedState() {

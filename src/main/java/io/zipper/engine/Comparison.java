@@ -37,16 +37,37 @@ final class Comparison {
                         layout.table().timeline().start(write.dates().from()).toLocalDateTime()));
     String kept =
         write.mode() == Write.Mode.FULL ? "op = " + Op.DEFER + " OR " + freshDelete : "FALSE";
-    return steps(write.staged().rows(), List.of(), List.of(), kept);
+    return "SELECT * FROM (%s) steps WHERE starts_state OR %s"
+        .formatted(judged(write.staged().rows(), statesBefore(), List.of(), List.of()), kept);
   }
 
-  /** A query for the steps of a contest's keys: those that start a state, or meet the condition. */
-  String steps(Contest contest, String kept) {
-    return steps(
-        contest.decided(),
-        List.of(Contest.WON, Contest.OVERTURNS, Contest.RIVAL_OP),
-        List.of(layout.till(), Layout.CLOSES),
-        kept);
+  /** A query for the steps of a contest's winners, with what {@link Moves#undoing} asks about. */
+  String steps(Contest contest) {
+    return fill(
+        "SELECT * FROM (SELECT judged.*, {undoing} FROM ({judged}) judged) steps WHERE starts_state"
+            + " OR undoes",
+        "undoing",
+        Moves.undoingColumns(scope, write.dates().from()),
+        "judged",
+        judged(
+            contest.winners(),
+            statesBefore(),
+            List.of(Contest.RIVAL_OP),
+            List.of(layout.till(), Layout.CLOSES)));
+  }
+
+  /** A relation of the steps that these entries make from the states before their date. */
+  String fromBefore(String entries) {
+    return "(" + judged(entries, statesBefore(), List.of(), List.of()) + ")";
+  }
+
+  /** A relation of the steps that these entries make from their date's snapshot as it is now. */
+  String fromSnapshot(String entries) {
+    return "(" + judged(entries, scope.statesOn(write.dates().from()), List.of(), List.of()) + ")";
+  }
+
+  private String statesBefore() {
+    return scope.statesBefore(write.dates().from());
   }
 
   /** The fields of the state before it that every step has. */
@@ -58,11 +79,11 @@ final class Comparison {
         layout.since());
   }
 
-  private String steps(
-      String batch, List<Field> moreOfBatch, List<Field> moreOfState, String kept) {
+  private String judged(
+      String batch, String before, List<Field> moreOfBatch, List<Field> moreOfState) {
     boolean full = write.mode() == Write.Mode.FULL;
     List<Field> state = Field.concat(earlierFields(layout), moreOfState);
-    String before = scope.statesBefore(write.dates().from());
+
     String paired =
         fill(
             """
@@ -86,12 +107,12 @@ final class Comparison {
             "join",
             full ? "FULL JOIN" : "LEFT JOIN",
             "before",
-            full || scope.sql().prunesOuterJoins()
-                ? before
-                : "(" + scope.ofKeys(before, batch) + ")",
+            // Picking the keys first is cheaper than passing every scanned chunk through a wide
+            // join.
+            full ? before : "(" + scope.ofKeys(before, batch) + ")",
             "sameKey",
             scope.sameKey("b", "s"));
-    return "SELECT * FROM (" + Step.judged(scope, paired) + ") steps WHERE starts_state OR " + kept;
+    return Step.judged(scope, paired);
   }
 
   /** A query for the log entries of a full batch. */
@@ -105,7 +126,7 @@ final class Comparison {
 
   /** Adds to the tally how the batch compares with the state before its date. */
   static void count(Tally tally, String steps) {
-    tally.countEffects(Step.EFFECT, steps);
+    Step.count(tally, steps);
     tally.countIf("unstated", "NOT stated", steps);
   }
 }

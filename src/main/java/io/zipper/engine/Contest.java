@@ -1,6 +1,5 @@
 package io.zipper.engine;
 
-import static io.zipper.sql.Sql.allOf;
 import static io.zipper.sql.Sql.commas;
 import static io.zipper.sql.Sql.fill;
 
@@ -11,7 +10,6 @@ import io.zipper.warehouse.Layout;
 import io.zipper.warehouse.Op;
 import io.zipper.warehouse.Origin;
 import io.zipper.warehouse.Part;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
@@ -21,21 +19,18 @@ import java.util.Map;
  */
 final class Contest {
   /** Whether the batch's row became the date's entry for its key. */
-  static final Field WON = new Field("won", ColumnType.BOOLEAN);
-
-  /** Whether the row and its rival would show differently in the date's snapshot. */
-  static final Field OVERTURNS = new Field("overturns", ColumnType.BOOLEAN);
+  private static final Field WON = new Field("won", ColumnType.BOOLEAN);
 
   /** What the rival said, or NULL if there was none. */
-  static final Field RIVAL_OP = rival(Layout.OP);
+  static final Field RIVAL_OP = Layout.OP.prefixed("rival_");
 
   private static final String BEATS = "won AND rival_op IS NOT NULL";
+  private static final String LOSES = "live AND NOT won";
 
   private final Scope scope;
   private final Layout layout;
   private final Write write;
   private final List<Field> fields;
-  private final List<Field> ofRival;
   private final String rows;
 
   Contest(Scope scope, Write write) {
@@ -43,19 +38,7 @@ final class Contest {
     this.layout = scope.layout();
     this.write = write;
     this.fields = layout.fields(Part.LOG);
-    this.ofRival =
-        Field.concat(
-            layout.content(),
-            Layout.OP,
-            Layout.ORDINAL,
-            Layout.MARK,
-            Layout.ORIGIN,
-            Layout.ARRIVAL);
     this.rows = scope.session().materialize("contest", query());
-  }
-
-  private static Field rival(Field field) {
-    return field.prefixed("rival_");
   }
 
   private String query() {
@@ -75,21 +58,19 @@ final class Contest {
                 commas(fulls, scope::date));
     return fill(
         """
-        SELECT {fields}, {rival},
+        SELECT b.*, e.op AS rival_op,
                b.live AND NOT CASE WHEN e.op IS NULL THEN {toImplied} WHEN e.op = {defer} THEN FALSE
                                    ELSE {same} OR {toEntry} END AS won
         FROM ({incoming}) b LEFT JOIN {entries} e ON {match} {implied}\
         """,
-        "fields",
-        Field.list("b", fields),
-        "rival",
-        commas(ofRival, field -> field.in("e") + " AS " + rival(field)),
         "toImplied",
         fulls.isEmpty() ? "FALSE" : isEarlier("s", "FALSE"),
         "defer",
         Op.DEFER,
         "same",
-        sameRow("b", "e"),
+        // Redelivered events were dropped before they came this far, so no value of the log is
+        // read.
+        write.origin() == Origin.EVENT ? "FALSE" : sameRow("b", "e"),
         "toEntry",
         isEarlier("e", "(e.origin = " + Origin.EVENT + ")"),
         "incoming",
@@ -127,17 +108,45 @@ final class Contest {
     return "(NOT " + scope.sql().differ(left, right, compared) + ")";
   }
 
-  /** Counts the entries that lost to a row of the batch as {@code beaten}. */
+  /**
+   * Counts the rows that beat a rival as {@code beating}, and those that lost as {@code losing}.
+   */
   void count(Tally tally) {
-    tally.countIf("beaten", BEATS, rows);
+    tally.countIf("beating", BEATS, rows);
+    tally.countIf("losing", LOSES, rows);
   }
 
-  /** A relation of the entries that lost to a row of the batch. */
+  /** A relation of the rows that won, with {@link #RIVAL_OP}. */
+  String winners() {
+    return "(SELECT * FROM " + rows + " c WHERE won)";
+  }
+
+  /** A query for the keys and dates whose entry lost to a row of the batch. */
+  String overtaken() {
+    return slots(BEATS);
+  }
+
+  /** A query for the entries that lost to a row of the batch. */
   String beaten() {
-    Map<Field, String> entry = new HashMap<>();
-    ofRival.forEach(field -> entry.put(field, rival(field).name()));
-    return "(SELECT %s FROM %s c WHERE %s)"
-        .formatted(Scope.select(fields, "c", entry), rows, BEATS);
+    return rivals(BEATS);
+  }
+
+  /** A query for the entries that held their place. */
+  String unbeaten() {
+    return rivals(LOSES);
+  }
+
+  private String slots(String outcome) {
+    return "SELECT %s FROM %s c WHERE %s".formatted(Field.list(layout.slot()), rows, outcome);
+  }
+
+  private String rivals(String outcome) {
+    return "SELECT e.* FROM %s e %s (%s) c ON %s"
+        .formatted(
+            scope.entries(write.dates()),
+            scope.sql().semiJoin(),
+            slots(outcome),
+            scope.sameKeyAndDate("e", "c"));
   }
 
   /**
@@ -147,7 +156,6 @@ final class Contest {
   String admitted() {
     String entries =
         "SELECT %s FROM %s c".formatted(Scope.select(fields, "c", Map.of(Layout.LIVE, WON)), rows);
-    // Redelivered events were dropped before they came this far.
     if (write.origin() == Origin.EVENT) {
       return entries;
     }
@@ -164,29 +172,5 @@ final class Contest {
             sameRow("c", "k"));
     return "%s WHERE won UNION ALL SELECT * FROM %s l"
         .formatted(entries, scope.session().materialize("lost", unknown));
-  }
-
-  /**
-   * A relation of each contested key's entry once the contest is decided, with {@link #WON}, {@link
-   * #OVERTURNS} and {@link #RIVAL_OP}. No date may hold a full batch, where a row can lose to no
-   * entry.
-   */
-  String decided() {
-    return fill(
-        """
-        (SELECT {keys}, {entry}, live, won, rival_op, NOT (c.op = rival_op AND {same}) AS overturns
-         FROM {rows} c)\
-        """,
-        "keys",
-        scope.keys(),
-        "entry",
-        commas(
-            Field.concat(layout.content(), Layout.OP),
-            field ->
-                "CASE WHEN won THEN c.%s ELSE %s END AS %s".formatted(field, rival(field), field)),
-        "same",
-        allOf(layout.values(), field -> scope.sql().same(field.in("c"), rival(field).name())),
-        "rows",
-        rows);
   }
 }

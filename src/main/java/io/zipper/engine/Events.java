@@ -14,9 +14,7 @@ import io.zipper.warehouse.Reading;
 import java.util.List;
 import java.util.Map;
 
-/**
- * Drops the change events that were delivered before, and makes each key's last one of a date live.
- */
+/** Which of a post's change events count. */
 public final class Events {
   /**
    * A mark is this many characters that describe the event, and then some that name its delivery.
@@ -25,28 +23,30 @@ public final class Events {
 
   private Events() {}
 
+  /** The condition that an event is the last of those for its key and date, which makes it live. */
+  public static String isLast(String keyAndDate, String sequence, String ordinal) {
+    return "(row_number() OVER (PARTITION BY %s ORDER BY %s DESC, %s DESC) = 1)"
+        .formatted(keyAndDate, sequence, ordinal);
+  }
+
+  /** The batch without the events that were delivered before. */
   public static StagedBatch fresh(
       Reading warehouse, Table table, StagedBatch batch, DateRange dates) {
     Scope scope = new Scope(warehouse, table);
     Layout layout = scope.layout();
-    String events =
-        mayBeKnown(scope, batch.rows(), dates)
-            ? undelivered(scope, batch.rows(), dates)
-            : batch.rows();
-    String last =
-        "(row_number() OVER (PARTITION BY "
-            + scope.keys()
-            + ", dt ORDER BY seq DESC, ordinal DESC) = 1)";
+    if (!mayBeKnown(scope, batch.rows(), dates)) {
+      return batch;
+    }
+    String last = isLast(Field.list(layout.slot()), "seq", "ordinal");
     String rows =
         scope
             .session()
             .materialize(
                 "events",
-                "SELECT "
-                    + Scope.select(layout.batch(), "e", Map.of(Layout.LIVE, last))
-                    + " FROM "
-                    + events
-                    + " e");
+                "SELECT %s FROM %s e"
+                    .formatted(
+                        Scope.select(layout.batch(), "e", Map.of(Layout.LIVE, last)),
+                        undelivered(scope, batch.rows(), dates)));
     // The events that end up overtaken or repeated count as unchanged.
     return scope
         .session()

@@ -50,7 +50,7 @@ final class Founding {
     String started = replayed(write.staged().rows());
     String states = added(new Replay(scope).kept(started));
     Tally tally = new Tally(scope);
-    tally.countEffects("effect", started);
+    tally.countEffects(started);
     return plan(store(states, tally), tally.counts(write.staged()), states);
   }
 
@@ -113,7 +113,7 @@ final class Founding {
   }
 
   private static String added(String query) {
-    return "(SELECT a.*, 1 AS direction FROM (" + query + ") a)";
+    return "(" + StoredRows.coming("(" + query + ")") + ")";
   }
 
   private Plan plan(Change change, Counts counts, String states) {

@@ -1,5 +1,7 @@
 package io.zipper.engine;
 
+import static io.zipper.engine.StoredRows.coming;
+import static io.zipper.engine.StoredRows.going;
 import static io.zipper.sql.Sql.fill;
 
 import io.zipper.sql.Field;
@@ -26,7 +28,7 @@ final class LogEdits {
 
   /** The date's entries go, journal and all, and the batch's come. */
   String replacing() {
-    String removed = rows(scope.rows(Part.LOG, write.dates()), -1);
+    String removed = going(scope.rows(Part.LOG, write.dates()));
     return write.batch() == null ? removed : removed + " UNION ALL " + incoming();
   }
 
@@ -40,8 +42,8 @@ final class LogEdits {
             .materialize(
                 "changed",
                 Scope.difference(scope.entries(write.dates()), entries, compared, carried));
-    String side = "(SELECT * FROM " + changed + " c WHERE direction = %d)";
-    return rows(side.formatted(1), 1) + " UNION ALL " + overtaken(side.formatted(-1));
+    String side = "(SELECT " + Field.list(fields) + " FROM " + changed + " c WHERE direction = %d)";
+    return coming(side.formatted(1)) + " UNION ALL " + overtaken(side.formatted(-1));
   }
 
   /** Each row of the batch competes with what its date already says about its key. */
@@ -50,15 +52,17 @@ final class LogEdits {
       return incoming();
     }
     Contest contest = new Contest(scope, write);
-    return rows("(" + contest.admitted() + ")", 1) + " UNION ALL " + overtaken(contest.beaten());
+    return coming("(" + contest.admitted() + ")")
+        + " UNION ALL "
+        + overtaken(scope.session().materialize("beaten", contest.beaten()));
   }
 
   private String overtaken(String entries) {
-    return rows(entries, -1) + " UNION ALL " + rows("(" + journaled(entries) + ")", 1);
+    return going(entries) + " UNION ALL " + coming("(" + journaled(entries) + ")");
   }
 
   /** A query for those of the overtaken entries that the journal keeps, as no longer live. */
-  String journaled(String overtaken) {
+  private String journaled(String overtaken) {
     return fill(
         "SELECT {demoted} FROM {entries} e WHERE {journaled}",
         "demoted",
@@ -72,11 +76,6 @@ final class LogEdits {
   }
 
   private String incoming() {
-    return rows("(" + scope.entriesOf(write) + ")", 1);
-  }
-
-  private String rows(String relation, int direction) {
-    return "SELECT %s, %d AS direction FROM %s r"
-        .formatted(Field.list("r", fields), direction, relation);
+    return coming("(" + scope.entriesOf(write) + ")");
   }
 }

@@ -55,13 +55,9 @@ final class Rewrite {
               + pinned
               + " p)";
       edits =
-          "(SELECT * FROM "
-              + edits
-              + " x UNION ALL SELECT "
-              + logFields
-              + ", 1 AS direction FROM "
-              + pinned
-              + " p)";
+          "(SELECT * FROM %s x UNION ALL %s)"
+              .formatted(
+                  edits, StoredRows.coming("(SELECT " + logFields + " FROM " + pinned + " p)"));
     }
     Replay replay = new Replay(scope);
     String seeds =
@@ -123,10 +119,10 @@ final class Rewrite {
     StagedBatch batch = write.batch();
     String effects = effects(delta);
     if (batch == null) {
-      tally.countEffects("effect", "(" + effects + ")");
+      tally.countEffects("(" + effects + ")");
     } else if (write.mode() != Write.Mode.FULL) {
-      tally.countEffects(
-          Step.EFFECT,
+      Step.count(
+          tally,
           "(SELECT s.* FROM %s s %s %s b ON %s)"
               .formatted(
                   steps, scope.sql().semiJoin(), batch.rows(), scope.sameKeyAndDate("s", "b")));

@@ -60,7 +60,7 @@ final class Scope {
   }
 
   String sameKeyAndDate(String left, String right) {
-    return Field.match(left, right, Field.concat(layout.keys(), layout.dt()));
+    return Field.match(left, right, layout.slot());
   }
 
   /** The condition that an outer join found no row on that side. */

@@ -22,14 +22,17 @@ final class Step {
 
   /** What a step counts as, once it is {@link #judged}. */
   static final String EFFECT =
-      "CASE WHEN changes_values THEN " + effect("existed") + " ELSE 'unchanged' END";
+      "CASE WHEN NOT changes_values THEN 'unchanged' WHEN NOT existed THEN 'inserted' WHEN "
+          + PUTS
+          + " THEN 'updated' ELSE 'deleted' END";
 
   private Step() {}
 
-  /** What a step that changes something does to its key, given whether that existed. */
-  static String effect(String existed) {
-    return "CASE WHEN NOT %s THEN 'inserted' WHEN %s THEN 'updated' ELSE 'deleted' END"
-        .formatted(existed, PUTS);
+  /** Counts judged steps by their {@link #EFFECT}. */
+  static void count(Tally tally, String steps) {
+    tally.countIf("inserted", "changes_values AND NOT existed", steps);
+    tally.countIf("updated", "changes_values AND existed AND " + PUTS, steps);
+    tally.countIf("deleted", "changes_values AND NOT " + PUTS, steps);
   }
 
   static Field earlier(Field field) {

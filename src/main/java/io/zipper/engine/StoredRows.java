@@ -26,6 +26,20 @@ final class StoredRows {
     this.tally = tally;
   }
 
+  /** A query for a relation's rows, as rows that come. */
+  static String coming(String relation) {
+    return directed(relation, 1);
+  }
+
+  /** A query for a relation's rows, as rows that go. */
+  static String going(String relation) {
+    return directed(relation, -1);
+  }
+
+  private static String directed(String relation, int direction) {
+    return "SELECT r.*, %d AS direction FROM %s r".formatted(direction, relation);
+  }
+
   StoredRows log(String entries) {
     return part(Part.LOG, entries, "TRUE");
   }
@@ -74,6 +88,7 @@ final class StoredRows {
                             + Field.list(layout.identity(part))
                             + source
                             + " AND direction = -1",
+                    null,
                     added.isEmpty()
                         ? null
                         : "SELECT "

@@ -47,10 +47,10 @@ final class Tally {
     sum(name, one(condition), relation);
   }
 
-  /** Counts the rows of the relation by the effect that the expression names. */
-  void countEffects(String effect, String relation) {
+  /** Counts the rows of the relation by their column {@code effect}. */
+  void countEffects(String relation) {
     Stream.of("inserted", "updated", "deleted")
-        .forEach(name -> countIf(name, effect + " = '" + name + "'", relation));
+        .forEach(name -> countIf(name, "effect = '" + name + "'", relation));
   }
 
   /** Counts the rows that meet the condition, and notes the days under which a part files them. */
@@ -67,7 +67,8 @@ final class Tally {
     amounts.computeIfAbsent(scan, unused -> new LinkedHashMap<>()).put(name, amount);
   }
 
-  Tally run() {
+  /** Adds to the totals what has been asked for since the last run. */
+  void run() {
     List<Scan> scans = List.copyOf(amounts.keySet());
     int width = amounts.values().stream().mapToInt(Map::size).max().orElse(0);
     List<List<String>> names = new ArrayList<>();
@@ -91,7 +92,8 @@ final class Tally {
                 scope.sql().text("filed", ColumnType.DATE),
                 numbered(width, i -> "sum(amount" + i + ")"),
                 String.join(" UNION ALL ", queries));
-    return scope
+    amounts.clear();
+    scope
         .session()
         .read(
             query,

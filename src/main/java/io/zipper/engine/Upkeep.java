@@ -31,9 +31,7 @@ public final class Upkeep {
     String states =
         scope
             .session()
-            .materialize(
-                "states",
-                "SELECT s.*, 1 AS direction FROM (" + new Replay(scope).everything() + ") s");
+            .materialize("states", StoredRows.coming("(" + new Replay(scope).everything() + ")"));
     Tally tally = new Tally(scope);
     StoredRows rows = new StoredRows(scope, tally).states(states);
     tally.run();
@@ -116,11 +114,8 @@ public final class Upkeep {
     Session session = scope.session();
     StoredRows rows =
         new StoredRows(scope, tally)
-            .log(
-                session.materialize(
-                    "entries", "SELECT e.*, -1 AS direction FROM " + entries + " e"))
-            .states(
-                session.materialize("states", "SELECT s.*, -1 AS direction FROM " + states + " s"));
+            .log(session.materialize("entries", StoredRows.going(entries)))
+            .states(session.materialize("states", StoredRows.going(states)));
     tally.run();
     return rows.change(next);
   }

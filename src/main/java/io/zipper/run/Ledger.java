@@ -126,7 +126,10 @@ public class Ledger {
                 "SELECT * FROM job_run WHERE seq < :before"
                     + (table == null ? "" : " AND table_name = :table")
                     + (status == null ? "" : " AND status = :status")
-                    + " ORDER BY seq DESC LIMIT :limit")
+                    // H2 stops at the limit only if the order names all of its index.
+                    + " ORDER BY "
+                    + (table != null ? "table_name, " : status != null ? "status, " : "")
+                    + "seq DESC LIMIT :limit")
             .param("before", requireNonNullElse(before, Long.MAX_VALUE))
             .param("table", String.valueOf(table))
             .param("status", String.valueOf(status))
@@ -158,7 +161,7 @@ public class Ledger {
     return jdbc.sql(
             """
             SELECT * FROM job_run WHERE table_name = ? AND status = 'succeeded' AND dry_run = FALSE
-              AND kind IN ('full', 'incremental', 'changes', 'import') ORDER BY seq DESC LIMIT 1\
+              AND kind IN ('full', 'incremental', 'changes', 'import') ORDER BY table_name, seq DESC LIMIT 1\
             """)
         .param(table.value())
         .query(Ledger::run)

@@ -20,6 +20,7 @@ import java.util.Optional;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.slf4j.MDC;
@@ -96,54 +97,73 @@ public class Runner {
   public <T> T inTurn(TableName table, Function<Cancellation, T> work) {
     checkRoom();
     try {
-      return queues.add(table, () -> holding(table, work)).join();
+      Cancellation cancellation = new Cancellation();
+      return queues
+          .add(table, () -> holding(table, cancellation, () -> work.apply(cancellation)))
+          .join();
     } catch (CompletionException e) {
       throw Problem.from(requireNonNullElse(e.getCause(), e));
     }
   }
 
-  private <T> T holding(TableName table, Function<Cancellation, T> work) {
-    Cancellation cancellation = new Cancellation();
+  private <T> T holding(TableName table, Cancellation cancellation, Supplier<T> work) {
     try {
-      acquire(table, cancellation);
-      return work.apply(cancellation);
+      leases.acquire(table, cancellation);
+      // Receipts are only kept for a few commits, so earlier runs are settled before the next.
+      recovery.settleAbandoned(table::equals, tickets::containsKey);
+      return work.get();
     } finally {
       leases.release(table);
     }
   }
 
-  private void acquire(TableName table, Cancellation cancellation) {
-    leases.acquire(table, cancellation);
-    // Receipts are only kept for a few commits, so earlier runs are settled before the next.
-    recovery.settleAbandoned(table::equals, tickets::containsKey);
+  /** Does the work in the table's turn, and then tidies the table. */
+  private void holdingAndTidying(TableName table, Cancellation cancellation, Runnable work) {
+    holding(
+        table,
+        cancellation,
+        () -> {
+          work.run();
+          if (!stopping) {
+            quietly("tidy the table", () -> warehouse.tidy(table, cancellation));
+          }
+          return table;
+        });
   }
 
   private void perform(Ticket ticket) {
-    if (!ticket.claim()) {
-      return;
-    }
-    TableName table = ticket.run().table();
-    Cancellation cancellation = ticket.progress().cancellation();
-    try (MDC.MDCCloseable unused = MDC.putCloseable("run", ticket.run().id())) {
-      try {
-        acquire(table, cancellation);
-        ticket.advance(ticket.run().started(clock));
-        ticket.progress().enter(Progress.Phase.READING);
-        ledger.update(ticket.run());
-        try (Writing writing = warehouse.write(table, cancellation)) {
-          Outcome outcome =
-              ticket.order().job().run(new Turn(ticket.run().id(), writing, ticket.progress()));
-          // Before the work tables are dropped, which the caller need not wait for.
-          end(ticket, ticket.run().succeeded(outcome, clock));
-        }
-      } catch (RuntimeException | Error e) {
-        fail(ticket, e);
-      } finally {
-        if (!stopping && ticket.run().startedAt() != null) {
-          quietly("tidy the table", () -> warehouse.tidy(table, cancellation));
-        }
-        leases.release(table);
+    if (ticket.claim()) {
+      try (MDC.MDCCloseable unused = MDC.putCloseable("run", ticket.run().id())) {
+        failing(
+            ticket,
+            () ->
+                holdingAndTidying(
+                    ticket.run().table(),
+                    ticket.progress().cancellation(),
+                    () -> failing(ticket, () -> write(ticket))));
       }
+    }
+  }
+
+  private void write(Ticket ticket) {
+    ticket.advance(ticket.run().started(clock));
+    ticket.progress().enter(Progress.Phase.READING);
+    ledger.update(ticket.run());
+    try (Writing writing =
+        warehouse.write(ticket.run().table(), ticket.progress().cancellation())) {
+      Outcome outcome =
+          ticket.order().job().run(new Turn(ticket.run().id(), writing, ticket.progress()));
+      // Before the work tables are dropped, which the caller need not wait for.
+      end(ticket, ticket.run().succeeded(outcome, clock));
+    }
+  }
+
+  /** Fails the run with whatever the work throws. */
+  private void failing(Ticket ticket, Runnable work) {
+    try {
+      work.run();
+    } catch (RuntimeException | Error e) {
+      fail(ticket, e);
     }
   }
 
@@ -199,11 +219,15 @@ public class Runner {
     quietly("report the run", () -> events.publishEvent(last));
     ticket.finish(last);
     // After the answer, since deleting a large upload takes a while.
-    forget(ticket);
+    discardInput(ticket);
   }
 
   private void forget(Ticket ticket) {
     tickets.remove(ticket.run().id());
+    discardInput(ticket);
+  }
+
+  private static void discardInput(Ticket ticket) {
     Optional.ofNullable(ticket.order().input()).ifPresent(Scratch::close);
   }
 
@@ -213,15 +237,11 @@ public class Runner {
    */
   void recover() {
     for (TableName table : recovery.settleAbandoned(any -> true, tickets::containsKey)) {
-      Runnable tidy =
+      queues.start(
+          table,
           () ->
-              holding(
-                  table,
-                  cancellation -> {
-                    warehouse.tidy(table, cancellation);
-                    return table;
-                  });
-      queues.start(table, () -> quietly("tidy the table", tidy));
+              quietly(
+                  "take the table", () -> holdingAndTidying(table, new Cancellation(), () -> {})));
     }
   }
 

@@ -31,9 +31,6 @@ public interface Dialect {
   /** The keywords of a join that keeps each left row once if it has a match. */
   String semiJoin();
 
-  /** Whether an outer join by itself leaves unread the rows of its inner side that cannot match. */
-  boolean prunesOuterJoins();
-
   /** A window function that gives the frame's first value that is not NULL. */
   String firstNonNull(String value);
 
@@ -42,6 +39,11 @@ public interface Dialect {
 
   /** The value as another type, or NULL where that would change it. */
   String convert(String value, ColumnType from, ColumnType to, ZoneId zone);
+
+  /** Text as a type, as {@link #convert} gives it. Any but the most common spelling may be NULL. */
+  default String parseCommon(String text, ColumnType type, ZoneId zone) {
+    return convert(text, ColumnType.STRING, type, zone);
+  }
 
   /** A window function that numbers rows from one, in the order of the scan where there is one. */
   String rowNumber();

@@ -22,7 +22,7 @@ final class Ranking {
   static TypedRows decide(TypedRows typed, boolean oneDate) {
     Session session = typed.session();
     Layout layout = new Layout(typed.table());
-    List<Field> slot = Field.concat(layout.keys(), layout.dt());
+    List<Field> slot = layout.slot();
     long rows = typed.census().rows();
     if (rows < 2
         || session.countDistinct(typed.relation(), oneDate ? layout.keys() : slot, rows) == rows) {

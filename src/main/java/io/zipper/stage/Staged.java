@@ -38,10 +38,7 @@ public record Staged(Table table, StagedBatch batch) {
     return of(warehouse, Ranking.decide(typed, intake.dates().isOneDate()));
   }
 
-  /**
-   * Stages change events, whose order is their own. The engine's {@code Events} picks the live
-   * ones.
-   */
+  /** Stages change events, whose order is their own. */
   public static Staged events(Reading warehouse, RawRows raw, DateRange dates, Progress progress) {
     return of(
         warehouse,

@@ -38,9 +38,10 @@ record TypedRows(Session session, Table table, String relation, long read, Censu
   /** What a batch's live rows do. */
   record Census(long rows, long deletes, long deferred, @Nullable LocalDateTime latestChange) {
     static String selectList(Dialect sql) {
-      return "count(*), %s, %s, %s"
+      return "%s, %s, %s, %s"
           .formatted(
-              Sql.countIf("op = " + Op.DELETE),
+              Sql.countIf("live"),
+              Sql.countIf("live AND op = " + Op.DELETE),
               Sql.countIf("op = " + Op.DEFER),
               sql.text(
                   "max(CASE WHEN op <> " + Op.DEFER + " THEN changed_at END)",
@@ -59,7 +60,8 @@ record TypedRows(Session session, Table table, String relation, long read, Censu
     }
   }
 
-  private record Checked(Census census, long faults) {}
+  /** Rows as one way of typing gave them. */
+  private record Attempt(String rows, Census census, long read, long faults) {}
 
   /** Types the raw rows, and refuses them if one has a bad value or a NULL key. */
   static TypedRows of(Table stored, RawRows raw, Intake intake, Progress progress) {
@@ -74,30 +76,42 @@ record TypedRows(Session session, Table table, String relation, long read, Censu
     Session session = raw.session();
     ColumnMatch match = new ColumnMatch(stored, raw.columns(), intake, progress);
     Typing typing = new Typing(raw, match, intake);
+    List<Field> keys = new Layout(match.table()).keys();
+    String faulty = "misfit IS NOT NULL OR " + anyOf(keys, key -> key + " IS NULL");
+    // Machines write events, and planning for every spelling takes longer than typing a post twice.
+    Attempt checked =
+        intake.kind() == Intake.Kind.EVENTS
+            ? attempt(raw, typing.ofCommonSpellings(), faulty, progress)
+            : null;
+    if (checked == null || checked.faults() > 0) {
+      checked = attempt(raw, typing, faulty, progress);
+    }
+    Census census = checked.census();
+    long faults = checked.faults();
+    progress.rowsRead(checked.read());
+    match.checkComplete(census.rows() > census.deletes() + census.deferred(), progress);
+    if (faults > 0) {
+      throw session.one(
+          "SELECT row_no, misfit, misfit_text, %s FROM (%s) b WHERE %s ORDER BY row_no LIMIT 1"
+              .formatted(commas(keys, key -> key + " IS NULL"), typing.query(true), faulty),
+          row -> fault(row, typing, match.table(), faults));
+    }
+    return new TypedRows(session, match.table(), checked.rows(), checked.read(), census)
+        .withoutErased(intake, progress);
+  }
+
+  private static Attempt attempt(RawRows raw, Typing typing, String faulty, Progress progress) {
+    Session session = raw.session();
     String query = typing.query(false);
     String rows =
         raw.cheapToReread() && !typing.converts()
             ? "(" + query + ")"
             : session.materialize("typed", query);
     progress.enter(Progress.Phase.CHECKING);
-    List<Field> keys = new Layout(match.table()).keys();
-    String faulty = "misfit IS NOT NULL OR " + anyOf(keys, key -> key + " IS NULL");
-    Checked checked =
-        session.one(
-            "SELECT %s, %s FROM %s b"
-                .formatted(Census.selectList(session.dialect()), Sql.countIf(faulty), rows),
-            row -> new Checked(Census.read(row), row.getLong(5)));
-    Census census = checked.census();
-    progress.rowsRead(census.rows());
-    match.checkComplete(census.rows() > census.deletes() + census.deferred(), progress);
-    if (checked.faults() > 0) {
-      throw session.one(
-          "SELECT row_no, misfit, misfit_text, %s FROM (%s) b WHERE %s ORDER BY row_no LIMIT 1"
-              .formatted(commas(keys, key -> key + " IS NULL"), typing.query(true), faulty),
-          row -> fault(row, typing, match.table(), checked.faults()));
-    }
-    return new TypedRows(session, match.table(), rows, census.rows(), census)
-        .withoutErased(intake, progress);
+    return session.one(
+        "SELECT %s, count(*), %s FROM %s b"
+            .formatted(Census.selectList(session.dialect()), Sql.countIf(faulty), rows),
+        row -> new Attempt(rows, Census.read(row), row.getLong(5), row.getLong(6)));
   }
 
   private static Problem fault(ResultSet row, Typing typing, Table table, long faults)

@@ -2,9 +2,11 @@ package io.zipper.stage;
 
 import static io.zipper.sql.Sql.commas;
 import static io.zipper.sql.Sql.fill;
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
+import io.zipper.engine.Events;
 import io.zipper.sql.Dialect;
 import io.zipper.sql.Field;
 import io.zipper.table.Column;
@@ -32,6 +34,7 @@ final class Typing {
   private final Layout layout;
   private final Definition definition;
   private final Dialect sql;
+  private final boolean commonOnly;
   private final List<Conversion> conversions = new ArrayList<>();
 
   /**
@@ -42,12 +45,22 @@ final class Typing {
   record Conversion(RawColumn column, @Nullable ColumnType type, boolean always) {}
 
   Typing(RawRows raw, ColumnMatch match, Intake intake) {
+    this(raw, match, intake, false);
+  }
+
+  private Typing(RawRows raw, ColumnMatch match, Intake intake, boolean commonOnly) {
+    this.commonOnly = commonOnly;
     this.raw = raw;
     this.match = match;
     this.intake = intake;
     this.layout = new Layout(match.table());
     this.definition = match.table().definition();
     this.sql = raw.session().dialect();
+  }
+
+  /** A typing to which text fits only in the most common spelling of its type. */
+  Typing ofCommonSpellings() {
+    return new Typing(raw, match, intake, true);
   }
 
   /** The conversion that a row's {@code misfit} names. */
@@ -98,6 +111,14 @@ final class Typing {
     raw.given().keySet().stream()
         .filter(name -> !name.equals("op"))
         .forEach(name -> fields.put(name, "given_" + name));
+    if (intake.kind() == Intake.Kind.EVENTS) {
+      fields.put(
+          "live",
+          Events.isLast(
+              commas(layout.slot(), field -> requireNonNull(fields.get(field.name()))),
+              "given_seq",
+              "given_ordinal"));
+    }
     String op = op(changedAt);
     fields.put("misfit", misfit(String::valueOf, ColumnType.INT));
     List<String> read = new ArrayList<>();
@@ -151,9 +172,13 @@ final class Typing {
   private String converted(int index) {
     Conversion conversion = conversions.get(index);
     ColumnType type = conversion.type();
-    return type == null
-        ? sql.nullOf(ColumnType.STRING)
-        : sql.convert("r" + index, conversion.column().type(), type, definition.zone());
+    ColumnType from = conversion.column().type();
+    if (type == null) {
+      return sql.nullOf(ColumnType.STRING);
+    }
+    return commonOnly && from.equals(ColumnType.STRING)
+        ? sql.parseCommon("r" + index, type, definition.zone())
+        : sql.convert("r" + index, from, type, definition.zone());
   }
 
   private boolean canFail(Conversion conversion) {

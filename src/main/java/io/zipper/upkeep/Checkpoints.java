@@ -10,34 +10,44 @@ import org.springframework.stereotype.Component;
 
 /**
  * Has the embedded database write out its recent rows, which bounds its memory and the time of a
- * recovery.
+ * recovery. It waits for a pause in the writes if it can, since a checkpoint holds them up, and
+ * compresses rows that a sort may be about to move.
  */
 @Component
 class Checkpoints {
-  private static final Duration INTERVAL = Duration.ofSeconds(30);
-
+  private static final Duration PAUSE = Duration.ofSeconds(15);
+  private static final Duration LONGEST_WAIT = Duration.ofMinutes(5);
   // A checkpoint writes a whole block for each table that changed, however little.
   private static final long WORTH_A_CHECKPOINT = 16 << 20;
 
   private final Workbench workbench;
   private final Clock clock;
-  private Instant due;
+  private long logBytes;
+  private Instant lastWrite;
+  private Instant lastCheckpoint;
 
   Checkpoints(Workbench workbench, Clock clock) {
     this.workbench = workbench;
     this.clock = clock;
-    this.due = clock.instant().plus(INTERVAL);
+    this.lastWrite = clock.instant();
+    this.lastCheckpoint = lastWrite;
   }
 
-  /**
-   * Once one is due it is tried often, since among busy tables there is seldom a moment with no
-   * commit.
-   */
+  /** It is tried often, since among busy tables there is seldom a moment with no commit. */
   @Scheduled(fixedDelay = 200, timeUnit = TimeUnit.MILLISECONDS)
   void tryWhenDue() {
-    if (clock.instant().isAfter(due)
-        && (workbench.logBytes() < WORTH_A_CHECKPOINT || workbench.checkpoint())) {
-      due = clock.instant().plus(INTERVAL);
+    Instant now = clock.instant();
+    long bytes = workbench.logBytes();
+    if (bytes != logBytes) {
+      logBytes = bytes;
+      lastWrite = now;
+    }
+    boolean timely =
+        now.isAfter(lastWrite.plus(PAUSE)) || now.isAfter(lastCheckpoint.plus(LONGEST_WAIT));
+    boolean due = workbench.isLogNearlyFull() || (timely && bytes > WORTH_A_CHECKPOINT);
+    // The pause after the last one keeps a failing checkpoint from being tried without end.
+    if (due && now.isAfter(lastCheckpoint.plus(PAUSE)) && workbench.checkpoint()) {
+      lastCheckpoint = clock.instant();
     }
   }
 }

@@ -30,18 +30,25 @@ public record Change(Table table, Map<Part, Edit> edits) {
    *
    * @param clears every stored row goes
    * @param removed a query with the fields of {@link Layout#identity}
+   * @param overtaken a query for keys and dates whose stored log entries stay, but are no longer
+   *     live
    * @param added a query with the fields of {@link Layout#fields}, in that order
    * @param days every day under which a removed or added row is filed
    */
   public record Edit(
       boolean clears,
       @Nullable String removed,
+      @Nullable String overtaken,
       @Nullable String added,
       NavigableSet<LocalDate> days) {
 
     /** An edit whose rows are all filed under one date. */
     public static Edit on(BusinessDate date, @Nullable String removed, @Nullable String added) {
-      return new Edit(false, removed, added, new TreeSet<>(Set.of(date.day())));
+      return new Edit(false, removed, null, added, new TreeSet<>(Set.of(date.day())));
+    }
+
+    public Edit overtaking(String keysAndDates) {
+      return new Edit(clears, removed, keysAndDates, added, days);
     }
 
     /** The dates that the days span. */

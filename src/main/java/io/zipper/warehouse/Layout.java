@@ -186,10 +186,15 @@ public final class Layout {
             CLOSES);
   }
 
+  /** The fields for which the log has at most one live entry. */
+  public List<Field> slot() {
+    return Field.concat(keys, dt());
+  }
+
   /** The fields that tell a row from every other of its part. */
   public List<Field> identity(Part part) {
     return switch (part) {
-      case LOG -> Field.concat(keys, dt(), ARRIVAL, ORDINAL);
+      case LOG -> Field.concat(slot(), ARRIVAL, ORDINAL);
       case OPEN -> keys;
       case CLOSED -> Field.concat(keys, till());
     };
@@ -224,6 +229,9 @@ public final class Layout {
             fields(part),
             field -> {
               Field old = had.get(field.name());
+              if (field.equals(old)) {
+                return field.name();
+              }
               return (old == null
                       ? sql.nullOf(field.type())
                       : sql.widen(old.name(), old.type(), field.type()))

@@ -78,7 +78,7 @@ public final class Versions {
           Field stored = layout.originals().contains(field) ? Layout.first(field) : field;
           boolean latest =
               layout.originals().contains(field) || layout.overwritten().contains(field);
-          return stored.in(latest ? "o" : state) + " AS " + field;
+          return stored.in(latest ? "o" : state) + (stored.equals(field) ? "" : " AS " + field);
         });
   }
 

@@ -53,11 +53,6 @@ public final class DuckDbDialect implements Dialect {
   }
 
   @Override
-  public boolean prunesOuterJoins() {
-    return true;
-  }
-
-  @Override
   public String firstNonNull(String value) {
     return "first_value(" + value + " IGNORE NULLS)";
   }
@@ -104,6 +99,11 @@ public final class DuckDbDialect implements Dialect {
         type(from),
         "value",
         value);
+  }
+
+  @Override
+  public String parseCommon(String text, ColumnType type, ZoneId zone) {
+    return TextConversions.parseCommon(text, type, zone);
   }
 
   private static boolean isQuantity(ColumnType type) {

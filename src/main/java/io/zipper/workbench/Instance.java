@@ -1,8 +1,6 @@
 package io.zipper.workbench;
 
-import com.sun.management.OperatingSystemMXBean;
 import java.io.File;
-import java.lang.management.ManagementFactory;
 import java.nio.file.Path;
 import java.sql.DriverManager;
 import java.sql.SQLException;
@@ -30,12 +28,8 @@ final class Instance {
     settings.setProperty("storage_compatibility_version", STORAGE_VERSION);
 
     settings.setProperty("temp_directory", scratchRoot.resolve("spill").toString());
-    long memory =
-        bounds.memoryLimit() == null ? machineMemory() / 2 : bounds.memoryLimit().toBytes();
-    settings.setProperty("memory_limit", memory + "B");
-    // Only a backstop: a checkpoint that waits for a sort does not compress rows that are about to
-    // move.
-    settings.setProperty("checkpoint_threshold", Math.min(memory / 4, 1L << 30) + "B");
+    settings.setProperty("memory_limit", bounds.memoryBytes() + "B");
+    settings.setProperty("checkpoint_threshold", bounds.logBytes() + "B");
     if (bounds.spillLimit() != null) {
       settings.setProperty("max_temp_directory_size", bounds.spillLimit().toBytes() + "B");
     }
@@ -52,9 +46,5 @@ final class Instance {
       statement.execute("SET lock_configuration = true");
     }
     return connection;
-  }
-
-  private static long machineMemory() {
-    return ManagementFactory.getPlatformMXBean(OperatingSystemMXBean.class).getTotalMemorySize();
   }
 }

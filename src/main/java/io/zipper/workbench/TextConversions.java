@@ -22,59 +22,83 @@ final class TextConversions {
   private TextConversions() {}
 
   static String parse(String text, ColumnType type, ZoneId zone) {
+    return parse(text, type, zone, common(type) + "\n" + others(type));
+  }
+
+  /** Reads only the common spelling, which takes a fraction of the time to plan. */
+  static String parseCommon(String text, ColumnType type, ZoneId zone) {
+    return parse(text, type, zone, common(type));
+  }
+
+  private static String common(ColumnType type) {
+    return switch (type.kind()) {
+      case STRING -> "";
+      case BOOLEAN ->
+          """
+          WHEN lower({trimmed}) IN ('true', 't', 'yes', 'y', '1') THEN TRUE
+          WHEN lower({trimmed}) IN ('false', 'f', 'no', 'n', '0') THEN FALSE\
+          """;
+      case INT, BIGINT, DECIMAL -> "WHEN CAST({cast} AS VARCHAR) = {text} THEN {cast}";
+      // Up to 15 digits always survive.
+      case DOUBLE ->
+          """
+          WHEN contains({text}, '_') THEN NULL
+          WHEN strlen({text}) <= 15 AND isfinite({cast}) THEN {cast}\
+          """;
+      case DATE -> "WHEN strlen({text}) = 10 AND CAST({cast} AS VARCHAR) = {text} THEN {cast}";
+      case TIMESTAMP -> "WHEN regexp_full_match({text}, {isoWall}) THEN {cast}";
+      case BINARY -> "WHEN TRUE THEN TRY(from_base64({trimmed}))";
+    };
+  }
+
+  private static String others(ColumnType type) {
+    return switch (type.kind()) {
+      case STRING, BOOLEAN, BINARY -> "";
+      // An exponent may not stand for digits that are not there, as in Excel's 1.23457E+11.
+      case INT, BIGINT, DECIMAL ->
+          """
+          WHEN regexp_full_match({trimmed}, {exact}) THEN TRY_CAST({trimmed} AS {type})
+          WHEN regexp_full_match({trimmed}, '[-+]?\\d(\\.\\d{1,14})?[eE][-+]?\\d\\d?')
+           AND strlen(regexp_extract({trimmed}, '\\.(\\d+)', 1)) >= TRY_CAST(regexp_extract({trimmed}, '[eE](.*)', 1) AS INT)
+           AND CAST(CAST(TRY_CAST({trimmed} AS {type}) AS VARCHAR) AS DOUBLE) = TRY_CAST({trimmed} AS DOUBLE)
+          THEN TRY_CAST({trimmed} AS {type})\
+          """;
+      // A longer number must be the spelling of a double.
+      case DOUBLE ->
+          """
+          WHEN regexp_full_match({trimmed}, '(?i)nan|[-+]?inf(inity)?') THEN TRY_CAST({trimmed} AS DOUBLE)
+          WHEN regexp_full_match({trimmed}, '[-+]?\\d+')
+          THEN CASE WHEN TRY_CAST(TRY_CAST({trimmed} AS DOUBLE) AS HUGEINT) = TRY_CAST({trimmed} AS HUGEINT)
+                    THEN TRY_CAST({trimmed} AS DOUBLE) END
+          WHEN (strlen({text}) <= 18
+                OR strlen(trim(regexp_replace({trimmed}, '[eE].*|[-+.]', '', 'g'), '0')) <= 17)
+           AND isfinite(TRY_CAST({trimmed} AS DOUBLE)) THEN TRY_CAST({trimmed} AS DOUBLE)\
+          """;
+      case DATE ->
+          "WHEN regexp_full_match({trimmed}, {midnight}) THEN CAST(TRY_CAST({iso} AS TIMESTAMP) AS"
+              + " DATE)";
+      case TIMESTAMP ->
+          """
+          WHEN regexp_full_match({trimmed}, {wall}) THEN TRY_CAST({iso} AS TIMESTAMP)
+          WHEN regexp_full_match({trimmed}, {instant}) THEN {inZone}\
+          """;
+    };
+  }
+
+  private static String parse(String text, ColumnType type, ZoneId zone, String spellings) {
+    if (type.equals(ColumnType.STRING)) {
+      return text;
+    }
     String trimmed = "trim(" + text + ", " + SQL.string(" \t\u00a0\u3000") + ")";
-    String template =
-        switch (type.kind()) {
-          case STRING -> "{text}";
-          case BOOLEAN ->
-              """
-              CASE WHEN lower({trimmed}) IN ('true', 't', 'yes', 'y', '1') THEN TRUE
-                   WHEN lower({trimmed}) IN ('false', 'f', 'no', 'n', '0') THEN FALSE END\
-              """;
-          // An exponent may not stand for digits that are not there, as in Excel's 1.23457E+11.
-          case INT, BIGINT, DECIMAL ->
-              """
-              CASE WHEN CAST(TRY_CAST({text} AS {type}) AS VARCHAR) = {text} THEN TRY_CAST({text} AS {type})
-                   WHEN regexp_full_match({trimmed}, {exact}) THEN TRY_CAST({trimmed} AS {type})
-                   WHEN regexp_full_match({trimmed}, '[-+]?\\d(\\.\\d{1,14})?[eE][-+]?\\d\\d?')
-                    AND strlen(regexp_extract({trimmed}, '\\.(\\d+)', 1)) >= TRY_CAST(regexp_extract({trimmed}, '[eE](.*)', 1) AS INT)
-                    AND CAST(CAST(TRY_CAST({trimmed} AS {type}) AS VARCHAR) AS DOUBLE) = TRY_CAST({trimmed} AS DOUBLE)
-                   THEN TRY_CAST({trimmed} AS {type}) END\
-              """;
-          // Up to 15 digits always survive. A longer number must be the spelling of a double.
-          case DOUBLE ->
-              """
-              CASE WHEN contains({text}, '_') THEN NULL
-                   WHEN strlen({text}) <= 15 AND isfinite(TRY_CAST({text} AS DOUBLE)) THEN TRY_CAST({text} AS DOUBLE)
-                   WHEN regexp_full_match({trimmed}, '(?i)nan|[-+]?inf(inity)?') THEN TRY_CAST({trimmed} AS DOUBLE)
-                   WHEN regexp_full_match({trimmed}, '[-+]?\\d+')
-                   THEN CASE WHEN TRY_CAST(TRY_CAST({trimmed} AS DOUBLE) AS HUGEINT) = TRY_CAST({trimmed} AS HUGEINT)
-                             THEN TRY_CAST({trimmed} AS DOUBLE) END
-                   WHEN (strlen({text}) <= 18
-                         OR strlen(trim(regexp_replace({trimmed}, '[eE].*|[-+.]', '', 'g'), '0')) <= 17)
-                    AND isfinite(TRY_CAST({trimmed} AS DOUBLE)) THEN TRY_CAST({trimmed} AS DOUBLE) END\
-              """;
-          case DATE ->
-              """
-              CASE WHEN strlen({text}) = 10 AND CAST(TRY_CAST({text} AS DATE) AS VARCHAR) = {text}
-                   THEN TRY_CAST({text} AS DATE)
-                   WHEN regexp_full_match({trimmed}, {midnight}) THEN CAST(TRY_CAST({iso} AS TIMESTAMP) AS DATE) END\
-              """;
-          case TIMESTAMP ->
-              """
-              CASE WHEN regexp_full_match({text}, {isoWall}) THEN TRY_CAST({text} AS TIMESTAMP)
-                   WHEN regexp_full_match({trimmed}, {wall}) THEN TRY_CAST({iso} AS TIMESTAMP)
-                   WHEN regexp_full_match({trimmed}, {instant}) THEN {inZone} END\
-              """;
-          case BINARY -> "TRY(from_base64({trimmed}))";
-        };
     String iso =
         "regexp_replace(regexp_replace(%s, %s, '\\1-\\2\\4-\\3\\5'), '^([^:]*:\\d\\d)($|[^:\\d])', '\\1:00\\2')"
             .formatted(trimmed, SQL.string("^" + DAY));
     String utc =
         "timezone('UTC', TRY_CAST(regexp_replace(" + iso + ", ' ([-+Z])', '\\1') AS TIMESTAMPTZ))";
     return fill(
-        template,
+        "CASE " + spellings + " END",
+        "cast",
+        "TRY_CAST(" + text + " AS " + SQL.type(type) + ")",
         "text",
         text,
         "trimmed",

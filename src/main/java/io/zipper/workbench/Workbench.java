@@ -1,11 +1,13 @@
 package io.zipper.workbench;
 
+import com.sun.management.OperatingSystemMXBean;
 import io.zipper.problem.Code;
 import io.zipper.sql.Cancellation;
 import io.zipper.sql.SqlFailure;
 import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.lang.management.ManagementFactory;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
@@ -44,7 +46,19 @@ public final class Workbench implements AutoCloseable {
    * @param memoryLimit by default, half of the machine's memory
    * @param spillLimit by default, 90% of the free disk
    */
-  public record Bounds(@Nullable DataSize memoryLimit, @Nullable DataSize spillLimit) {}
+  public record Bounds(@Nullable DataSize memoryLimit, @Nullable DataSize spillLimit) {
+    long memoryBytes() {
+      return memoryLimit == null
+          ? ManagementFactory.getPlatformMXBean(OperatingSystemMXBean.class).getTotalMemorySize()
+              / 2
+          : memoryLimit.toBytes();
+    }
+
+    /** The write-ahead log's rows stay in memory, and a recovery reads all of them. */
+    long logBytes() {
+      return Math.min(memoryBytes() / 4, 1L << 30);
+    }
+  }
 
   /** Opens the database in that file, or one in memory, and clears what a crash left in scratch. */
   public Workbench(Path dataDir, @Nullable Path database, Bounds bounds) {
@@ -118,6 +132,14 @@ public final class Workbench implements AutoCloseable {
   /** The size of the write-ahead log. */
   public long logBytes() {
     return database == null ? 0 : new File(database + ".wal").length();
+  }
+
+  /**
+   * Whether the write-ahead log nears the size at which DuckDB makes a commit wait for a
+   * checkpoint.
+   */
+  public boolean isLogNearlyFull() {
+    return logBytes() > bounds.logBytes() / 8 * 7;
   }
 
   /**

@@ -1,6 +1,7 @@
 package io.zipper.contract;
 
 import static io.zipper.support.Rows.D1;
+import static io.zipper.support.Rows.D2;
 import static io.zipper.support.Rows.D3;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -97,6 +98,38 @@ public interface EventContract extends Contract {
     }
     table.events("debezium", "{'status':'BEGIN','id':'a:1','event_count':null}").ok();
     assertThat(table.spans("v")).containsExactly("B 1-");
+  }
+
+  @Test
+  default void anOvertakenEventIsJournaledAndALateOneCountsAsTheEventThatStands() {
+    TestTable table = api().table("'zone': 'UTC'");
+    table.events("canal", canal("INSERT", "01T10:00:00", "{'id':'1','v':'A'}", null)).ok();
+    table.events("canal", canal("UPDATE", "02T10:00:00", "{'id':'1','v':'B'}", "{'v':'A'}")).ok();
+    table.events("canal", canal("UPDATE", "02T12:00:00", "{'id':'1','v':'C'}", "{'v':'A'}")).ok();
+    Reply late =
+        table.events("canal", canal("UPDATE", "02T11:00:00", "{'id':'1','v':'A'}", "{'v':'B'}"));
+    assertThat(late.counts()).isEqualTo("0 1 0 0");
+    assertThat(table.spans("v")).containsExactly("A 1-2", "C 2-");
+    assertThat(table.lines("journal?from=" + D2, "v", "_effective"))
+        .containsExactly("B false", "C true", "A false");
+    table.post("verify").ok();
+  }
+
+  @Test
+  default void ofSeveralTablesInAPostOnlyTheOneOfTheSameNameCounts() {
+    TestTable table = api().table("'zone': 'UTC'");
+    String own = debezium("c", 1, "null", "{'id':1,'v':'A'}").replace("users", table.name());
+    String keyless = debezium("c", 2, "null", "{'sku':1}");
+    String foreign = debezium("c", 3, "null", "{'id':2,'v':'B'}");
+    table.events("debezium", keyless).refused(422, "bad-event", "Line 1", "no key column");
+    table
+        .events("debezium", foreign, foreign.replace("users", "orders"))
+        .refused(422, "bad-event", "several tables");
+    assertThat(table.events("debezium", keyless, own).ok().warnings())
+        .contains("1 messages were skipped");
+    assertThat(table.events("debezium", foreign, own).ok().warnings())
+        .contains("1 messages were skipped");
+    assertThat(table.spans("id", "v")).containsExactly("1 A 1-");
   }
 
   @Test

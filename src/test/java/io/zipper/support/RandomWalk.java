@@ -74,7 +74,12 @@ public final class RandomWalk {
       Map<Integer, Map<String, Object>> rows = someRows();
       JsonNode preview = table.incremental(date + "&dryRun=true", sent(rows, null)).ok().json();
       List<String> before = table.lines("snapshot", "id");
-      table.incremental(date, sent(rows, null)).ok();
+      String counts = table.incremental(date, sent(rows, null)).counts();
+      if (random.nextBoolean()) {
+        assertThat(table.incremental(date, sent(rows, null)).counts())
+            .as("a retry")
+            .isEqualTo(counts);
+      }
       model.overlay(date, rows);
       compare("step %d: stream %s".formatted(step, date));
       List<String> expected = new ArrayList<>(before);

@@ -22,6 +22,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -48,6 +49,23 @@ class DuckDbContractTest implements WarehouseContract {
   @ValueSource(longs = {0, 2, 3, 4})
   void longStreamsMatchTheModel(long seed) {
     new RandomWalk(api(), seed).stream(6, 5);
+  }
+
+  @Test
+  void aLongPostKeepsTheOrderAndTheNumbersOfItsLines() {
+    TestTable table = api().table("'zone': 'UTC', 'columns': {'v': 'decimal(9,2)'}");
+    // One key in one second, so only the order of the lines decides.
+    String[] lines =
+        IntStream.range(0, 20_000)
+            .mapToObj(
+                i ->
+                    "{'type':'UPDATE','es':1709287200000,'data':[{'id':'1','v':'%d.5'}]}"
+                        .formatted(i))
+            .toArray(String[]::new);
+    table.events("canal", lines).ok();
+    assertThat(table.spans("v")).containsExactly("19999.50 1-");
+    lines[18_999] = "{";
+    table.events("canal", lines).refused(422, "bad-event", "Line 19000 ");
   }
 
   @Test

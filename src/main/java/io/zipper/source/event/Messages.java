@@ -7,9 +7,14 @@ import io.zipper.source.file.Upload;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.time.DateTimeException;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.Queue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.concurrent.ForkJoinPool;
 import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JacksonException;
@@ -17,8 +22,12 @@ import tools.jackson.databind.JsonNode;
 
 /** The messages of a post, one on each line. A fault in any is reported by its line. */
 final class Messages {
-  // Enough lines to be worth sharing among the cores, and few enough to keep the heap flat.
-  private static final int CHUNK_CHARS = 1 << 20;
+  // Enough to keep the cores busy, and few enough to keep the heap flat.
+  private static final int CHUNK_CHARS = 1 << 16;
+  private static final int CHARS_AHEAD = 1 << 20;
+  // Not the common pool, which leaves a core to a caller that here has little to do.
+  private static final Executor CORES =
+      new ForkJoinPool(Runtime.getRuntime().availableProcessors());
 
   private final Upload upload;
   private final Decoder decoder;
@@ -30,6 +39,9 @@ final class Messages {
 
   /** A line's result, or why it has none. A line that is about no table has neither. */
   private record Line<T>(@Nullable T result, @Nullable RuntimeException fault) {}
+
+  /** Lines that some core is reading. */
+  private record Chunk<T>(int chars, CompletableFuture<List<Line<T>>> lines) {}
 
   Messages(Upload upload, Decoder decoder) {
     this.upload = upload;
@@ -43,16 +55,28 @@ final class Messages {
    */
   <T> void each(BiFunction<String, JsonNode, T> reading, Handler<T> handler) throws IOException {
     try (BufferedReader text = upload.text()) {
+      Queue<Chunk<T>> ahead = new ArrayDeque<>();
+      long chars = 0;
       long number = 0;
-      for (List<String> chunk = chunk(text); !chunk.isEmpty(); chunk = chunk(text)) {
-        for (Line<T> line : chunk.parallelStream().map(json -> read(json, reading)).toList()) {
-          handle(++number, line, handler);
+      boolean ended = false;
+      while (!ended) {
+        Chunk<T> next = chunk(text, reading);
+        ahead.add(next);
+        chars += next.chars();
+        ended = next.chars() == 0;
+        while (!ahead.isEmpty() && (ended || chars > CHARS_AHEAD)) {
+          Chunk<T> oldest = ahead.remove();
+          chars -= oldest.chars();
+          for (Line<T> line : oldest.lines().join()) {
+            handle(++number, line, handler);
+          }
         }
       }
     }
   }
 
-  private static List<String> chunk(BufferedReader text) throws IOException {
+  private <T> Chunk<T> chunk(BufferedReader text, BiFunction<String, JsonNode, T> reading)
+      throws IOException {
     List<String> lines = new ArrayList<>();
     int chars = 0;
     while (chars < CHUNK_CHARS) {
@@ -63,7 +87,10 @@ final class Messages {
       lines.add(line);
       chars += line.length() + 1;
     }
-    return lines;
+    return new Chunk<>(
+        chars,
+        CompletableFuture.supplyAsync(
+            () -> lines.stream().map(json -> read(json, reading)).toList(), CORES));
   }
 
   private <T> Line<T> read(String json, BiFunction<String, JsonNode, T> reading) {

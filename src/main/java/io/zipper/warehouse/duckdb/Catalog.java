@@ -37,7 +37,7 @@ final class Catalog {
     bench.execute(
         """
         CREATE TABLE IF NOT EXISTS zipper.tables (
-          name VARCHAR, stamp VARCHAR, description VARCHAR, open_sorted TIMESTAMP, closed_sorted TIMESTAMP)\
+          name VARCHAR, stamp VARCHAR, description VARCHAR, closed_sorted TIMESTAMP)\
         """);
     bench.execute(
         "CREATE TABLE IF NOT EXISTS zipper.batches (name VARCHAR, dt VARCHAR, batch VARCHAR)");

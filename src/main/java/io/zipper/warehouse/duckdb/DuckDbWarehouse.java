@@ -20,11 +20,11 @@ public final class DuckDbWarehouse implements Warehouse {
   private final Workbench workbench;
   private final Catalog catalog = new Catalog();
 
-  private final Tidying tidying;
+  private final Tidying tidying = new Tidying();
 
   public DuckDbWarehouse(Workbench workbench) {
     this.workbench = workbench;
-    this.tidying = new Tidying(workbench);
+
     commit(catalog::prepare);
   }
 
@@ -104,17 +104,18 @@ public final class DuckDbWarehouse implements Warehouse {
 
   @Override
   public void tidy(TableName name, Cancellation cancellation) {
-    tidying.tidy(name, work -> sorting(name, work));
-  }
-
-  private void sorting(TableName name, Consumer<Sorting> work) {
-    commit(
-        bench ->
-            catalog
-                .find(bench, name)
-                .map(Layout::new)
-                .filter(Layout::isStored)
-                .ifPresent(layout -> work.accept(new Sorting(bench, layout))));
+    if (tidying.mayBeDue(name)) {
+      commit(
+          bench ->
+              catalog
+                  .find(bench, name)
+                  .map(Layout::new)
+                  .filter(Layout::isStored)
+                  .ifPresent(layout -> tidying.sortIfDue(name, new Sorting(bench, layout))));
+    }
+    if (tidying.takeReload()) {
+      workbench.reload();
+    }
   }
 
   private <T> T ask(Function<Bench, T> question) {

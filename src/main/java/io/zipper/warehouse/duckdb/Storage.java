@@ -1,7 +1,6 @@
 package io.zipper.warehouse.duckdb;
 
 import static io.zipper.sql.Sql.commas;
-import static io.zipper.sql.Sql.fill;
 
 import io.zipper.sql.Dialect;
 import io.zipper.sql.Field;
@@ -55,10 +54,17 @@ final class Storage {
     }
   }
 
-  /** Every load scans the open states, and unpacking their values would be half of its time. */
+  /**
+   * Every load scans the open states, and unpacking their values would be half of its time. Plain
+   * keys fill several blocks of a row group, of which a search for one key reads only one.
+   */
   private void create(Layout layout, Part part) {
     List<Field> plain =
-        part == Part.OPEN ? Field.concat(layout.keys(), layout.values()) : List.of();
+        switch (part) {
+          case OPEN -> Field.concat(layout.keys(), layout.values());
+          case CLOSED -> layout.keys();
+          case LOG -> List.of();
+        };
     String columns =
         commas(
             layout.fields(part),
@@ -107,37 +113,37 @@ final class Storage {
   long edit(Layout layout, Part part, Change.Edit edit, boolean sorted) {
     if (edit.removed() != null) {
       bench.execute(
-          fill(
-              "DELETE FROM {table} t USING ({removed}) r WHERE {match} AND {filed}",
-              "table",
-              name(part),
-              "removed",
-              edit.removed(),
-              "match",
-              Field.match("t", "r", layout.identity(part)),
-              "filed",
-              part == Part.OPEN
-                  ? "TRUE"
-                  : layout.within(layout.filedBy(part).prefixed("t."), edit.range(), sql)));
+          "DELETE FROM %s t USING (%s) r WHERE %s"
+              .formatted(
+                  name(part), edit.removed(), matching(layout, part, edit, layout.identity(part))));
+    }
+    if (edit.overtaken() != null) {
+      bench.execute(
+          "UPDATE %s t SET live = FALSE FROM (%s) r WHERE t.live AND %s"
+              .formatted(
+                  name(part), edit.overtaken(), matching(layout, part, edit, layout.slot())));
     }
     return edit.added() == null
         ? 0
         : insert(layout, part, edit.added(), sorted && part != Part.LOG);
   }
 
+  /** The condition that a stored row matches an edit's. Its dates let DuckDB skip all others. */
+  private String matching(Layout layout, Part part, Change.Edit edit, List<Field> fields) {
+    String match = Field.match("t", "r", fields);
+    return part == Part.OPEN
+        ? match
+        : match + " AND " + layout.within(layout.filedBy(part).prefixed("t."), edit.range(), sql);
+  }
+
   /** Adds rows. If they are sorted, reads of a few keys can skip most of their row groups. */
   long insert(Layout layout, Part part, String query, boolean sorted) {
-    return bench.update(
-        fill(
-            "INSERT INTO {table} ({fields}) SELECT * FROM ({query}) added ({fields}) {order}",
-            "table",
-            name(part),
-            "fields",
-            Field.list(layout.fields(part)),
-            "query",
-            query,
-            "order",
-            sorted ? "ORDER BY " + Field.list(layout.keys()) : ""));
+    String fields = Field.list(layout.fields(part));
+    String rows =
+        sorted
+            ? "FROM (%s) added (%s) ORDER BY %s".formatted(query, fields, Field.list(layout.keys()))
+            : query;
+    return bench.update("INSERT INTO %s (%s) %s".formatted(name(part), fields, rows));
   }
 
   void drop() {

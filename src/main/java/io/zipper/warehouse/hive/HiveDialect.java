@@ -51,14 +51,6 @@ final class HiveDialect implements Dialect {
     return "LEFT SEMI JOIN";
   }
 
-  /**
-   * Both servers would shuffle the whole inner side, where a semi-join broadcasts the outer one.
-   */
-  @Override
-  public boolean prunesOuterJoins() {
-    return false;
-  }
-
   @Override
   public String firstNonNull(String value) {
     return "first_value(" + value + ", TRUE)";

@@ -178,7 +178,11 @@ final class Publisher {
                 segmentOf(
                     source.cast(layout.filedBy(part).in("r"), ColumnType.DATE), rewrite.written()));
     if (!rewrite.replaced().isEmpty() && (edit == null || !edit.clears())) {
-      String kept = select + snapshot.rows(layout, part, rewrite.replaced(), "TRUE") + " r";
+      String rows = snapshot.rows(layout, part, rewrite.replaced(), "TRUE");
+      if (edit != null && edit.overtaken() != null) {
+        rows = overtaking(layout, rows, edit.overtaken());
+      }
+      String kept = select + rows + " r";
       if (edit != null && edit.removed() != null) {
         List<Field> identity = layout.identity(part);
         kept +=
@@ -192,6 +196,21 @@ final class Publisher {
       queries.add(select + "(" + edit.added() + ") r");
     }
     return queries;
+  }
+
+  /** A relation of the entries, in which those that were overtaken are no longer live. */
+  private static String overtaking(Layout layout, String entries, String overtaken) {
+    return "(SELECT %s FROM %s e LEFT JOIN (%s) o ON %s)"
+        .formatted(
+            commas(
+                layout.fields(Part.LOG),
+                field ->
+                    field.equals(Layout.LIVE)
+                        ? "(e.live AND o.dt IS NULL) AS live"
+                        : field.in("e")),
+            entries,
+            overtaken,
+            Field.match("e", "o", layout.slot()));
   }
 
   private static String segmentOf(String day, List<Segment> segments) {
