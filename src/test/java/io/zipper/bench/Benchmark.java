@@ -20,14 +20,16 @@ public final class Benchmark {
         switch (group) {
           case "pull" -> Pulls.run();
           case "history" -> new LongHistory(lab).run();
-          case "files" -> Shapes.files(lab);
-          case "disk" -> Shapes.disk(lab);
-          case "shapes" -> Shapes.untuned(lab);
-          case "huge" -> Shapes.huge(lab);
+          case "files" -> FirstLoads.run(lab);
+          case "disk" -> DiskUse.run(lab);
+          case "shapes" -> Shapes.run(lab);
+          case "huge" -> Growth.run(lab);
           case "hive", "spark" -> Clusters.run(lab, group);
+          case "hive-shapes", "spark-shapes" -> Clusters.shapes(lab, group.replace("-shapes", ""));
           default ->
               throw new IllegalArgumentException(
-                  "The groups are pull, history, files, disk, shapes, huge, hive and spark");
+                  "The groups are pull, history, files, disk, shapes, huge, hive, spark,"
+                      + " hive-shapes and spark-shapes");
         }
       }
     }

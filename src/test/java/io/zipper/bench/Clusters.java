@@ -3,14 +3,18 @@ package io.zipper.bench;
 import static io.zipper.sql.Sql.fill;
 import static io.zipper.support.Rows.one;
 
+import io.zipper.support.Api;
 import io.zipper.support.Database;
 import io.zipper.support.Processes;
 import io.zipper.support.Servers;
 import io.zipper.support.TestTable;
 import io.zipper.support.ZipperProcess;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
+import org.springframework.util.StringUtils;
 
 /**
  * On Hive or Spark: an incremental load against the textbook job, with 1M keys and 10M versions.
@@ -23,13 +27,8 @@ final class Clusters {
   static void run(Lab lab, String kind) {
     Database cluster = Servers.cluster(kind);
     Shape shape = Shape.mixed(1_000_000);
-    String name = kind.equals("hive") ? "Hive" : "Spark";
-    try (ZipperProcess service =
-        Lab.service(
-            List.of(),
-            List.of(
-                "--zipper.warehouse.url=" + cluster.url(),
-                "--zipper.warehouse.staging=" + Processes.folder("staging").toUri()))) {
+    String name = StringUtils.capitalize(kind);
+    try (ZipperProcess service = serviceOn(cluster)) {
       TestTable tiny = service.api().table();
       AtomicInteger tinyDay = new AtomicInteger();
       double tinyLoad =
@@ -45,14 +44,10 @@ final class Clusters {
           Report.verdict("6 s", tinyLoad <= 6));
 
       TestTable table = service.api().table();
-      Lab.upload(
-          table, "loads/full?date=" + Shape.date(0), lab.file("batch.parquet", shape.full(0)));
+      lab.load(table, "full", 0, shape.full(0));
       double early = threeLoads(lab, table, shape, 1);
       for (int day = 4; day < 4 + PAST_DAYS; day++) {
-        Lab.upload(
-            table,
-            "loads/incremental?date=" + Shape.date(day),
-            lab.file("batch.parquet", shape.allChanged(day)));
+        lab.load(table, "incremental", day, shape.allChanged(day));
       }
       double daily = threeLoads(lab, table, shape, 4 + PAST_DAYS);
       Report.within(
@@ -85,14 +80,72 @@ final class Clusters {
     }
   }
 
+  /** Each shape's loads against those of the first shape, and a table of 2,000 dates. */
+  static void shapes(Lab lab, String kind) {
+    String server = StringUtils.capitalize(kind) + ", ";
+    try (ZipperProcess service = serviceOn(Servers.cluster(kind))) {
+      Map<String, Double> usual = new HashMap<>();
+      Shapes.all()
+          .forEach(
+              (name, shape) -> {
+                TestTable table = service.api().table(shape.definition());
+                lab.load(table, "full", 0, shape.full(0));
+                // The first shape's first loads also warm the server up.
+                int day = usual.isEmpty() ? 2 : 1;
+                if (usual.isEmpty()) {
+                  lab.load(table, "full", 1, shape.full(1));
+                }
+                for (String load : List.of("incremental", "full")) {
+                  double seconds =
+                      lab.load(
+                          table,
+                          load,
+                          day,
+                          load.equals("full") ? shape.full(day) : shape.changes(day));
+                  Report.ratio(
+                      server + name + ": " + load,
+                      seconds,
+                      usual.computeIfAbsent(load, unused -> seconds));
+                  day++;
+                }
+              });
+      Report.ratio(
+          server + "a load of one key with 2,000 dates, against 20",
+          nextLoad(lab, service.api(), 2_000),
+          nextLoad(lab, service.api(), 20));
+    }
+  }
+
+  private static double nextLoad(Lab lab, Api api, int dates) {
+    TestTable table = api.table("'changedAt': ['at']");
+    String rows =
+        "SELECT 1 AS id, d AS v, TIMESTAMP '"
+            + Shape.date(0)
+            + "' + to_days(d::INT) AS \"at\" FROM range(%d, %d) t(d)";
+    Lab.upload(
+        table,
+        "loads/incremental?from=%s&to=%s".formatted(Shape.date(0), Shape.date(dates - 1)),
+        lab.file("batch.parquet", rows.formatted(0, dates)));
+    Lab.settle(table);
+    AtomicInteger day = new AtomicInteger(dates);
+    return Report.median(
+        3,
+        () ->
+            lab.load(
+                table, "incremental", day.get(), rows.formatted(day.get(), day.incrementAndGet())));
+  }
+
+  private static ZipperProcess serviceOn(Database cluster) {
+    return Lab.service(
+        List.of(),
+        List.of(
+            "--zipper.warehouse.url=" + cluster.url(),
+            "--zipper.warehouse.staging=" + Processes.folder("staging").toUri()));
+  }
+
   private static double threeLoads(Lab lab, TestTable table, Shape shape, int first) {
     return IntStream.range(first, first + 3)
-        .mapToDouble(
-            day ->
-                Lab.upload(
-                    table,
-                    "loads/incremental?date=" + Shape.date(day),
-                    lab.file("batch.parquet", shape.changes(day))))
+        .mapToDouble(day -> lab.load(table, "incremental", day, shape.changes(day)))
         .sorted()
         .toArray()[1];
   }

@@ -1,6 +1,7 @@
 package io.zipper.bench;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
 
 import io.zipper.source.file.FileFormat;
 import io.zipper.support.Database;
@@ -22,6 +23,7 @@ import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.apache.commons.io.IOUtils;
 
 /** A DuckDB database of the benchmark's own, which makes the data and runs the baselines. */
@@ -74,6 +76,12 @@ final class Lab implements AutoCloseable {
     return path(name);
   }
 
+  /** Loads a query's rows as that day's batch, and returns the seconds that the call took. */
+  double load(TestTable table, String kind, int day, String query) {
+    return upload(
+        table, "loads/" + kind + "?date=" + Shape.date(day), file("batch.parquet", query));
+  }
+
   /** Posts a file, and returns the seconds from the request to its answer. */
   static double upload(TestTable table, String action, Path file) {
     String name = file.getFileName().toString();
@@ -115,6 +123,25 @@ final class Lab implements AutoCloseable {
             throw new UncheckedIOException(e);
           }
         });
+  }
+
+  /** Waits for the table's turn, and so for the tidying after its last load. */
+  static double settle(TestTable table) {
+    return Report.seconds(() -> table.revert("2000-01-01").is(404));
+  }
+
+  /** A figure of a process's memory, by its name in Linux. */
+  static long memoryMib(Process process, String figure) {
+    try (Stream<String> status = Files.lines(Path.of("/proc/" + process.pid(), "status"))) {
+      return Long.parseLong(
+              status
+                  .filter(line -> line.startsWith(figure))
+                  .collect(joining())
+                  .replaceAll("\\D", ""))
+          >> 10;
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 
   /** The service, with any settings that the property {@code settings} adds. */

@@ -43,8 +43,7 @@ final class LongHistory {
     try (ZipperProcess service =
         Lab.service(List.of(), List.of("--zipper.duckdb.memory-limit=9GB"))) {
       table = service.api().table();
-      Lab.upload(
-          table, "loads/full?date=" + Shape.date(0), lab.file("batch.parquet", shape.full(0)));
+      lab.load(table, "full", 0, shape.full(0));
       double[] loads =
           IntStream.iterate(1, day -> day <= DAYS, day -> day + AT_A_TIME)
               .mapToObj(day -> loadDays(day, AT_A_TIME))
@@ -84,8 +83,7 @@ final class LongHistory {
                     Lab.upload(
                         table, "loads/incremental?date=" + Shape.date(first + i), files.get(i)))
             .toArray();
-    // A run that waits for the table's turn, and then has nothing to do.
-    seconds[count - 1] += Report.seconds(() -> table.revert("2000-01-01").is(404));
+    seconds[count - 1] += Lab.settle(table);
     return seconds;
   }
 

@@ -7,6 +7,7 @@ import java.io.OutputStream;
 import java.nio.file.Path;
 import java.util.Base64;
 import java.util.List;
+import java.util.SplittableRandom;
 
 /**
  * Each query's first page against the plainest SQL for it, on one table of all history in load
@@ -33,11 +34,12 @@ final class QueryTimes {
   }
 
   void run() {
-    String history = "FROM history WHERE id = " + key + " ORDER BY start_date";
+
+    SplittableRandom random = new SplittableRandom(1);
     Report.faster(
         "One key's history, against a scan of one history table",
-        Report.median(201, () -> table.get("history/" + key).ok()),
-        Report.median(21, () -> lab.lines(history)),
+        Report.median(1_001, () -> table.get("history/" + random.nextLong(key * 3)).ok()),
+        Report.median(101, () -> lab.lines(historyOf(random.nextLong(key * 3)))),
         3);
     String on = "(FROM history WHERE start_date <= DATE '%1$s' AND end_date > DATE '%1$s')";
     String diff =
@@ -71,7 +73,7 @@ final class QueryTimes {
     console("", timeline);
     console("/snapshot", OPEN_ROWS + " ORDER BY id LIMIT 100");
     console("/diff?from=" + before + "&to=" + middle, diff + 100);
-    console("/history?key=" + key, history);
+    console("/history?key=" + key, historyOf(key));
     lookup();
 
     String late =
@@ -95,6 +97,10 @@ final class QueryTimes {
           copy,
           2);
     }
+  }
+
+  private static String historyOf(long id) {
+    return "FROM history WHERE id = " + id + " ORDER BY start_date";
   }
 
   private void lookup() {

@@ -34,6 +34,11 @@ final class Report {
         verdict("within " + target + "x", zipper / baseline <= target));
   }
 
+  /** A line with no target. */
+  static void ratio(String work, double zipper, double baseline) {
+    line(work, time(zipper), time(baseline), "%.2fx its time".formatted(zipper / baseline), "");
+  }
+
   static String verdict(String target, boolean met) {
     return target.replace(".0x", "x") + (met ? "" : ", **missed**");
   }

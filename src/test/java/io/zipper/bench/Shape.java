@@ -74,25 +74,40 @@ record Shape(long keys, double share, Map<String, String> key, Map<String, Strin
     return rows("SELECT i, %d AS day FROM range(%d) t(i)".formatted(-day, keys));
   }
 
+  /** The zipper table after that many days. */
+  String versions(int days) {
+    return rows(
+        "SELECT i, 0 AS day FROM range(%d) t(i) UNION %s".formatted(keys, draws(1, days)),
+        ", DATE '%1$s' + day::INT AS start_date, coalesce(DATE '%1$s' + lead(day::INT) OVER (PARTITION BY i ORDER BY day), DATE '9999-12-31') AS end_date"
+            .formatted(FIRST));
+  }
+
   private String lastChanges(int from, int to) {
+    return "SELECT i, max(day) AS day FROM (" + draws(from, to) + ") GROUP BY i";
+  }
+
+  private String draws(int from, int to) {
     // Some draws hit a key twice, so it takes more of them than keys.
     long draws = Math.round(-keys * Math.log(1 - share));
-    return """
-    SELECT (hash(day * %d + draw) %% %d)::BIGINT AS i, max(day) AS day
-    FROM range(%d, %d) d(day), range(%d) t(draw) GROUP BY i\
-    """
+    return "SELECT (hash(day * %d + draw) %% %d)::BIGINT AS i, day FROM range(%d, %d) d(day), range(%d) t(draw)"
         .formatted(draws, keys, from, to + 1, draws);
   }
 
-  private String rows(String lastChanges) {
+  private String rows(String keysAndDays) {
+    return rows(keysAndDays, "");
+  }
+
+  private String rows(String keysAndDays, String more) {
     return fill(
-        "SELECT {key}, {values} FROM (SELECT i, hash(i, day::BIGINT) AS h FROM ({lastChanges})"
-            + " ORDER BY i)",
+        "SELECT {key}, {values}{more} FROM (SELECT *, hash(i, day::BIGINT) AS h FROM"
+            + " ({keysAndDays}) ORDER BY i)",
         "key",
         commas(key.entrySet(), column -> column.getValue() + " AS " + column.getKey()),
         "values",
         commas(values.entrySet(), column -> column.getValue() + " AS " + column.getKey()),
-        "lastChanges",
-        lastChanges);
+        "more",
+        more,
+        "keysAndDays",
+        keysAndDays);
   }
 }

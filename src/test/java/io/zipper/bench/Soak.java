@@ -1,6 +1,5 @@
 package io.zipper.bench;
 
-import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.zipper.support.Database;
@@ -144,13 +143,8 @@ public final class Soak {
 
   private record Footprint(long residentMib, long fileHandles) {
     static Footprint of(Process service) throws IOException {
-      Path process = Path.of("/proc/" + service.pid());
-      String resident =
-          Files.readAllLines(process.resolve("status")).stream()
-              .filter(line -> line.startsWith("VmRSS"))
-              .collect(joining());
-      try (Stream<Path> handles = Files.list(process.resolve("fd"))) {
-        return new Footprint(Long.parseLong(resident.replaceAll("\\D", "")) >> 10, handles.count());
+      try (Stream<Path> handles = Files.list(Path.of("/proc/" + service.pid(), "fd"))) {
+        return new Footprint(Lab.memoryMib(service, "VmRSS"), handles.count());
       }
     }
   }

@@ -3,8 +3,6 @@ package io.zipper.source.event;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.zipper.engine.Events;
-import java.util.ArrayList;
-import java.util.Collections;
 import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.LinkedHashMap;
@@ -34,20 +32,22 @@ final class Repeats {
   /** Where each column's hash is in {@link Seen#valueHashes}. */
   private final Map<String, Integer> places = new HashMap<>();
 
-  /** The events of one key at one position: their digests, and how the last left the row. */
+  /**
+   * The events of one key at one position: how many had each digest, and how the last left the row.
+   */
   @SuppressWarnings("ArrayRecordComponent") // There are too many of these for a map each.
-  private record Seen(List<String> digests, boolean exists, int[] valueHashes) {}
+  private record Seen(Map<String, Integer> digests, boolean exists, int[] valueHashes) {}
 
   /** The event's mark, or nothing if it is a copy. */
   Optional<String> mark(String key, String sequence, Event event, String digest) {
     String slot = key + "\0" + sequence;
     Seen seen = recent.get(slot);
-    List<String> digests = seen == null ? new ArrayList<>(1) : seen.digests();
-    int earlier = Collections.frequency(digests, digest);
+    Map<String, Integer> digests = seen == null ? new HashMap<>(2) : seen.digests();
+    int earlier = digests.getOrDefault(digest, 0);
     if (seen != null && earlier > 0 && (!event.position().isEmpty() || !canFollow(seen, event))) {
       return Optional.empty();
     }
-    digests.add(digest);
+    digests.put(digest, earlier + 1);
     int[] valueHashes = hashes(event.position().isEmpty() ? event.row() : Map.of());
     recent.put(slot, new Seen(digests, event.kind() != Event.Kind.DELETE, valueHashes));
     return Optional.of(digest + HexFormat.of().toHexDigits((short) earlier) + event.delivery());

@@ -113,7 +113,7 @@ public final class DuckDbWarehouse implements Warehouse {
                   .filter(Layout::isStored)
                   .ifPresent(layout -> tidying.sortIfDue(name, new Sorting(bench, layout))));
     }
-    if (tidying.takeReload()) {
+    if (tidying.takeReload(workbench.logBytes())) {
       workbench.reload();
     }
   }

@@ -5,15 +5,20 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicLong;
 
 /** Counts the states that each table gains, and sorts it when they are many. */
 final class Tidying {
+  // Few rows can be much, if they are long.
+  private static final long MUCH_BYTES = 256 << 20;
+
   private final Map<TableName, Long> unsorted = new ConcurrentHashMap<>();
 
   /** The tables whose unsorted states from before the service started have been counted. */
   private final Set<TableName> counted = ConcurrentHashMap.newKeySet();
 
   private final AtomicBoolean wroteMuch = new AtomicBoolean();
+  private final AtomicLong lastLogBytes = new AtomicLong();
 
   void noteStates(TableName table, long added) {
     if (added >= Sorting.RUN_ROWS) {
@@ -39,8 +44,12 @@ final class Tidying {
     }
   }
 
-  /** Whether enough was written for a reload to pay. It says so once. */
-  boolean takeReload() {
-    return wroteMuch.getAndSet(false);
+  /**
+   * Whether enough was written for a reload to pay, given the write-ahead log's size. It says so
+   * once.
+   */
+  boolean takeReload(long logBytes) {
+    boolean grewMuch = logBytes - lastLogBytes.getAndSet(logBytes) > MUCH_BYTES;
+    return wroteMuch.getAndSet(false) || grewMuch;
   }
 }
