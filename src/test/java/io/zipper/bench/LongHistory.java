@@ -1,9 +1,5 @@
 package io.zipper.bench;
 
-import static io.zipper.sql.Sql.fill;
-import static io.zipper.support.Rows.D1;
-
-import io.zipper.support.Api;
 import io.zipper.support.TestTable;
 import io.zipper.support.ZipperProcess;
 import java.io.IOException;
@@ -13,13 +9,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Objects;
-import java.util.Queue;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentLinkedQueue;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 
 /** One table of 5M keys after 300 daily loads of 1%: loads, repairs, events and queries. */
 final class LongHistory {
@@ -28,8 +18,6 @@ final class LongHistory {
   private static final int AVERAGED = 34;
   private static final int BASELINE_LOADS = 30;
   private static final int AT_A_TIME = 10;
-  // As many changes as AVERAGED loads have.
-  private static final int POSTS = 170;
 
   private final Lab lab;
   private final Shape shape = Shape.mixed(5_000_000);
@@ -66,7 +54,7 @@ final class LongHistory {
       new QueryTimes(lab, table, shape, DAYS).run();
       repairs(daily);
       baselines(daily);
-      events(service.api());
+      new EventTimes(lab, table, shape).run();
     }
   }
 
@@ -150,66 +138,5 @@ final class LongHistory {
         "",
         "",
         Report.verdict("100 ms", small <= 0.1));
-  }
-
-  private void events(Api api) {
-    AtomicInteger posts = new AtomicInteger();
-    for (int senders : List.of(1, 2)) {
-      Queue<Path> files = new ConcurrentLinkedQueue<>();
-      IntStream.range(0, POSTS).forEach(i -> files.add(events(10_000, posts.incrementAndGet())));
-      Runnable send =
-          () -> Stream.generate(files::poll).takeWhile(Objects::nonNull).forEach(this::post);
-      double seconds =
-          Report.seconds(
-              () ->
-                  Stream.generate(
-                          () -> CompletableFuture.runAsync(send, work -> new Thread(work).start()))
-                      .limit(senders)
-                      .toList()
-                      .forEach(CompletableFuture::join));
-      double rate = POSTS * 10_000 / seconds;
-      Report.line(
-          "Change events in posts of 10,000, from " + (senders == 1 ? "one sender" : "two senders"),
-          "%,.0f a second".formatted(rate),
-          "",
-          "",
-          Report.verdict("50,000 a second", rate >= 50_000));
-    }
-    Path oneRow = lab.file("batch.parquet", shape.full(0) + " LIMIT 1");
-    double floor =
-        IntStream.range(0, 15)
-            .mapToDouble(run -> Lab.upload(api.table(), "loads/full?date=" + D1, oneRow))
-            .sorted()
-            .toArray()[7];
-    Report.within(
-        "A post of 100 events, against a one-row load into an empty table",
-        IntStream.range(0, 15)
-            .mapToDouble(run -> post(events(100, posts.incrementAndGet())))
-            .sorted()
-            .toArray()[7],
-        floor,
-        3);
-  }
-
-  private double post(Path events) {
-    return Lab.upload(table, "changes?format=debezium&table=users", events);
-  }
-
-  private Path events(int size, int post) {
-    return lab.file(
-        post + ".ndjson",
-        fill(
-            """
-            SELECT 'u' AS op, {'id': id, 'name': name, 'email': email, 'tier': tier, 'balance': balance::VARCHAR, 'visits': {post},
-                   'born': born - DATE '1970-01-01', 'seen': epoch_ms(seen), 'score': score} AS after, after AS before,
-                   {'table': 'users', 'ts_ms': 1709287200000 + {post} * 1000, 'file': 'bin.000001', 'pos': id, 'row': 0} AS source
-            FROM ({changes}) ORDER BY hash(id, {post}) LIMIT {size}\
-            """,
-            "post",
-            post,
-            "changes",
-            shape.changes(2 * DAYS + post),
-            "size",
-            size));
   }
 }

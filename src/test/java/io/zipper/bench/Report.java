@@ -1,6 +1,7 @@
 package io.zipper.bench;
 
-import java.util.stream.IntStream;
+import java.util.function.DoubleSupplier;
+import java.util.stream.DoubleStream;
 
 /** Times work, and prints the lines of the benchmark's table. */
 final class Report {
@@ -13,7 +14,11 @@ final class Report {
   }
 
   static double median(int runs, Runnable work) {
-    return IntStream.range(0, runs).mapToDouble(run -> seconds(work)).sorted().toArray()[runs / 2];
+    return medianOf(runs, () -> seconds(work));
+  }
+
+  static double medianOf(int runs, DoubleSupplier seconds) {
+    return DoubleStream.generate(seconds).limit(runs).sorted().toArray()[runs / 2];
   }
 
   static void faster(String work, double zipper, double baseline, double target) {
