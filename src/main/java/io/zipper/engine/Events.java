@@ -3,11 +3,9 @@ package io.zipper.engine;
 import static io.zipper.sql.Sql.fill;
 
 import io.zipper.sql.Field;
-import io.zipper.sql.Sql;
 import io.zipper.table.DateRange;
 import io.zipper.table.Table;
 import io.zipper.warehouse.Layout;
-import io.zipper.warehouse.Op;
 import io.zipper.warehouse.Origin;
 import io.zipper.warehouse.Part;
 import io.zipper.warehouse.Reading;
@@ -47,13 +45,7 @@ public final class Events {
                     .formatted(
                         Scope.select(layout.batch(), "e", Map.of(Layout.LIVE, last)),
                         undelivered(scope, batch.rows(), dates)));
-    // The events that end up overtaken or repeated count as unchanged.
-    return scope
-        .session()
-        .one(
-            "SELECT %s, %s FROM %s e"
-                .formatted(Sql.countIf("live"), Sql.countIf("live AND op = " + Op.DELETE), rows),
-            row -> new StagedBatch(rows, batch.read(), row.getLong(1), row.getLong(2), 0, null));
+    return batch.recounted(scope.session(), rows);
   }
 
   /**

@@ -5,7 +5,6 @@ import static io.zipper.sql.Sql.fill;
 
 import io.zipper.sql.Field;
 import io.zipper.sql.Session;
-import io.zipper.sql.Sql;
 import io.zipper.table.Batch;
 import io.zipper.table.Batches;
 import io.zipper.table.BusinessDate;
@@ -145,27 +144,7 @@ public final class LivePull {
               .materialize(
                   "keeping", keepingCaptured(rows, stored.at(date).orElse(Batch.INCREMENTAL)));
     }
-    if (rows.equals(batch.rows())) {
-      return batch;
-    }
-    String completed = rows;
-    return scope
-        .session()
-        .one(
-            "SELECT %s, %s, %s FROM %s b"
-                .formatted(
-                    Sql.countIf("op <> " + Op.DEFER),
-                    Sql.countIf("op = " + Op.DELETE),
-                    Sql.countIf("op = " + Op.DEFER),
-                    rows),
-            row ->
-                new StagedBatch(
-                    completed,
-                    batch.read(),
-                    row.getLong(1),
-                    row.getLong(2),
-                    row.getLong(3),
-                    batch.latestChange()));
+    return rows.equals(batch.rows()) ? batch : batch.recounted(scope.session(), rows);
   }
 
   private String deferringLaterEvents(String rows) {

@@ -1,5 +1,8 @@
 package io.zipper.engine;
 
+import io.zipper.sql.Session;
+import io.zipper.sql.Sql;
+import io.zipper.warehouse.Op;
 import java.time.LocalDateTime;
 import org.jspecify.annotations.Nullable;
 
@@ -21,6 +24,20 @@ public record StagedBatch(
     long deletes,
     long deferred,
     @Nullable LocalDateTime latestChange) {
+
+  /** This batch with other rows, which are counted. */
+  StagedBatch recounted(Session session, String newRows) {
+    return session.one(
+        "SELECT %s, %s, %s FROM %s b WHERE live"
+            .formatted(
+                Sql.countIf("op <> " + Op.DEFER),
+                Sql.countIf("op = " + Op.DELETE),
+                Sql.countIf("op = " + Op.DEFER),
+                newRows),
+        row ->
+            new StagedBatch(
+                newRows, read, row.getLong(1), row.getLong(2), row.getLong(3), latestChange));
+  }
 
   StagedBatch withRows(String newRows) {
     return new StagedBatch(newRows, read, entries, deletes, deferred, latestChange);

@@ -2,6 +2,7 @@ package io.zipper.engine;
 
 import static io.zipper.sql.Sql.allOf;
 import static io.zipper.sql.Sql.fill;
+import static java.util.stream.Collectors.joining;
 
 import io.zipper.sql.Field;
 import io.zipper.warehouse.Layout;
@@ -9,6 +10,8 @@ import io.zipper.warehouse.Op;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.SortedMap;
+import java.util.TreeMap;
 
 /**
  * The history rule itself: what an entry does, given the state of its key just before.
@@ -20,19 +23,25 @@ import java.util.Map;
 final class Step {
   static final String PUTS = "op = " + Op.PUT;
 
-  /** What a step counts as, once it is {@link #judged}. */
+  /** What a {@link #judged} step can count as, each with its condition. At most one holds. */
+  private static final SortedMap<String, String> EFFECTS =
+      new TreeMap<>(
+          Map.of(
+              "inserted", "changes_values AND NOT existed",
+              "updated", "changes_values AND existed AND " + PUTS,
+              "deleted", "changes_values AND NOT " + PUTS));
+
+  /** What a judged step counts as. */
   static final String EFFECT =
-      "CASE WHEN NOT changes_values THEN 'unchanged' WHEN NOT existed THEN 'inserted' WHEN "
-          + PUTS
-          + " THEN 'updated' ELSE 'deleted' END";
+      EFFECTS.entrySet().stream()
+          .map(effect -> " WHEN %s THEN '%s'".formatted(effect.getValue(), effect.getKey()))
+          .collect(joining("", "CASE", " ELSE 'unchanged' END"));
 
   private Step() {}
 
-  /** Counts judged steps by their {@link #EFFECT}. */
+  /** Counts judged steps by their effect. */
   static void count(Tally tally, String steps) {
-    tally.countIf("inserted", "changes_values AND NOT existed", steps);
-    tally.countIf("updated", "changes_values AND existed AND " + PUTS, steps);
-    tally.countIf("deleted", "changes_values AND NOT " + PUTS, steps);
+    EFFECTS.forEach((effect, condition) -> tally.countIf(effect, condition, steps));
   }
 
   static Field earlier(Field field) {

@@ -67,10 +67,10 @@ final class Guards {
     if (!request.replace()
         && plan.changedKeys() > 0
         && table.batches().at(date).isPresent()
-        && table.batches().isBackdated(date)
-        && !lifted.contains(Code.DATE_ALREADY_LOADED)) {
-      throw Code.DATE_ALREADY_LOADED.because(
-          "%s is already loaded, and this batch would change %d of its keys. If it is a correction, send replace=true; dryRun=true previews it."
+        && table.batches().isBackdated(date)) {
+      refuse(
+          Code.DATE_ALREADY_LOADED,
+          "%s is already loaded, and this batch would change %d of its keys. If it is a correction, send replace=true, which dryRun=true previews"
               .formatted(table.show(date), plan.changedKeys()));
     }
     if (batch.read() == 0 && (table.size().keys() > 0 || plan.lostKeys() > 0)) {

@@ -78,7 +78,6 @@ final class LoadJob {
     Staged staged =
         Staged.rows(
             turn.warehouse(),
-            table,
             read(sources),
             new Intake(kind, dates, request.full(), request.catchesUp()),
             turn.progress());

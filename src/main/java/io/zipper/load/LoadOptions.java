@@ -19,8 +19,8 @@ public record LoadOptions(
         @Nullable Boolean dryRun,
     @Parameter(
             description =
-                "Lift a guard: `mass-delete`, `source-not-ready`, `source-has-moved-on` or"
-                    + " `no-full-load`.")
+                "Lift a guard: `mass-delete`, `date-already-loaded`, `source-not-ready`,"
+                    + " `source-has-moved-on` or `no-full-load`.")
         @Nullable String force) {
 
   public static final LoadOptions NONE = new LoadOptions(null, null);

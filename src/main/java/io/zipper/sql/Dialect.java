@@ -40,7 +40,7 @@ public interface Dialect {
   /** The value as another type, or NULL where that would change it. */
   String convert(String value, ColumnType from, ColumnType to, ZoneId zone);
 
-  /** Text as a type, as {@link #convert} gives it. Any but the most common spelling may be NULL. */
+  /** Text as a type, as {@link #convert} gives it. A spelling that is not common may give NULL. */
   default String parseCommon(String text, ColumnType type, ZoneId zone) {
     return convert(text, ColumnType.STRING, type, zone);
   }

@@ -17,13 +17,9 @@ import java.util.List;
  */
 public record Staged(Table table, StagedBatch batch) {
 
-  /**
-   * Types and checks the rows, picks each key's latest, and puts the result in the warehouse.
-   *
-   * @param table the stored table, less any columns that this write takes away
-   */
-  public static Staged rows(
-      Reading warehouse, Table table, RawRows raw, Intake intake, Progress progress) {
+  /** Types and checks the rows, picks each key's latest, and puts the result in the warehouse. */
+  public static Staged rows(Reading warehouse, RawRows raw, Intake intake, Progress progress) {
+    Table table = warehouse.table();
     TypedRows typed = TypedRows.of(table, raw, intake, progress);
     long deferred = typed.census().deferred();
     if (deferred > 0) {

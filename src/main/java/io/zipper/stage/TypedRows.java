@@ -181,10 +181,9 @@ record TypedRows(Session session, Table table, String relation, long read, Censu
         with(
             "SELECT * FROM (SELECT b.*, %s AS digest FROM %s b) d WHERE NOT %s"
                 .formatted(Keys.digest(sql, layout.keys()), relation, erased));
-    if (kept.census.rows() < census.rows()) {
-      progress.warn(
-          "%d rows were left out, because their keys were erased."
-              .formatted(census.rows() - kept.census.rows()));
+    long leftOut = read - session.count(kept.relation);
+    if (leftOut > 0) {
+      progress.warn("%d rows were left out, because their keys were erased.".formatted(leftOut));
     }
     return kept;
   }

@@ -58,7 +58,7 @@ final class Typing {
     this.sql = raw.session().dialect();
   }
 
-  /** A typing to which text fits only in the most common spelling of its type. */
+  /** A typing to which text fits only in the common spellings of its type. */
   Typing ofCommonSpellings() {
     return new Typing(raw, match, intake, true);
   }

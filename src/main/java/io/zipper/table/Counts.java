@@ -6,13 +6,4 @@ import io.swagger.v3.oas.annotations.media.Schema;
 @Schema(description = "Rows read, and how their keys compare with the state before the date.")
 public record Counts(long read, long inserted, long updated, long deleted, long unchanged) {
   public static final Counts NONE = new Counts(0, 0, 0, 0, 0);
-
-  public Counts plus(Counts other) {
-    return new Counts(
-        read + other.read,
-        inserted + other.inserted,
-        updated + other.updated,
-        deleted + other.deleted,
-        unchanged + other.unchanged);
-  }
 }

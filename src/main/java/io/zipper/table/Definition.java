@@ -112,12 +112,15 @@ public record Definition(
     // Bounded, so that a circle of renames ends too. Validation refuses one.
     for (int step = 0; step < renamed.size(); step++) {
       String before = fold(current);
-      current =
-          renamed.entrySet().stream()
-              .filter(rename -> fold(rename.getKey()).equals(before))
-              .map(rename -> rename.getValue().strip())
+      Optional<String> next =
+          renamed.keySet().stream()
+              .filter(old -> fold(old).equals(before))
               .findFirst()
-              .orElse(current);
+              .map(renamed::get);
+      if (next.isEmpty()) {
+        break;
+      }
+      current = next.get().strip();
     }
     return current;
   }

@@ -24,12 +24,14 @@ class Checkpoints {
   private final Clock clock;
   private long logBytes;
   private Instant lastWrite;
+  private Instant lastSmall;
   private Instant lastCheckpoint;
 
   Checkpoints(Workbench workbench, Clock clock) {
     this.workbench = workbench;
     this.clock = clock;
     this.lastWrite = clock.instant();
+    this.lastSmall = lastWrite;
     this.lastCheckpoint = lastWrite;
   }
 
@@ -38,13 +40,16 @@ class Checkpoints {
   void tryWhenDue() {
     Instant now = clock.instant();
     long bytes = workbench.logBytes();
+    if (bytes < Math.max(logBytes, WORTH_A_CHECKPOINT)) {
+      lastSmall = now;
+    }
     if (bytes != logBytes) {
       logBytes = bytes;
       lastWrite = now;
     }
     boolean timely =
-        now.isAfter(lastWrite.plus(PAUSE)) || now.isAfter(lastCheckpoint.plus(LONGEST_WAIT));
-    boolean due = workbench.isLogNearlyFull() || (timely && bytes > WORTH_A_CHECKPOINT);
+        now.isAfter(lastWrite.plus(PAUSE)) || now.isAfter(lastSmall.plus(LONGEST_WAIT));
+    boolean due = workbench.isLogNearlyFull() || (timely && bytes >= WORTH_A_CHECKPOINT);
     // The pause after the last one keeps a failing checkpoint from being tried without end.
     if (due && now.isAfter(lastCheckpoint.plus(PAUSE)) && workbench.checkpoint()) {
       lastCheckpoint = clock.instant();

@@ -25,15 +25,15 @@ public record Change(Table table, Map<Part, Edit> edits) {
   }
 
   /**
-   * Rows to take out of a part, and rows to put in. Neither query may read the stored parts, since
-   * a warehouse may run it while they are half changed.
+   * Rows to take out of a part, and rows to put in. No query may read the stored parts, since a
+   * warehouse may run it while they are half changed.
    *
    * @param clears every stored row goes
    * @param removed a query with the fields of {@link Layout#identity}
    * @param overtaken a query for keys and dates whose stored log entries stay, but are no longer
    *     live
    * @param added a query with the fields of {@link Layout#fields}, in that order
-   * @param days every day under which a removed or added row is filed
+   * @param days every day under which any of these rows is filed
    */
   public record Edit(
       boolean clears,

@@ -30,8 +30,6 @@ public class Hangups implements WebServerFactoryCustomizer<TomcatServletWebServe
             getNext().invoke(request, response);
           }
         });
-    // Left to the firewall, which can answer with a problem.
-    tomcat.addConnectorCustomizers(connector -> connector.setEncodedSolidusHandling("passthrough"));
   }
 
   /** Call it from the request's own thread. The end of the stream shows as something to read. */

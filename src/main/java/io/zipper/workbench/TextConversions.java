@@ -43,10 +43,13 @@ final class TextConversions {
       case DOUBLE ->
           """
           WHEN contains({text}, '_') THEN NULL
-          WHEN strlen({text}) <= 15 AND isfinite({cast}) THEN {cast}\
+          WHEN strlen({text}) <= 15 AND isfinite({cast}) THEN {cast}
+          WHEN CAST({cast} AS VARCHAR) = {text} THEN {cast}\
           """;
       case DATE -> "WHEN strlen({text}) = 10 AND CAST({cast} AS VARCHAR) = {text} THEN {cast}";
-      case TIMESTAMP -> "WHEN regexp_full_match({text}, {isoWall}) THEN {cast}";
+      case TIMESTAMP ->
+          "WHEN regexp_full_match({text}, {isoWall}) THEN {cast} WHEN regexp_full_match({text},"
+              + " {isoUtc}) THEN {utcInZone}";
       case BINARY -> "WHEN TRUE THEN TRY(from_base64({trimmed}))";
     };
   }
@@ -90,6 +93,7 @@ final class TextConversions {
       return text;
     }
     String trimmed = "trim(" + text + ", " + SQL.string(" \t\u00a0\u3000") + ")";
+    String cast = "TRY_CAST(" + text + " AS " + SQL.type(type) + ")";
     String iso =
         "regexp_replace(regexp_replace(%s, %s, '\\1-\\2\\4-\\3\\5'), '^([^:]*:\\d\\d)($|[^:\\d])', '\\1:00\\2')"
             .formatted(trimmed, SQL.string("^" + DAY));
@@ -98,7 +102,11 @@ final class TextConversions {
     return fill(
         "CASE " + spellings + " END",
         "cast",
-        "TRY_CAST(" + text + " AS " + SQL.type(type) + ")",
+        cast,
+        "isoUtc",
+        SQL.string(ISO_DAY + "T\\d\\d:\\d\\d:\\d\\d(\\.\\d{1,6})?Z"),
+        "utcInZone",
+        SQL.toWall(cast, zone),
         "text",
         text,
         "trimmed",

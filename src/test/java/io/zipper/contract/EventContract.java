@@ -129,6 +129,9 @@ public interface EventContract extends Contract {
         .contains("1 messages were skipped");
     assertThat(table.events("debezium", foreign, own).ok().warnings())
         .contains("1 messages were skipped");
+    table
+        .events("debezium", debezium("d", 4, "{'id':1,'amount':5}", "null"))
+        .refused(422, "bad-event", "another table's");
     assertThat(table.spans("id", "v")).containsExactly("1 A 1-");
   }
 

@@ -29,6 +29,8 @@ public interface RepairContract extends Contract {
     assertThat(table.spans("v")).containsExactly("A 1-");
     assertThat(table.full(D2 + "&replace=true", one("B")).counts()).isEqualTo("0 1 0 0");
     assertThat(table.spans("v")).containsExactly("A 1-2", "B 2-3", "A 3-");
+    assertThat(table.full(D2 + "&force=date-already-loaded", one("C")).ok().warnings())
+        .contains("date-already-loaded was lifted");
     table.revert(D2).ok();
     assertThat(table.spans("v")).containsExactly("A 1-");
     assertThat(table.lines("loads", "date")).containsExactly(D1, D3);

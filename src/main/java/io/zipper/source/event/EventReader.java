@@ -69,7 +69,12 @@ public final class EventReader {
       }
     } catch (Problem e) {
       // The refused message may be another table's.
-      messages.each((name, message) -> name, name -> note(name, names));
+      messages.each(
+          (name, message) -> name,
+          name -> {
+            progress.cancellation().check();
+            note(name, names);
+          });
       if (names.size() < 2) {
         throw e;
       }

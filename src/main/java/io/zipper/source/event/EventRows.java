@@ -51,9 +51,13 @@ final class EventRows implements Closeable {
   private BusinessDate last = BusinessDate.DAWN;
 
   /**
-   * What a set of column names has: its spelling of the key, and the oldest column that it lacks.
+   * What a set of column names has.
+   *
+   * @param keyNames its spelling of the key
+   * @param lacking the oldest of the table's columns that it lacks
+   * @param hasOthers it has a column that the table lacks
    */
-  private record Shape(List<String> keyNames, Optional<Column> lacking) {}
+  private record Shape(List<String> keyNames, Optional<Column> lacking, boolean hasOthers) {}
 
   /** When an event was committed, in each of the forms that its row has. */
   private record Moment(
@@ -75,10 +79,12 @@ final class EventRows implements Closeable {
   List<Entry> entries(Event event) {
     Moment moment = momentOf(event.committed());
     Shape shape = shapes.computeIfAbsent(event.row().keySet(), this::shapeOf);
-    if (event.kind() != Event.Kind.DELETE
+    // A delete needs only its key. With other columns in place of the table's, it is another
+    // table's.
+    if ((event.kind() != Event.Kind.DELETE || shape.hasOthers())
         && shape.lacking().filter(column -> isRequired(column, moment.date())).isPresent()) {
       throw new Event.Undecodable(
-          "the row has no column %s. Set binlog_row_image=FULL on the source, or list the column under 'retired' or 'renamed'"
+          "the row has no column %s. If it is another table's, name the right one with table=. If not, set binlog_row_image=FULL on the source, or list the column under 'retired' or 'renamed'"
               .formatted(Problem.quote(shape.lacking().get().name())));
     }
     Entry entry = entry(event, moment, shape);
@@ -154,7 +160,11 @@ final class EventRows implements Closeable {
                 column ->
                     !definition.lists(names, column.name())
                         && !definition.lists(definition.retired(), column.name()))
-            .min(Comparator.comparing(Column::joined)));
+            .min(Comparator.comparing(Column::joined)),
+        names.stream()
+            .anyMatch(
+                name ->
+                    table.column(name).isEmpty() && !definition.lists(definition.exclude(), name)));
   }
 
   private static String keyText(Shape shape, Map<String, Event.Value> row) {

@@ -125,6 +125,10 @@ final class Catalog {
 
   /** The dates whose batch in {@code these} is not the one in {@code others}. */
   private static List<BusinessDate> missingFrom(Batches others, Batches these) {
+    // Events change no date, and then this is known at once.
+    if (these.loaded().equals(others.loaded())) {
+      return List.of();
+    }
     return these.loaded().entrySet().stream()
         .filter(entry -> !entry.getValue().equals(others.loaded().get(entry.getKey())))
         .map(Map.Entry::getKey)

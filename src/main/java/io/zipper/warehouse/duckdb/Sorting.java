@@ -45,10 +45,11 @@ final class Sorting {
   void run() {
     storage.rewrite(layout, Part.OPEN);
     String tail = tail();
-    String rows =
-        bench.materialize("tail", "SELECT " + Field.list(layout.fields(Part.CLOSED)) + tail);
-    bench.execute("DELETE" + tail);
-    storage.insert(layout, Part.CLOSED, "FROM " + rows, true);
+    long lastRow = bench.one("SELECT max(rowid)" + tail, row -> row.getLong(1));
+    storage.insert(
+        layout, Part.CLOSED, "SELECT " + Field.list(layout.fields(Part.CLOSED)) + tail, true);
+    // New rows have higher numbers than any that is stored.
+    bench.execute("DELETE" + tail + " AND rowid <= " + lastRow);
     markSorted();
   }
 

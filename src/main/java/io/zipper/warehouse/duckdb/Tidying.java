@@ -49,7 +49,9 @@ final class Tidying {
    * once.
    */
   boolean takeReload(long logBytes) {
-    boolean grewMuch = logBytes - lastLogBytes.getAndSet(logBytes) > MUCH_BYTES;
-    return wroteMuch.getAndSet(false) || grewMuch;
+    boolean pays = wroteMuch.getAndSet(false) || logBytes - lastLogBytes.get() > MUCH_BYTES;
+    // A reload empties the log.
+    lastLogBytes.set(pays ? 0 : logBytes);
+    return pays;
   }
 }
