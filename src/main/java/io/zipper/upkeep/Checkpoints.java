@@ -1,9 +1,9 @@
 package io.zipper.upkeep;
 
 import io.zipper.workbench.Workbench;
-import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.InstantSource;
 import java.util.concurrent.TimeUnit;
 import org.springframework.scheduling.annotation.Scheduled;
 import org.springframework.stereotype.Component;
@@ -21,13 +21,13 @@ class Checkpoints {
   private static final long WORTH_A_CHECKPOINT = 16 << 20;
 
   private final Workbench workbench;
-  private final Clock clock;
+  private final InstantSource clock;
   private long logBytes;
   private Instant lastWrite;
   private Instant lastSmall;
   private Instant lastCheckpoint;
 
-  Checkpoints(Workbench workbench, Clock clock) {
+  Checkpoints(Workbench workbench, InstantSource clock) {
     this.workbench = workbench;
     this.clock = clock;
     this.lastWrite = clock.instant();
@@ -53,6 +53,7 @@ class Checkpoints {
     // The pause after the last one keeps a failing checkpoint from being tried without end.
     if (due && now.isAfter(lastCheckpoint.plus(PAUSE)) && workbench.checkpoint()) {
       lastCheckpoint = clock.instant();
+      lastSmall = lastCheckpoint;
     }
   }
 }

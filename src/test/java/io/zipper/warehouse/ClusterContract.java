@@ -88,6 +88,12 @@ abstract class ClusterContract implements WarehouseContract {
   }
 
   @Test
+  void eventsContestTheNewestDateOnTheCluster() {
+    WarehouseContract large = onCluster::api;
+    large.anOvertakenEventIsJournaledAndALateOneCountsAsTheEventThatStands();
+  }
+
+  @Test
   void valuesAndQueriesAreTheSameOnTheCluster() {
     WarehouseContract large = onCluster::api;
     large.everyTypeComesBackAsItWent();
