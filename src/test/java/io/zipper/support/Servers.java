@@ -62,6 +62,8 @@ public final class Servers {
     Path log = folder.resolve("log");
     int port = Processes.freePort();
     String data = "--datadir=" + folder.resolve("data");
+    // A starting server deletes the temporary tables that it finds, also those of another.
+    String temporary = "--tmpdir=" + folder;
     String user = "--user=" + System.getProperty("user.name");
     Processes.run(
         log,
@@ -69,6 +71,7 @@ public final class Servers {
             "mariadb-install-db",
             "--no-defaults",
             data,
+            temporary,
             user,
             "--auth-root-authentication-method=normal",
             "--skip-test-db"));
@@ -79,6 +82,7 @@ public final class Servers {
                 server.toString(),
                 "--no-defaults",
                 data,
+                temporary,
                 user,
                 "--port=" + port,
                 "--bind-address=127.0.0.1",
