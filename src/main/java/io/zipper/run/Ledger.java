@@ -195,18 +195,23 @@ public class Ledger {
         .update();
   }
 
-  /** Removes the texts from every message about the table, and every sample of its keys. */
-  public void scrub(TableName table, List<String> texts) {
+  /**
+   * Removes the table's samples of keys, and its error messages that hold the text, which all do if
+   * it is empty.
+   */
+  public void scrub(TableName table, String text) {
     jdbc.sql("UPDATE job_run SET sample = NULL WHERE table_name = ? AND sample IS NOT NULL")
         .param(table.value())
         .update();
-    for (String text : texts) {
-      jdbc.sql(
-              "UPDATE job_run SET error_detail = REPLACE(error_detail, ?, '(erased)') WHERE"
-                  + " table_name = ? AND error_detail IS NOT NULL")
-          .params(Problem.quote(text), table.value())
-          .update();
-    }
+    jdbc.sql(
+            "UPDATE job_run SET error_detail = ? WHERE table_name = ? AND LOCATE(?, error_detail) >"
+                + " 0")
+        .params(
+            "The message was removed when a key was erased, since it might have quoted that key's"
+                + " row.",
+            table.value(),
+            text)
+        .update();
   }
 
   private static Run run(ResultSet row, int number) throws SQLException {

@@ -100,8 +100,9 @@ class Disk {
           new ZipOutputStream(new BufferedOutputStream(destination.run(), 1 << 16));
       zip.setLevel(Deflater.BEST_SPEED);
       add(zip, Settings.WAREHOUSE_FILE, Files.newInputStream(warehouseCopy));
-      add(zip, Leases.ID_FILE, Files.newInputStream(settings.dataDir().resolve(Leases.ID_FILE)));
       if (embeddedLedger) {
+        // Only with its own ledger, or a trial restore would take the live instance's tables.
+        add(zip, Leases.ID_FILE, Files.newInputStream(settings.dataDir().resolve(Leases.ID_FILE)));
         try (ZipFile files = new ZipFile(ledgerCopy.toFile())) {
           for (ZipEntry file : Collections.list(files.entries())) {
             add(zip, file.getName(), files.getInputStream(file));

@@ -125,12 +125,15 @@ class Histories {
                 result -> result.getString(1));
     Table next = table.with(new Erasure(digest, table.timeline().dateOf(clock.instant())));
     Change change = Upkeep.erase(warehouse, next, Literals.isKey(warehouse, key));
-    ledger.scrub(table.name(), key);
     // Asking twice is harmless, so that a retry does not fail.
     if (change.edits().isEmpty()
         && table.erasures().stream().noneMatch(erasure -> erasure.digest().equals(digest))) {
+      // A refused load may still have named it.
+      key.forEach(part -> ledger.scrub(table.name(), part));
       throw unknown;
     }
+    // A message can quote the key's row without the key, or the key in another spelling.
+    ledger.scrub(table.name(), "");
     return remove(turn, change);
   }
 

@@ -1,17 +1,21 @@
 package io.zipper.upkeep;
 
-import io.zipper.problem.Code;
-import io.zipper.problem.Problem;
 import io.zipper.run.Run;
 import io.zipper.table.BusinessDate;
 import io.zipper.table.Table;
 import io.zipper.table.Timeline;
 import java.time.Clock;
+import java.time.Duration;
+import java.time.Instant;
 import java.time.LocalDate;
 import java.time.Period;
+import java.util.Collections;
+import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 import org.springframework.context.event.EventListener;
 import org.springframework.scheduling.annotation.Scheduled;
 import org.springframework.stereotype.Component;
@@ -19,11 +23,17 @@ import org.springframework.stereotype.Component;
 /** Purges each table that has a retention period, and gives the disk back after any purge. */
 @Component
 class Retention {
+  private static final Logger LOG = LoggerFactory.getLogger(Retention.class);
+  private static final Duration FIRST_WAIT = Duration.ofSeconds(1);
+  private static final Duration LONGEST_WAIT = Duration.ofHours(1);
+
   private final Tables tables;
   private final Histories histories;
   private final Disk disk;
   private final Clock clock;
   private final AtomicBoolean purged = new AtomicBoolean();
+  private Duration wait = FIRST_WAIT;
+  private Instant nextTry = Instant.MIN;
 
   Retention(Tables tables, Histories histories, Disk disk, Clock clock) {
     this.tables = tables;
@@ -64,16 +74,18 @@ class Retention {
     }
   }
 
+  /** A compaction holds up all writes, so one that keeps failing is tried ever more rarely. */
   @Scheduled(fixedDelay = 1, timeUnit = TimeUnit.SECONDS)
   void reclaim() {
-    if (purged.getAndSet(false)) {
+    if (clock.instant().isAfter(nextTry) && purged.getAndSet(false)) {
       try {
         disk.compactIfWasteful();
-      } catch (Problem e) {
-        if (e.code() != Code.BUSY) {
-          throw e;
-        }
+        wait = FIRST_WAIT;
+      } catch (RuntimeException e) {
+        LOG.info("The disk is not given back yet: {}", e.toString());
         purged.set(true);
+        nextTry = clock.instant().plus(wait);
+        wait = Collections.min(List.of(wait.multipliedBy(4), LONGEST_WAIT));
       }
     }
   }

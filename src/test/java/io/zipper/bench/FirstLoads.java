@@ -21,9 +21,9 @@ final class FirstLoads {
               + " 'seen': 'timestamp', 'score': 'double'}";
       Report.within(
           "A first CSV load of %,d rows, against CREATE TABLE AS".formatted(shape.keys()),
-          Report.median(
-              3, () -> Lab.upload(service.api().table(types), "loads/full?date=" + D1, csv)),
-          Report.median(3, () -> lab.run("CREATE OR REPLACE TABLE copied AS FROM '" + csv + "'")),
+          Report.medianOf(
+              5, () -> Lab.upload(service.api().table(types), "loads/full?date=" + D1, csv)),
+          Report.median(5, () -> lab.run("CREATE OR REPLACE TABLE copied AS FROM '" + csv + "'")),
           2);
 
       Shape history = Shape.mixed(5_000_000);

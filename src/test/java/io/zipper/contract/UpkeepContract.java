@@ -37,6 +37,9 @@ public interface UpkeepContract extends Contract {
     table
         .csv("loads/incremental?date=" + D3, "id,v\nsecret,B\nsecret,C\n")
         .refused(422, "duplicate-key", "secret");
+    table
+        .csv("loads/incremental?date=" + D3, "secret,B\n")
+        .refused(422, "missing-column", "secret,B");
     api().call("DELETE", table.path() + "/history/secret").ok();
     api().call("DELETE", table.path() + "/history?key=unknown").refused(404, "no-such-key");
     assertThat(table.csv("loads/full?replace=true&date=" + D1, file).warnings()).contains("erased");

@@ -23,6 +23,7 @@ import io.zipper.support.Zipper;
 import io.zipper.support.ZipperProcess;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -126,6 +127,20 @@ abstract class ClusterContract implements WarehouseContract {
             + " PARTITION (dt = '20240301') VALUES (1, 'A', '1'), (1, 'A', '1'), (2, 'A', '2')");
     table.pull("full", D1).ok();
     assertThat(table.spans("id", "v", "n")).containsExactly("1 A 1 1-", "2 A 2 1-");
+  }
+
+  @Test
+  void aQueryOfTheWarehouseCannotRunCodeOrReadFiles() throws IOException {
+    Path file = Files.writeString(Processes.folder("private").resolve("note"), "private");
+    for (String query :
+        List.of(
+            "SELECT reflect(\\u0027java.lang.Math\\u0027, \\u0027abs\\u0027, -1) AS id",
+            "SELECT value AS id FROM text.`" + file.toUri() + "`")) {
+      api()
+          .table("'source': {'connection': 'warehouse', 'query': '" + query + "'}")
+          .pull("full", D1)
+          .refused(422, "source-query-failed");
+    }
   }
 
   @Test

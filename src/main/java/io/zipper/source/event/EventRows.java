@@ -55,9 +55,9 @@ final class EventRows implements Closeable {
    *
    * @param keyNames its spelling of the key
    * @param lacking the oldest of the table's columns that it lacks
-   * @param hasOthers it has a column that the table lacks
+   * @param keyOnly it has no other column
    */
-  private record Shape(List<String> keyNames, Optional<Column> lacking, boolean hasOthers) {}
+  private record Shape(List<String> keyNames, Optional<Column> lacking, boolean keyOnly) {}
 
   /** When an event was committed, in each of the forms that its row has. */
   private record Moment(
@@ -79,9 +79,8 @@ final class EventRows implements Closeable {
   List<Entry> entries(Event event) {
     Moment moment = momentOf(event.committed());
     Shape shape = shapes.computeIfAbsent(event.row().keySet(), this::shapeOf);
-    // A delete needs only its key. With other columns in place of the table's, it is another
-    // table's.
-    if ((event.kind() != Event.Kind.DELETE || shape.hasOthers())
+    // A delete needs only its key. With some columns but not all, it may be another table's.
+    if (!(event.kind() == Event.Kind.DELETE && shape.keyOnly())
         && shape.lacking().filter(column -> isRequired(column, moment.date())).isPresent()) {
       throw new Event.Undecodable(
           "the row has no column %s. If it is another table's, name the right one with table=. If not, set binlog_row_image=FULL on the source, or list the column under 'retired' or 'renamed'"
@@ -161,10 +160,7 @@ final class EventRows implements Closeable {
                     !definition.lists(names, column.name())
                         && !definition.lists(definition.retired(), column.name()))
             .min(Comparator.comparing(Column::joined)),
-        names.stream()
-            .anyMatch(
-                name ->
-                    table.column(name).isEmpty() && !definition.lists(definition.exclude(), name)));
+        names.size() == keyNames.size());
   }
 
   private static String keyText(Shape shape, Map<String, Event.Value> row) {

@@ -1,5 +1,6 @@
 package io.zipper.source.jdbc;
 
+import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
 import io.zipper.problem.Code;
@@ -18,15 +19,28 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /**
  * Reads a table of the warehouse itself, such as an ODS partition. No row passes through the
  * service.
  */
 final class WarehousePull {
+  // What runs code or opens a file on the server. USING before a parenthesis is a join's.
+  private static final Pattern BEYOND_TABLES =
+      Pattern.compile(
+          "(?i)\\b(?:((try_)?reflect2?|java_method|in_file)\\b|identifier\\s*\\(|using\\b(?!\\s*\\())");
+
   private WarehousePull() {}
 
   static Pulled read(Pull pull, Session session) {
+    Matcher beyond = BEYOND_TABLES.matcher(requireNonNullElse(pull.source().query(), ""));
+    if (beyond.find()) {
+      throw Code.SOURCE_QUERY_FAILED.because(
+          "The query has %s, which could run code or read files on the server. Remove it, or put the query in a view."
+              .formatted(Problem.quote(beyond.group())));
+    }
     Dialect sql = session.dialect();
     Selection selection = new Selection(pull, sql::quote, (column, wall) -> wall);
     try {

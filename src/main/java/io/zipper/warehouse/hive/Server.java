@@ -37,6 +37,8 @@ enum Server {
           "hive.exec.dynamic.partition.mode=nonstrict",
           // Timestamps are wall times, which any zone with daylight saving would move.
           "spark.sql.session.timeZone=UTC",
+          // A definition's query may read tables, and not any file that the server can.
+          "spark.sql.runSQLOnFiles=false",
           // A failed cast must be NULL, so that the row can be named.
           "spark.sql.ansi.enabled=false",
           "spark.sql.parquet.datetimeRebaseModeInRead=CORRECTED"));
