@@ -56,7 +56,7 @@ public final class Workbench implements AutoCloseable {
 
     /** The write-ahead log's rows stay in memory, and a recovery reads all of them. */
     long logBytes() {
-      return Math.min(memoryBytes() / 4, 1L << 30);
+      return Math.min(memoryBytes() / 8, 1L << 30);
     }
   }
 
