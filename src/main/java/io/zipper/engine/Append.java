@@ -1,5 +1,9 @@
 package io.zipper.engine;
 
+import io.zipper.table.DateRange;
+import java.util.ArrayList;
+import java.util.List;
+
 import io.zipper.sql.Field;
 import io.zipper.table.Batches;
 import io.zipper.table.BusinessDate;
@@ -26,6 +30,7 @@ final class Append {
   private final Write write;
   private final BusinessDate date;
   private final Map<Part, Change.Edit> edits = new EnumMap<>(Part.class);
+  private final List<String> countedSteps = new ArrayList<>();
 
   Append(Scope scope, Write write) {
     this.scope = scope;
@@ -34,15 +39,12 @@ final class Append {
     this.date = write.dates().from();
   }
 
-  static boolean suits(Batches stored, Write write) {
-    BusinessDate date = write.dates().from();
-    if (write.batch() == null || !write.dates().isOneDate()) {
-      return false;
-    }
-    return stored.endsBefore(date)
-        || (write.mode() == Write.Mode.OVERLAY
-            && stored.horizon().equals(Optional.of(date))
-            && stored.fullsIn(write.dates()).isEmpty());
+  static boolean suits(Batches stored, Write.Mode mode, DateRange dates) {
+    return dates.isOneDate()
+        && (stored.endsBefore(dates.from())
+            || (mode == Write.Mode.OVERLAY
+                && stored.horizon().equals(Optional.of(dates.from()))
+                && stored.fullsIn(dates).isEmpty()));
   }
 
   Plan plan() {
@@ -55,6 +57,7 @@ final class Append {
             .materialize("steps", contest == null ? comparison.steps() : comparison.steps(contest));
     Tally tally = new Tally(scope);
     Comparison.count(tally, steps);
+    countedSteps.add(steps);
     moves.count(tally, steps);
     if (contest == null) {
       tally.run();
@@ -77,11 +80,17 @@ final class Append {
         counts,
         counts.inserted() + counts.updated() + counts.deleted(),
         tally.total("unstated"),
-        "SELECT %s, %s AS effect FROM %s s WHERE changes_values"
-            .formatted(
-                scope.keys(),
-                Step.EFFECT,
-                contest == null ? steps : comparison.fromSnapshot(contest.winners())));
+        effects(contest == null ? steps : comparison.fromSnapshot(contest.winners())));
+  }
+
+  /** A query for the keys that the {@link #plan} counted as changed, each with its effect. */
+  String counted() {
+    return countedSteps.stream().map(this::effects).collect(Collectors.joining(" UNION ALL "));
+  }
+
+  private String effects(String steps) {
+    return "SELECT %s, %s AS effect FROM %s s WHERE changes_values"
+        .formatted(scope.keys(), Step.EFFECT, steps);
   }
 
   /** Runs the tally, and logs the contest's outcome. */
@@ -90,7 +99,9 @@ final class Append {
     tally.run();
     if (tally.total("losing") > 0) {
       // A row that lost counts as its rival does, so a retry gets the same answer.
-      Step.count(tally, comparison.fromBefore("(" + contest.unbeaten() + ")"));
+      String rivals = comparison.fromBefore("(" + contest.unbeaten() + ")");
+      Step.count(tally, rivals);
+      countedSteps.add(rivals);
       tally.run();
     }
     Change.Edit log = Change.Edit.on(date, null, contest.admitted());

@@ -30,7 +30,7 @@ final class Founding {
   private Plan ofOneDate() {
     StagedBatch batch = write.staged();
     BusinessDate date = write.dates().from();
-    long keys = batch.entries() - batch.deletes();
+    long keys = batch.census().entries() - batch.census().deletes();
     Map<Field, String> state = scope.openSince(date);
     state.put(Layout.GONE, "FALSE");
     state.put(layout.opened(), scope.date(date));
@@ -42,7 +42,7 @@ final class Founding {
             Map.of(
                 Part.LOG, Change.Edit.on(date, null, scope.entriesOf(write)),
                 Part.OPEN, Change.Edit.on(BusinessDate.OPEN, null, states))),
-        new Counts(batch.read(), keys, 0, 0, batch.deletes()),
+        new Counts(batch.read(), keys, 0, 0, batch.census().deletes()),
         "(" + states + ")");
   }
 
@@ -92,7 +92,7 @@ final class Founding {
             inserted,
             size.versions() - inserted,
             deleted,
-            batch.entries() - size.versions() - deleted),
+            batch.census().entries() - size.versions() - deleted),
         states);
   }
 

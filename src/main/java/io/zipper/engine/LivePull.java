@@ -41,7 +41,7 @@ public final class LivePull {
    */
   public StagedBatch withoutCaptured(StagedBatch batch) {
     Timeline timeline = layout.table().timeline();
-    if (batch.entries() == 0
+    if (batch.census().entries() == 0
         || scope.stored().batches().oldest().filter(dates.from()::isAfter).isEmpty()) {
       return batch;
     }

@@ -167,7 +167,7 @@ final class Rewrite {
   }
 
   private String withStated(String effects) {
-    if (write.batch() == null || write.staged().deletes() == 0) {
+    if (write.batch() == null || write.staged().census().deletes() == 0) {
       return "(SELECT effect, FALSE AS stated FROM (" + effects + ") f)";
     }
     return fill(

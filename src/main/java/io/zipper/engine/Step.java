@@ -1,5 +1,7 @@
 package io.zipper.engine;
 
+import java.util.stream.IntStream;
+
 import static io.zipper.sql.Sql.allOf;
 import static io.zipper.sql.Sql.fill;
 import static java.util.stream.Collectors.joining;
@@ -23,25 +25,29 @@ import java.util.TreeMap;
 final class Step {
   static final String PUTS = "op = " + Op.PUT;
 
-  /** What a {@link #judged} step can count as, each with its condition. At most one holds. */
-  private static final SortedMap<String, String> EFFECTS =
-      new TreeMap<>(
-          Map.of(
-              "inserted", "changes_values AND NOT existed",
-              "updated", "changes_values AND existed AND " + PUTS,
-              "deleted", "changes_values AND NOT " + PUTS));
+  /** What a {@link #judged} step can count as, in the order of {@link Counts}. */
+  static final List<String> EFFECT_NAMES = List.of("inserted", "updated", "deleted");
+
+  /** The condition of each. At most one holds. */
+  private static final List<String> EFFECTS =
+      List.of(
+          "changes_values AND NOT existed",
+          "changes_values AND existed AND " + PUTS,
+          "changes_values AND NOT " + PUTS);
 
   /** What a judged step counts as. */
   static final String EFFECT =
-      EFFECTS.entrySet().stream()
-          .map(effect -> " WHEN %s THEN '%s'".formatted(effect.getValue(), effect.getKey()))
+      IntStream.range(0, EFFECTS.size())
+          .mapToObj(i -> " WHEN %s THEN '%s'".formatted(EFFECTS.get(i), EFFECT_NAMES.get(i)))
           .collect(joining("", "CASE", " ELSE 'unchanged' END"));
 
   private Step() {}
 
   /** Counts judged steps by their effect. */
   static void count(Tally tally, String steps) {
-    EFFECTS.forEach((effect, condition) -> tally.countIf(effect, condition, steps));
+    for (int i = 0; i < EFFECTS.size(); i++) {
+      tally.countIf(EFFECT_NAMES.get(i), EFFECTS.get(i), steps);
+    }
   }
 
   static Field earlier(Field field) {

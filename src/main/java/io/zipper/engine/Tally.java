@@ -49,8 +49,7 @@ final class Tally {
 
   /** Counts the rows of the relation by their column {@code effect}. */
   void countEffects(String relation) {
-    Stream.of("inserted", "updated", "deleted")
-        .forEach(name -> countIf(name, "effect = '" + name + "'", relation));
+    Step.EFFECT_NAMES.forEach(name -> countIf(name, "effect = '" + name + "'", relation));
   }
 
   /** Counts the rows that meet the condition, and notes the days under which a part files them. */
@@ -135,14 +134,11 @@ final class Tally {
 
   /** The counts of a batch, once its steps have been counted by their effect. */
   Counts counts(StagedBatch batch) {
-    long inserted = total("inserted");
-    long updated = total("updated");
-    long deleted = total("deleted");
-    return new Counts(
+    return Counts.ofKeys(
         batch.read(),
-        inserted,
-        updated,
-        deleted,
-        batch.entries() - inserted - updated - deleted + total("unstated"));
+        batch.census().entries() + total("unstated"),
+        total("inserted"),
+        total("updated"),
+        total("deleted"));
   }
 }

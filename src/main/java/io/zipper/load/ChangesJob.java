@@ -1,5 +1,9 @@
 package io.zipper.load;
 
+import io.zipper.engine.Posts;
+import io.zipper.stage.TypedRows;
+import io.zipper.stage.RawRows;
+
 import static java.util.Objects.requireNonNullElse;
 
 import io.zipper.engine.Engine;
@@ -76,6 +80,20 @@ final class ChangesJob implements Order.Job {
         table, reader.read(post.upload(), post.sourceTable(), scratch), progress.warnings());
   }
 
+  /** The events, if they are ready to be written to this table by an earlier post's run. */
+  Optional<EventReader.Read> waitingEvents(Table table, Progress progress) {
+    if (ahead == null || !ahead.suits(table) || post.dryRun()) {
+      return Optional.empty();
+    }
+    ahead.warnings().forEach(progress::warn);
+    return ahead.events();
+  }
+
+  static TypedRows type(Turn turn, EventReader.Read events, Progress progress) {
+    RawRows raw = events.rows().apply(turn.warehouse().bench());
+    return TypedRows.ofEvents(turn.table(), raw, events.dates(), progress);
+  }
+
   @Override
   public Outcome run(Turn turn) {
     Table table = turn.table();
@@ -88,12 +106,17 @@ final class ChangesJob implements Order.Job {
     EventReader.Read events = decoded.events().get();
     DateRange dates = events.dates();
     table.checkWritable(dates, clock.instant());
-    Staged staged =
-        Staged.events(warehouse, events.rows().apply(warehouse.bench()), dates, turn.progress());
+    TypedRows rows = type(turn, events, turn.progress());
+    List<TypedRows> posts = post.dryRun() ? List.of(rows) : Convoy.gather(turn, events, rows);
+    Staged staged = Staged.events(warehouse, posts);
     turn.progress().enter(Progress.Phase.COMPARING);
     Table next = staged.table().with(table.batches().withEventsThrough(dates.to()));
     StagedBatch fresh = Events.fresh(warehouse, next, staged.batch(), dates);
     Write write = new Write(next, Write.Mode.OVERLAY, dates, Origin.EVENT, fresh);
-    return Conclusion.of(turn, Engine.plan(warehouse, write), post.dryRun());
+    if (posts.size() == 1) {
+      return Conclusion.of(turn, Engine.plan(warehouse, write), post.dryRun());
+    }
+    Posts.Joint joint = Posts.plan(warehouse, write, posts.stream().map(TypedRows::read).toList());
+    return turn.commit(joint.change(), joint.counts());
   }
 }

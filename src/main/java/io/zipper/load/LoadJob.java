@@ -152,7 +152,7 @@ final class LoadJob {
 
   private Batches batchesWith(List<BusinessDate> loadedDates, StagedBatch batch) {
     LocalDateTime watermark =
-        request.full() || kind != Intake.Kind.UPLOAD ? batch.latestChange() : null;
+        request.full() || kind != Intake.Kind.UPLOAD ? batch.census().latestChange() : null;
     LocalDateTime end = table.timeline().wallEnd(dates.to());
     // A file may hold later rows, but cannot vouch for the source beyond its own date.
     if (watermark != null && watermark.isAfter(end)) {
@@ -167,7 +167,7 @@ final class LoadJob {
               request.full(),
               isLive(),
               isLive() && request.full(),
-              batch.deferred() > 0,
+              batch.census().deferred() > 0,
               isLive() ? table.batches().rewoundFor(date).orElse(null) : null,
               date.equals(dates.to()) ? watermark : null);
       batches.put(

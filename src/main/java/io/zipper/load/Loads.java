@@ -1,5 +1,7 @@
 package io.zipper.load;
 
+import java.util.concurrent.TimeUnit;
+
 import io.zipper.engine.Engine;
 import io.zipper.engine.Plan;
 import io.zipper.engine.Write;
@@ -35,7 +37,7 @@ public class Loads {
   private final Clock clock;
 
   // Bounds the heap that decoding takes outside any run. Other posts are decoded in their turn.
-  private final Semaphore decodingAhead = new Semaphore(2);
+  private final Semaphore decodingAhead = new Semaphore(2, true);
 
   Loads(Runner runner, Sources sources, Clock clock) {
     this.runner = runner;
@@ -60,7 +62,7 @@ public class Loads {
 
   Ticket changes(Table table, ChangesJob.Post post, String caller, Scratch input) {
     ChangesJob job = new ChangesJob(post, input, clock);
-    if (decodingAhead.tryAcquire()) {
+    if (awaitDecoding()) {
       try {
         job.decodeAhead(table);
       } finally {
@@ -69,6 +71,15 @@ public class Loads {
     }
     return runner.submit(
         new Order(table, Run.Kind.CHANGES, null, post.dryRun(), caller, job, input));
+  }
+
+  private boolean awaitDecoding() {
+    try {
+      return decodingAhead.tryAcquire(1, TimeUnit.SECONDS);
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      return false;
+    }
   }
 
   Ticket adopt(

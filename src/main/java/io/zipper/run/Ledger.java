@@ -195,23 +195,25 @@ public class Ledger {
         .update();
   }
 
-  /**
-   * Removes the table's samples of keys, and its error messages that hold the text, which all do if
-   * it is empty.
-   */
-  public void scrub(TableName table, String text) {
+  /** Removes the table's samples of keys, and all of its error messages. */
+  public void scrubAll(TableName table) {
+    scrubQuoting(table, List.of(""));
+  }
+
+  /** Removes the table's samples of keys, and the error messages that hold any of the texts. */
+  public void scrubQuoting(TableName table, List<String> texts) {
     jdbc.sql("UPDATE job_run SET sample = NULL WHERE table_name = ? AND sample IS NOT NULL")
         .param(table.value())
         .update();
-    jdbc.sql(
-            "UPDATE job_run SET error_detail = ? WHERE table_name = ? AND LOCATE(?, error_detail) >"
-                + " 0")
-        .params(
-            "The message was removed when a key was erased, since it might have quoted that key's"
-                + " row.",
-            table.value(),
-            text)
-        .update();
+    for (String text : texts) {
+      jdbc.sql(
+              "UPDATE job_run SET error_detail = ? WHERE table_name = ? AND LOCATE(?, error_detail) > 0")
+          .params(
+              "The message was removed when a key was erased, since it might have quoted that key's row.",
+              table.value(),
+              text)
+          .update();
+    }
   }
 
   private static Run run(ResultSet row, int number) throws SQLException {

@@ -41,6 +41,7 @@ public class Runner {
   private final ApplicationEventPublisher events;
   private final int capacity;
   private final Map<String, Ticket> tickets = new ConcurrentHashMap<>();
+  private final Map<TableName, Ticket> lastInLine = new ConcurrentHashMap<>();
   private volatile boolean stopping;
 
   Runner(
@@ -84,6 +85,8 @@ public class Runner {
         checkRoom();
         tickets.put(run.id(), ticket);
         ledger.add(run, order.dates(), leases.self());
+        Optional.ofNullable(lastInLine.put(run.table(), ticket))
+            .ifPresent(ahead -> ahead.precede(ticket));
         queues.start(run.table(), () -> perform(ticket));
       }
     } catch (RuntimeException e) {
@@ -134,13 +137,12 @@ public class Runner {
   private void perform(Ticket ticket) {
     if (ticket.claim()) {
       try (MDC.MDCCloseable unused = MDC.putCloseable("run", ticket.run().id())) {
-        failing(
-            ticket,
-            () ->
-                holdingAndTidying(
-                    ticket.run().table(),
-                    ticket.progress().cancellation(),
-                    () -> failing(ticket, () -> write(ticket))));
+        try {
+          holdingAndTidying(
+              ticket.run().table(), ticket.progress().cancellation(), () -> write(ticket));
+        } catch (RuntimeException | Error e) {
+          fail(ticket, e);
+        }
       }
     }
   }
@@ -149,21 +151,21 @@ public class Runner {
     ticket.advance(ticket.run().started(clock));
     ticket.progress().enter(Progress.Phase.READING);
     ledger.update(ticket.run());
+    Followers followers = new Followers(ticket, clock);
     try (Writing writing =
         warehouse.write(ticket.run().table(), ticket.progress().cancellation())) {
       Outcome outcome =
-          ticket.order().job().run(new Turn(ticket.run().id(), writing, ticket.progress()));
-      // Before the work tables are dropped, which the caller need not wait for.
+          ticket.order().job().run(new Turn(ticket.run().id(), writing, ticket.progress(), followers));
+      // Before the work tables are dropped, which the callers need not wait for.
       end(ticket, ticket.run().succeeded(outcome, clock));
-    }
-  }
-
-  /** Fails the run with whatever the work throws. */
-  private void failing(Ticket ticket, Runnable work) {
-    try {
-      work.run();
+      for (Ticket follower : followers.taken()) {
+        MDC.put("run", follower.run().id());
+        end(follower, follower.run().succeeded(new Outcome(followers.countsOf(follower), null), clock));
+      }
     } catch (RuntimeException | Error e) {
+      // Within the turn, since only the table's holder can find out what became of a commit.
       fail(ticket, e);
+      followers.taken().forEach(follower -> fail(follower, e));
     }
   }
 
@@ -177,7 +179,7 @@ public class Runner {
       end(ticket, ticket.run().failed(problem, clock));
       return;
     }
-    // The commit was sent, so only the warehouse knows whether it took place.
+    // The commit may have been sent, so only the warehouse knows whether it took place.
     Optional<Outcome> outcome;
     try {
       outcome = recovery.outcomeOf(ticket.run());
@@ -215,7 +217,7 @@ public class Runner {
     // If the ledger is down, the warehouse's commit is still the truth, and recovery records it
     // later.
     quietly("record the run", () -> ledger.update(last));
-    tickets.remove(last.id());
+    remove(ticket);
     quietly("report the run", () -> events.publishEvent(last));
     ticket.finish(last);
     // After the answer, since deleting a large upload takes a while.
@@ -223,8 +225,13 @@ public class Runner {
   }
 
   private void forget(Ticket ticket) {
-    tickets.remove(ticket.run().id());
+    remove(ticket);
     discardInput(ticket);
+  }
+
+  private void remove(Ticket ticket) {
+    tickets.remove(ticket.run().id());
+    lastInLine.remove(ticket.run().table(), ticket);
   }
 
   private static void discardInput(Ticket ticket) {

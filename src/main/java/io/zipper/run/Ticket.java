@@ -1,5 +1,8 @@
 package io.zipper.run;
 
+import org.jspecify.annotations.Nullable;
+import java.util.Optional;
+
 import io.zipper.progress.Progress;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -11,6 +14,7 @@ public final class Ticket {
   private final AtomicBoolean claimed = new AtomicBoolean();
   private final Order order;
   private volatile Run run;
+  private volatile @Nullable Ticket behind;
 
   Ticket(Order order, Run run) {
     this.order = order;
@@ -27,12 +31,21 @@ public final class Ticket {
     return end.join();
   }
 
-  Order order() {
+  public Order order() {
     return order;
   }
 
-  Progress progress() {
+  public Progress progress() {
     return progress;
+  }
+
+  /** The table's next run, if it has come. */
+  Optional<Ticket> behind() {
+    return Optional.ofNullable(behind);
+  }
+
+  void precede(Ticket next) {
+    behind = next;
   }
 
   /**

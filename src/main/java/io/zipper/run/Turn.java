@@ -1,14 +1,16 @@
 package io.zipper.run;
 
-import io.zipper.progress.Progress;
-import io.zipper.table.Counts;
 import io.zipper.table.Receipt;
-import io.zipper.table.Table;
 import io.zipper.warehouse.Change;
+import io.zipper.table.Counts;
 import io.zipper.warehouse.Writing;
+import io.zipper.table.Table;
+import io.zipper.progress.Progress;
+import java.util.ArrayList;
+import java.util.List;
 
 /** A run's time with its table. */
-public record Turn(String runId, Writing warehouse, Progress progress) {
+public record Turn(String runId, Writing warehouse, Progress progress, Followers followers) {
 
   public Table table() {
     return warehouse.table();
@@ -18,9 +20,15 @@ public record Turn(String runId, Writing warehouse, Progress progress) {
    * Commits the change together with the run's receipt, by which recovery knows that it succeeded.
    */
   public Outcome commit(Change change, Counts rows) {
+    return commit(change, List.of(rows));
+  }
+
+  /** Commits with a receipt for this run, and then for each follower that it took along. */
+  public Outcome commit(Change change, List<Counts> rows) {
     progress.enter(Progress.Phase.COMMITTING);
-    warehouse.publish(
-        new Change(change.table().with(new Receipt(runId, rows)).revised(), change.edits()));
-    return new Outcome(rows, null);
+    List<Receipt> receipts = new ArrayList<>(List.of(new Receipt(runId, rows.get(0))));
+    receipts.addAll(followers.receipts(rows.subList(1, rows.size())));
+    warehouse.publish(new Change(change.table().withReceipts(receipts).revised(), change.edits()));
+    return new Outcome(rows.get(0), null);
   }
 }

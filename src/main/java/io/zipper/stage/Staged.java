@@ -1,5 +1,7 @@
 package io.zipper.stage;
 
+import io.zipper.engine.Posts;
+
 import io.zipper.engine.StagedBatch;
 import io.zipper.progress.Progress;
 import io.zipper.sql.Field;
@@ -34,26 +36,27 @@ public record Staged(Table table, StagedBatch batch) {
     return of(warehouse, Ranking.decide(typed, intake.dates().isOneDate()));
   }
 
-  /** Stages change events, whose order is their own. */
-  public static Staged events(Reading warehouse, RawRows raw, DateRange dates, Progress progress) {
+  /** Stages the events of one or more posts, which have the same columns. */
+  public static Staged events(Reading warehouse, List<TypedRows> posts) {
+    TypedRows first = posts.get(0);
     return of(
         warehouse,
-        TypedRows.of(
-            warehouse.table(), raw, new Intake(Intake.Kind.EVENTS, dates, false, false), progress));
+        posts.size() == 1
+            ? first
+            : first.with(
+                Posts.joined(
+                    new Layout(first.table()), posts.stream().map(TypedRows::relation).toList())));
   }
 
   static Staged of(Reading warehouse, TypedRows typed) {
     List<Field> fields = new Layout(typed.table()).batch();
     String rows = "(SELECT " + Field.list(fields) + " FROM " + typed.relation() + " b)";
-    TypedRows.Census census = typed.census();
+    
     return new Staged(
         typed.table(),
         new StagedBatch(
             typed.session().equals(warehouse.session()) ? rows : warehouse.fromBench(rows, fields),
             typed.read(),
-            census.rows() - census.deferred(),
-            census.deletes(),
-            census.deferred(),
-            census.latestChange()));
+            typed.census()));
   }
 }

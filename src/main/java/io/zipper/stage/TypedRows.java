@@ -1,5 +1,8 @@
 package io.zipper.stage;
 
+import io.zipper.table.DateRange;
+import io.zipper.engine.Census;
+
 import static io.zipper.sql.Sql.anyOf;
 import static io.zipper.sql.Sql.commas;
 
@@ -33,35 +36,15 @@ import org.jspecify.annotations.Nullable;
  * @param table the table with the columns that these rows bring
  * @param read the rows that the source had
  */
-record TypedRows(Session session, Table table, String relation, long read, Census census) {
-
-  /** What a batch's live rows do. */
-  record Census(long rows, long deletes, long deferred, @Nullable LocalDateTime latestChange) {
-    static String selectList(Dialect sql) {
-      return "%s, %s, %s, %s"
-          .formatted(
-              Sql.countIf("live"),
-              Sql.countIf("live AND op = " + Op.DELETE),
-              Sql.countIf("op = " + Op.DEFER),
-              sql.text(
-                  "max(CASE WHEN op <> " + Op.DEFER + " THEN changed_at END)",
-                  ColumnType.TIMESTAMP));
-    }
-
-    static Census read(ResultSet row) throws SQLException {
-      return new Census(
-          row.getLong(1), row.getLong(2), row.getLong(3), Session.time(row, 4).orElse(null));
-    }
-
-    static Census of(Session session, String relation) {
-      return session.one(
-          "SELECT " + selectList(session.dialect()) + " FROM " + relation + " b WHERE live",
-          Census::read);
-    }
-  }
+public record TypedRows(Session session, Table table, String relation, long read, Census census) {
 
   /** Rows as one way of typing gave them. */
   private record Attempt(String rows, Census census, long read, long faults) {}
+
+  /** Types change events, whose order is their own. */
+  public static TypedRows ofEvents(Table stored, RawRows raw, DateRange dates, Progress progress) {
+    return of(stored, raw, new Intake(Intake.Kind.EVENTS, dates, false, false), progress);
+  }
 
   /** Types the raw rows, and refuses them if one has a bad value or a NULL key. */
   static TypedRows of(Table stored, RawRows raw, Intake intake, Progress progress) {
@@ -89,7 +72,7 @@ record TypedRows(Session session, Table table, String relation, long read, Censu
     Census census = checked.census();
     long faults = checked.faults();
     progress.rowsRead(checked.read());
-    match.checkComplete(census.rows() > census.deletes() + census.deferred(), progress);
+    match.checkComplete(census.puts(), progress);
     if (faults > 0) {
       throw session.one(
           "SELECT row_no, misfit, misfit_text, %s FROM (%s) b WHERE %s ORDER BY row_no LIMIT 1"

@@ -127,10 +127,12 @@ public record Table(
         name, definition, columns, lastColumnId, batches, size, next, revision, receipts);
   }
 
-  public Table with(Receipt receipt) {
+  /** The table with the receipts of one commit, all of which it keeps until the next. */
+  public Table withReceipts(List<Receipt> fresh) {
     List<Receipt> next =
-        Stream.concat(receipts.stream(), Stream.of(receipt))
-            .skip(Math.max(0, receipts.size() + 1 - RECEIPTS_KEPT))
+        Stream.concat(
+                receipts.stream().skip(Math.max(0, receipts.size() + fresh.size() - RECEIPTS_KEPT)),
+                fresh.stream())
             .toList();
     return new Table(
         name, definition, columns, lastColumnId, batches, size, erasures, revision, next);

@@ -129,11 +129,11 @@ class Histories {
     if (change.edits().isEmpty()
         && table.erasures().stream().noneMatch(erasure -> erasure.digest().equals(digest))) {
       // A refused load may still have named it.
-      key.forEach(part -> ledger.scrub(table.name(), part));
+      ledger.scrubQuoting(table.name(), key);
       throw unknown;
     }
     // A message can quote the key's row without the key, or the key in another spelling.
-    ledger.scrub(table.name(), "");
+    ledger.scrubAll(table.name());
     return remove(turn, change);
   }
 

@@ -10,5 +10,6 @@ public interface WarehouseContract
         SchemaContract,
         PullContract,
         EventContract,
+        ConvoyContract,
         QueryContract,
         UpkeepContract {}

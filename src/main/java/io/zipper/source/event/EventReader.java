@@ -25,12 +25,19 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads one source table's events out of a post, which has one JSON message on each line. */
 public final class EventReader {
+  public static final int MOST_POSITIONS = 100_000;
   private final Table table;
   private final Decoder decoder;
   private final Progress progress;
 
-  /** The events' rows, and the dates that they span. */
-  public record Read(Function<Bench, RawRows> rows, DateRange dates) {}
+  /**
+   * The events' rows, and the dates that they span.
+   *
+   * @param positions a hash of each event's key and log position, unless there are more events than
+   *     {@link #MOST_POSITIONS}
+   */
+  @SuppressWarnings("ArrayRecordComponent") // Many posts may wait, and a set is six times the size.
+  public record Read(Function<Bench, RawRows> rows, DateRange dates, long count, long[] positions) {}
 
   /** Canal's TIMESTAMP values are taken to be in the given zone. */
   public EventReader(Table table, EventFormat format, ZoneId canalZone, Progress progress) {

@@ -24,6 +24,7 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.stream.LongStream;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -47,6 +48,7 @@ final class EventRows implements Closeable {
   private final TextRows rows;
   private final Repeats repeats = new Repeats();
   private final Map<Set<String>, Shape> shapes = new ConcurrentHashMap<>();
+  private final LongStream.Builder positions = LongStream.builder();
   private BusinessDate first = BusinessDate.OPEN;
   private BusinessDate last = BusinessDate.DAWN;
 
@@ -181,6 +183,9 @@ final class EventRows implements Closeable {
     if (mark.isEmpty()) {
       return;
     }
+    if (count() < EventReader.MOST_POSITIONS) {
+      positions.add(((long) entry.key().hashCode() << 32) + entry.sequence().hashCode());
+    }
     event
         .row()
         .forEach(
@@ -212,7 +217,7 @@ final class EventRows implements Closeable {
         ? Optional.empty()
         : Optional.of(
             new EventReader.Read(
-                rows.finish().andThen(this::withLeading), new DateRange(first, last)));
+                rows.finish().andThen(this::withLeading), new DateRange(first, last), count(), positions.build().toArray()));
   }
 
   private RawRows withLeading(RawRows rows) {

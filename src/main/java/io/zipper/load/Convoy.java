@@ -1,0 +1,87 @@
+package io.zipper.load;
+
+import io.zipper.engine.Posts;
+import io.zipper.table.DateRange;
+import io.zipper.run.Ticket;
+import java.util.Arrays;
+import io.zipper.source.event.EventReader;
+import io.zipper.run.Turn;
+import java.util.Set;
+import io.zipper.stage.TypedRows;
+import io.zipper.table.Table;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.HashSet;
+import java.util.Optional;
+
+/**
+ * A post of events, and those waiting behind it that can share its commit. Most of a post's time goes
+ * on passes over the table's keys, which they then make only once.
+ *
+ * <p>A post that is anything but plain stays behind, and gets a turn of its own.
+ */
+final class Convoy {
+  private static final int MOST_POSTS = 32;
+  // With more, a convoy would take longer and need more memory, but be hardly any faster.
+  private static final int MOST_EVENTS = EventReader.MOST_POSITIONS;
+
+  private final Turn turn;
+  private final Table table;
+  private final DateRange dates;
+  private final List<TypedRows> posts = new ArrayList<>();
+  private final Set<Long> positions = new HashSet<>();
+  private long events;
+
+  private Convoy(Turn turn, DateRange dates) {
+    this.turn = turn;
+    this.table = turn.table();
+    this.dates = dates;
+  }
+
+  /** The rows of the turn's own post, and then those of each post that it has taken along. */
+  static List<TypedRows> gather(Turn turn, EventReader.Read first, TypedRows rows) {
+    Convoy convoy = new Convoy(turn, first.dates());
+    convoy.posts.add(rows);
+    if (turn.followers().next().isPresent()
+        && Posts.canJoin(convoy.table, first.dates())
+        && convoy.keepsColumns(rows)
+        && convoy.hasRoomFor(first)) {
+      Optional<Ticket> next = turn.followers().next();
+      while (next.isPresent() && convoy.posts.size() < MOST_POSTS && convoy.take(next.get())) {
+        next = turn.followers().next();
+      }
+    }
+    return convoy.posts;
+  }
+
+  private boolean take(Ticket next) {
+    Optional<EventReader.Read> read =
+        next.order().job() instanceof ChangesJob job
+            ? job.waitingEvents(table, next.progress())
+            : Optional.empty();
+    if (read.isEmpty() || !read.get().dates().equals(dates) || !hasRoomFor(read.get())) {
+      return false;
+    }
+    try {
+      TypedRows rows = ChangesJob.type(turn, read.get(), next.progress());
+      return keepsColumns(rows) && turn.followers().take(next) && posts.add(rows);
+    } catch (RuntimeException e) {
+      // Its own turn meets the failure again, and records it.
+      return false;
+    }
+  }
+
+  /** Counts the post in. A position that an earlier post has too may be a redelivery. */
+  private boolean hasRoomFor(EventReader.Read post) {
+    events += post.count();
+    if (events > MOST_EVENTS) {
+      return false;
+    }
+    List<Long> own = Arrays.stream(post.positions()).boxed().toList();
+    return own.stream().noneMatch(positions::contains) && positions.addAll(own);
+  }
+
+  private boolean keepsColumns(TypedRows rows) {
+    return rows.table().columns().equals(table.columns());
+  }
+}
