@@ -1,17 +1,16 @@
 package io.zipper.engine;
 
-import io.zipper.table.DateRange;
-import java.util.ArrayList;
-import java.util.List;
-
 import io.zipper.sql.Field;
 import io.zipper.table.Batches;
 import io.zipper.table.BusinessDate;
 import io.zipper.table.Counts;
+import io.zipper.table.DateRange;
 import io.zipper.warehouse.Change;
 import io.zipper.warehouse.Layout;
 import io.zipper.warehouse.Part;
+import java.util.ArrayList;
 import java.util.EnumMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Collectors;

@@ -1,14 +1,14 @@
 package io.zipper.engine;
 
-import org.jspecify.annotations.Nullable;
-import java.sql.ResultSet;
-import java.time.LocalDateTime;
-import io.zipper.warehouse.Op;
-import io.zipper.table.ColumnType;
 import io.zipper.sql.Dialect;
-import java.sql.SQLException;
 import io.zipper.sql.Session;
 import io.zipper.sql.Sql;
+import io.zipper.table.ColumnType;
+import io.zipper.warehouse.Op;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.time.LocalDateTime;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What a batch's live rows do.

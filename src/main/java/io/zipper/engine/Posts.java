@@ -1,24 +1,25 @@
 package io.zipper.engine;
 
-import io.zipper.warehouse.Change;
-import io.zipper.table.DateRange;
-import java.util.stream.IntStream;
-import io.zipper.warehouse.Layout;
-import io.zipper.table.Counts;
-import java.util.Map;
-import io.zipper.warehouse.Reading;
-import io.zipper.table.Table;
-import io.zipper.sql.Field;
-import java.util.ArrayList;
-import java.util.List;
-import io.zipper.sql.Sql;
-import static io.zipper.sql.Sql.fill;
 import static io.zipper.sql.Sql.commas;
+import static io.zipper.sql.Sql.fill;
 import static java.util.stream.Collectors.joining;
 
+import io.zipper.sql.Field;
+import io.zipper.sql.Sql;
+import io.zipper.table.Counts;
+import io.zipper.table.DateRange;
+import io.zipper.table.Table;
+import io.zipper.warehouse.Change;
+import io.zipper.warehouse.Layout;
+import io.zipper.warehouse.Reading;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+
 /**
- * Posts of change events that are written as one batch, so that they share one pass over the table's
- * keys and one commit. An event's ordinal tells which post it came in.
+ * Posts of change events that are written as one batch, so that they share one pass over the
+ * table's keys and one commit. An event's ordinal tells which post it came in.
  */
 public final class Posts {
   private static final long ORDINALS_EACH = 1_000_000_000;
@@ -99,7 +100,11 @@ public final class Posts {
               return counts.set(
                   post,
                   Counts.ofKeys(
-                      read.get(post), row.getLong(2), row.getLong(3), row.getLong(4), row.getLong(5)));
+                      read.get(post),
+                      row.getLong(2),
+                      row.getLong(3),
+                      row.getLong(4),
+                      row.getLong(5)));
             });
     return new Joint(change, counts);
   }

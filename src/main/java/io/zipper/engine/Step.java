@@ -1,7 +1,5 @@
 package io.zipper.engine;
 
-import java.util.stream.IntStream;
-
 import static io.zipper.sql.Sql.allOf;
 import static io.zipper.sql.Sql.fill;
 import static java.util.stream.Collectors.joining;
@@ -12,8 +10,7 @@ import io.zipper.warehouse.Op;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.SortedMap;
-import java.util.TreeMap;
+import java.util.stream.IntStream;
 
 /**
  * The history rule itself: what an entry does, given the state of its key just before.

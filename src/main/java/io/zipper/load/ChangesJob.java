@@ -1,13 +1,10 @@
 package io.zipper.load;
 
-import io.zipper.engine.Posts;
-import io.zipper.stage.TypedRows;
-import io.zipper.stage.RawRows;
-
 import static java.util.Objects.requireNonNullElse;
 
 import io.zipper.engine.Engine;
 import io.zipper.engine.Events;
+import io.zipper.engine.Posts;
 import io.zipper.engine.StagedBatch;
 import io.zipper.engine.Write;
 import io.zipper.progress.Progress;
@@ -17,7 +14,9 @@ import io.zipper.run.Turn;
 import io.zipper.source.event.EventFormat;
 import io.zipper.source.event.EventReader;
 import io.zipper.source.file.Upload;
+import io.zipper.stage.RawRows;
 import io.zipper.stage.Staged;
+import io.zipper.stage.TypedRows;
 import io.zipper.table.DateRange;
 import io.zipper.table.Table;
 import io.zipper.warehouse.Origin;

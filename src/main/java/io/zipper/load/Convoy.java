@@ -1,22 +1,22 @@
 package io.zipper.load;
 
 import io.zipper.engine.Posts;
-import io.zipper.table.DateRange;
 import io.zipper.run.Ticket;
-import java.util.Arrays;
-import io.zipper.source.event.EventReader;
 import io.zipper.run.Turn;
-import java.util.Set;
+import io.zipper.source.event.EventReader;
 import io.zipper.stage.TypedRows;
+import io.zipper.table.DateRange;
 import io.zipper.table.Table;
 import java.util.ArrayList;
-import java.util.List;
+import java.util.Arrays;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 
 /**
- * A post of events, and those waiting behind it that can share its commit. Most of a post's time goes
- * on passes over the table's keys, which they then make only once.
+ * A post of events, and those waiting behind it that can share its commit. Most of a post's time
+ * goes on passes over the table's keys, which they then make only once.
  *
  * <p>A post that is anything but plain stays behind, and gets a turn of its own.
  */

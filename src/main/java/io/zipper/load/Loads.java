@@ -1,7 +1,5 @@
 package io.zipper.load;
 
-import java.util.concurrent.TimeUnit;
-
 import io.zipper.engine.Engine;
 import io.zipper.engine.Plan;
 import io.zipper.engine.Write;
@@ -24,6 +22,7 @@ import io.zipper.warehouse.Change;
 import io.zipper.workbench.Scratch;
 import java.time.Clock;
 import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Service;
 

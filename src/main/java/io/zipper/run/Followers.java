@@ -1,8 +1,8 @@
 package io.zipper.run;
 
+import io.zipper.table.Counts;
 import io.zipper.table.Receipt;
 import java.time.Clock;
-import io.zipper.table.Counts;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;

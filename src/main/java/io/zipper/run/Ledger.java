@@ -207,9 +207,11 @@ public class Ledger {
         .update();
     for (String text : texts) {
       jdbc.sql(
-              "UPDATE job_run SET error_detail = ? WHERE table_name = ? AND LOCATE(?, error_detail) > 0")
+              "UPDATE job_run SET error_detail = ? WHERE table_name = ? AND LOCATE(?, error_detail)"
+                  + " > 0")
           .params(
-              "The message was removed when a key was erased, since it might have quoted that key's row.",
+              "The message was removed when a key was erased, since it might have quoted that key's"
+                  + " row.",
               table.value(),
               text)
           .update();

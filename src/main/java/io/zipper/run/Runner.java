@@ -155,12 +155,17 @@ public class Runner {
     try (Writing writing =
         warehouse.write(ticket.run().table(), ticket.progress().cancellation())) {
       Outcome outcome =
-          ticket.order().job().run(new Turn(ticket.run().id(), writing, ticket.progress(), followers));
+          ticket
+              .order()
+              .job()
+              .run(new Turn(ticket.run().id(), writing, ticket.progress(), followers));
       // Before the work tables are dropped, which the callers need not wait for.
       end(ticket, ticket.run().succeeded(outcome, clock));
       for (Ticket follower : followers.taken()) {
         MDC.put("run", follower.run().id());
-        end(follower, follower.run().succeeded(new Outcome(followers.countsOf(follower), null), clock));
+        end(
+            follower,
+            follower.run().succeeded(new Outcome(followers.countsOf(follower), null), clock));
       }
     } catch (RuntimeException | Error e) {
       // Within the turn, since only the table's holder can find out what became of a commit.

@@ -1,11 +1,10 @@
 package io.zipper.run;
 
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-
 import io.zipper.progress.Progress;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
+import org.jspecify.annotations.Nullable;
 
 /** A run that this instance has taken and not yet ended. */
 public final class Ticket {

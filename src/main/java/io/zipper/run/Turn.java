@@ -1,11 +1,11 @@
 package io.zipper.run;
 
-import io.zipper.table.Receipt;
-import io.zipper.warehouse.Change;
-import io.zipper.table.Counts;
-import io.zipper.warehouse.Writing;
-import io.zipper.table.Table;
 import io.zipper.progress.Progress;
+import io.zipper.table.Counts;
+import io.zipper.table.Receipt;
+import io.zipper.table.Table;
+import io.zipper.warehouse.Change;
+import io.zipper.warehouse.Writing;
 import java.util.ArrayList;
 import java.util.List;
 

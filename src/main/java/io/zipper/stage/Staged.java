@@ -1,11 +1,9 @@
 package io.zipper.stage;
 
 import io.zipper.engine.Posts;
-
 import io.zipper.engine.StagedBatch;
 import io.zipper.progress.Progress;
 import io.zipper.sql.Field;
-import io.zipper.table.DateRange;
 import io.zipper.table.Table;
 import io.zipper.warehouse.Layout;
 import io.zipper.warehouse.Op;
@@ -51,7 +49,7 @@ public record Staged(Table table, StagedBatch batch) {
   static Staged of(Reading warehouse, TypedRows typed) {
     List<Field> fields = new Layout(typed.table()).batch();
     String rows = "(SELECT " + Field.list(fields) + " FROM " + typed.relation() + " b)";
-    
+
     return new Staged(
         typed.table(),
         new StagedBatch(

@@ -1,11 +1,9 @@
 package io.zipper.stage;
 
-import io.zipper.table.DateRange;
-import io.zipper.engine.Census;
-
 import static io.zipper.sql.Sql.anyOf;
 import static io.zipper.sql.Sql.commas;
 
+import io.zipper.engine.Census;
 import io.zipper.engine.Keys;
 import io.zipper.problem.Code;
 import io.zipper.problem.Problem;
@@ -17,17 +15,15 @@ import io.zipper.sql.Sql;
 import io.zipper.sql.SqlFailure;
 import io.zipper.table.BusinessDate;
 import io.zipper.table.ColumnType;
+import io.zipper.table.DateRange;
 import io.zipper.table.Erasure;
 import io.zipper.table.Table;
 import io.zipper.warehouse.Layout;
-import io.zipper.warehouse.Op;
 import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.time.LocalDateTime;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Rows with the fields of a batch, whose values all fit and whose keys are whole. A key may still

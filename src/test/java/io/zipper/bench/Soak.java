@@ -68,11 +68,10 @@ public final class Soak {
                 List.of("-Xms256m", "-Xmx256m", "-XX:+AlwaysPreTouch"),
                 Stream.concat(
                         shop.via(wire.port()).settings("zipper.connections.shop").stream(),
-                        // DuckDB's cache grows with the data up to its limit, so that is set where
-                        // the soak
-                        // reaches it, and the work at one time to what fits in it.
+                        // DuckDB's cache grows with the data, so its limit is set where the soak
+                        // reaches it.
                         Stream.of(
-                            "--zipper.duckdb.memory-limit=128MB",
+                            "--zipper.duckdb.memory-limit=192MB",
                             "--zipper.runs.concurrent=4",
                             "--zipper.queries.concurrent=4"))
                     .toList())) {

@@ -1,24 +1,24 @@
 package io.zipper.contract;
 
-import tools.jackson.databind.JsonNode;
-import java.util.stream.IntStream;
-import java.time.Instant;
-import java.util.List;
-import java.util.ArrayList;
-import org.junit.jupiter.api.Test;
-import java.util.Random;
-import io.zipper.support.Servers;
-import java.util.Arrays;
-import io.zipper.support.TestTable;
-import java.util.stream.Stream;
-import io.zipper.support.Rows;
-import java.time.Duration;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import static io.zipper.support.Rows.D1;
 import static io.zipper.support.Rows.D2;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import io.zipper.support.Rows;
+import io.zipper.support.Servers;
+import io.zipper.support.TestTable;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Random;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import tools.jackson.databind.JsonNode;
 
 /**
  * Posts of events that wait behind each other and share a commit. A pull from a sleeping source
@@ -38,7 +38,8 @@ public interface ConvoyContract extends Contract {
     TestTable table =
         api()
             .table(
-                "'zone': 'UTC', 'columns': {'id': 'int'}, 'source': {'connection': 'shop', 'query': 'SELECT sleep(60) AS id'}");
+                "'zone': 'UTC', 'columns': {'id': 'int'}, 'source': {'connection': 'shop', 'query':"
+                    + " 'SELECT sleep(60) AS id'}");
     table.csv("loads/full?date=" + D1, "id,v\n1,A\n2,A\n3,A\n4,A\n").ok();
     return table;
   }
@@ -153,7 +154,8 @@ public interface ConvoyContract extends Contract {
       for (int i = 0; i < 3; i++) {
         // The position decides the rest, so that one drawn twice is a redelivery.
         int position = random.nextInt(70);
-        events.append(event(position, position % 6, List.of("A", "B", "C", "", "A").get(position % 5)));
+        events.append(
+            event(position, position % 6, List.of("A", "B", "C", "", "A").get(position % 5)));
       }
       // From the eighth post on, the source has another column.
       posts.add(post < 7 ? events.toString() : events.toString().replace("'v':", "'w':1,'v':"));
@@ -164,7 +166,8 @@ public interface ConvoyContract extends Contract {
     posts.forEach(post -> alone.events("debezium", post).ok());
     List<JsonNode> runs = queued(together, posts);
 
-    assertThat(IntStream.range(1, runs.size())).anyMatch(i -> overlap(runs.get(i - 1), runs.get(i)));
+    assertThat(IntStream.range(1, runs.size()))
+        .anyMatch(i -> overlap(runs.get(i - 1), runs.get(i)));
     assertThat(together.rows("versions")).isEqualTo(alone.rows("versions"));
     assertThat(together.rows("journal")).isEqualTo(alone.rows("journal"));
     together.post("verify").ok();

@@ -24,12 +24,12 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.stream.LongStream;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.StringJoiner;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
 /** Spools a table's events as raw rows, each with its date, its place in the order and its mark. */
@@ -217,7 +217,10 @@ final class EventRows implements Closeable {
         ? Optional.empty()
         : Optional.of(
             new EventReader.Read(
-                rows.finish().andThen(this::withLeading), new DateRange(first, last), count(), positions.build().toArray()));
+                rows.finish().andThen(this::withLeading),
+                new DateRange(first, last),
+                count(),
+                positions.build().toArray()));
   }
 
   private RawRows withLeading(RawRows rows) {
