@@ -61,7 +61,7 @@ final class Contest {
         SELECT b.*, e.op AS rival_op,
                b.live AND NOT CASE WHEN e.op IS NULL THEN {toImplied} WHEN e.op = {defer} THEN FALSE
                                    ELSE {same} OR {toEntry} END AS won
-        FROM ({incoming}) b LEFT JOIN {entries} e ON {match} {implied}\
+        FROM ({incoming}) b LEFT JOIN (SELECT * FROM {log} l WHERE live) e ON {match} {implied}\
         """,
         "toImplied",
         fulls.isEmpty() ? "FALSE" : isEarlier("s", "FALSE"),
@@ -75,8 +75,8 @@ final class Contest {
         isEarlier("e", "(e.origin = " + Origin.EVENT + ")"),
         "incoming",
         scope.entriesOf(write),
-        "entries",
-        scope.entries(write.dates()),
+        "log",
+        scope.log(write.dates()),
         // A join on the key alone is one that DuckDB can push into its scan of the log.
         "match",
         write.dates().isOneDate() ? scope.sameKey("b", "e") : scope.sameKeyAndDate("b", "e"),
@@ -165,7 +165,7 @@ final class Contest {
             "entries",
             entries,
             "log",
-            scope.rows(Part.LOG, write.dates()),
+            scope.log(write.dates()),
             "match",
             scope.sameKeyAndDate("c", "k"),
             "same",

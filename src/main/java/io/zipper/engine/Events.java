@@ -7,7 +7,6 @@ import io.zipper.table.DateRange;
 import io.zipper.table.Table;
 import io.zipper.warehouse.Layout;
 import io.zipper.warehouse.Origin;
-import io.zipper.warehouse.Part;
 import io.zipper.warehouse.Reading;
 import java.util.List;
 import java.util.Map;
@@ -61,10 +60,7 @@ public final class Events {
     List<Field> position = Field.concat(scope.layout().keys(), Layout.CHANGED_AT, Layout.SEQ);
     return "SELECT l.* FROM %s l %s %s e ON %s"
         .formatted(
-            scope.rows(Part.LOG, dates),
-            scope.sql().semiJoin(),
-            events,
-            Field.match("l", "e", position));
+            scope.log(dates), scope.sql().semiJoin(), events, Field.match("l", "e", position));
   }
 
   /**

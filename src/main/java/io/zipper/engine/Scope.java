@@ -72,6 +72,11 @@ final class Scope {
     return warehouse.rows(layout, part, filed);
   }
 
+  /** The log, for a query that takes its fields by name. */
+  String log(DateRange dates) {
+    return warehouse.rowsByName(layout, Part.LOG, dates);
+  }
+
   /** The log's entries that count. */
   String entries(DateRange dates) {
     return "(SELECT * FROM " + rows(Part.LOG, dates) + " l WHERE live)";

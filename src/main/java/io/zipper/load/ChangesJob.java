@@ -14,7 +14,6 @@ import io.zipper.run.Turn;
 import io.zipper.source.event.EventFormat;
 import io.zipper.source.event.EventReader;
 import io.zipper.source.file.Upload;
-import io.zipper.stage.RawRows;
 import io.zipper.stage.Staged;
 import io.zipper.stage.TypedRows;
 import io.zipper.table.DateRange;
@@ -88,11 +87,6 @@ final class ChangesJob implements Order.Job {
     return ahead.events();
   }
 
-  static TypedRows type(Turn turn, EventReader.Read events, Progress progress) {
-    RawRows raw = events.rows().apply(turn.warehouse().bench());
-    return TypedRows.ofEvents(turn.table(), raw, events.dates(), progress);
-  }
-
   @Override
   public Outcome run(Turn turn) {
     Table table = turn.table();
@@ -105,7 +99,8 @@ final class ChangesJob implements Order.Job {
     EventReader.Read events = decoded.events().get();
     DateRange dates = events.dates();
     table.checkWritable(dates, clock.instant());
-    TypedRows rows = type(turn, events, turn.progress());
+    TypedRows rows =
+        TypedRows.ofEvents(table, events.rows().apply(warehouse.bench()), dates, turn.progress());
     List<TypedRows> posts = post.dryRun() ? List.of(rows) : Convoy.gather(turn, events, rows);
     Staged staged = Staged.events(warehouse, posts);
     turn.progress().enter(Progress.Phase.COMPARING);

@@ -4,6 +4,7 @@ import io.zipper.engine.Posts;
 import io.zipper.run.Ticket;
 import io.zipper.run.Turn;
 import io.zipper.source.event.EventReader;
+import io.zipper.stage.RawRows;
 import io.zipper.stage.TypedRows;
 import io.zipper.table.DateRange;
 import io.zipper.table.Table;
@@ -11,6 +12,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 
@@ -63,7 +65,10 @@ final class Convoy {
       return false;
     }
     try {
-      TypedRows rows = ChangesJob.type(turn, read.get(), next.progress());
+      // The events of all posts are ranked together, so these need not be.
+      RawRows raw =
+          read.get().rows().apply(turn.warehouse().bench()).giving(Map.of("live", "TRUE"));
+      TypedRows rows = TypedRows.ofEvents(table, raw, dates, next.progress());
       return keepsColumns(rows) && turn.followers().take(next) && posts.add(rows);
     } catch (RuntimeException e) {
       // Its own turn meets the failure again, and records it.

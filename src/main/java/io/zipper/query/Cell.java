@@ -100,14 +100,13 @@ record Cell(String name, String value, String text, ColumnType type) {
 
   /** The value as JSON. Numbers keep every digit. */
   String json() {
-    String quoted = "'\"' || " + text + " || '\"'";
     String json =
         switch (type.kind()) {
-          case STRING -> "CAST(to_json(" + text + ") AS VARCHAR)";
           case BOOLEAN, INT, BIGINT, DECIMAL -> text;
           case DOUBLE ->
-              "CASE WHEN isfinite(" + value + ") THEN " + text + " ELSE " + quoted + " END";
-          case DATE, TIMESTAMP, BINARY -> quoted;
+              "CASE WHEN isfinite(%s) THEN %s ELSE '\"' || %s || '\"' END"
+                  .formatted(value, text, text);
+          case STRING, DATE, TIMESTAMP, BINARY -> "to_json(" + text + ")";
         };
     return "coalesce(" + json + ", 'null')";
   }

@@ -46,13 +46,16 @@ public record Query(
 
   /** A relation on the workbench with the rows that meet the condition, in order. */
   String rows(Reading reading, String condition, String limit) {
-    List<Field> all = Field.concat(fields, order).stream().distinct().toList();
-    String query = "SELECT " + Field.list(all) + " FROM " + relation + " q WHERE " + condition;
+    String rows = " FROM " + relation + " q WHERE " + condition;
     String sorted = " ORDER BY " + Field.list(order) + limit;
     if (!session.equals(reading.bench())) {
+      List<Field> all = Field.concat(fields, order).stream().distinct().toList();
       // A cluster sorts only to pick a page. A whole result is sorted here, which takes one pass.
-      query = "FROM " + reading.toBench(limit.isEmpty() ? query : query + sorted, all);
+      rows =
+          " FROM "
+              + reading.toBench(
+                  "SELECT " + Field.list(all) + rows + (limit.isEmpty() ? "" : sorted), all);
     }
-    return "(" + query + sorted + ")";
+    return "(" + rows + sorted + ")";
   }
 }

@@ -2,6 +2,7 @@ package io.zipper.stage;
 
 import io.zipper.sql.Session;
 import io.zipper.sql.SqlFailure;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
@@ -35,8 +36,11 @@ public record RawRows(
         });
   }
 
+  /** These rows, giving those fields too. */
   public RawRows giving(Map<String, String> fields) {
-    return new RawRows(session, relation, columns, fields, cheapToReread, recovery);
+    Map<String, String> all = new HashMap<>(given);
+    all.putAll(fields);
+    return new RawRows(session, relation, columns, all, cheapToReread, recovery);
   }
 
   public RawRows with(List<RawColumn> otherColumns) {

@@ -81,10 +81,7 @@ final class Typing {
   String query(boolean traced) {
     conversions.clear();
     Map<String, String> fields = new LinkedHashMap<>();
-    boolean onlyPuts =
-        !intake.defersLaterRows()
-            && definition.deletedWhen() == null
-            && !raw.given().containsKey("op");
+    boolean onlyPuts = onlyPuts();
     for (Column column : match.table().columns()) {
       Field field = Field.of(column);
       boolean isKey = layout.keys().contains(field);
@@ -111,7 +108,7 @@ final class Typing {
     raw.given().keySet().stream()
         .filter(name -> !name.equals("op"))
         .forEach(name -> fields.put(name, "given_" + name));
-    if (intake.kind() == Intake.Kind.EVENTS) {
+    if (intake.kind() == Intake.Kind.EVENTS && !raw.given().containsKey("live")) {
       fields.put(
           "live",
           Events.isLast(
@@ -156,6 +153,12 @@ final class Typing {
         raw.relation());
   }
 
+  private boolean onlyPuts() {
+    return !intake.defersLaterRows()
+        && definition.deletedWhen() == null
+        && !raw.given().containsKey("op");
+  }
+
   /** The name of a column's value as a type. Each conversion is made once. */
   private String read(RawColumn column, ColumnType type, boolean always) {
     for (int i = 0; i < conversions.size(); i++) {
@@ -197,7 +200,7 @@ final class Typing {
                         .formatted(
                             i,
                             i,
-                            conversions.get(i).always() ? "" : " AND op = " + Op.PUT,
+                            conversions.get(i).always() || onlyPuts() ? "" : " AND op = " + Op.PUT,
                             result.apply(i)))
             .collect(joining());
     return cases.isEmpty() ? sql.nullOf(type) : "CASE" + cases + " END";

@@ -20,6 +20,11 @@ public interface Reading extends AutoCloseable {
   /** A relation of the rows that a part files under these dates, with the layout's fields. */
   String rows(Layout layout, Part part, DateRange filed);
 
+  /** The same rows with their fields in any order, which may be quicker to plan. */
+  default String rowsByName(Layout layout, Part part, DateRange filed) {
+    return rows(layout, part, filed);
+  }
+
   /** A relation on the workbench with the rows of a warehouse query, in any order. */
   String toBench(String query, List<Field> fields);
 

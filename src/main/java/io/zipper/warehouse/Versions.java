@@ -34,13 +34,13 @@ public final class Versions {
    * A relation of the versions that end after a date. It reads no closed row that ended earlier.
    */
   public String endingAfter(Reading reading, BusinessDate date) {
-    String open = reading.rows(layout, Part.OPEN, DateRange.ALL);
+    String open = reading.rowsByName(layout, Part.OPEN, DateRange.ALL);
     return layout.table().batches().horizon().filter(date::isBefore).isEmpty()
         ? "(" + open(open) + ")"
         : "("
             + all(
                 open,
-                reading.rows(
+                reading.rowsByName(
                     layout,
                     Part.CLOSED,
                     DateRange.onwards(

@@ -32,7 +32,8 @@ final class EventTimes {
 
   void run() {
     series(10_000, 1);
-    series(10_000, 2);
+    series(10_000, 4);
+    series(10_000, 8);
     series(50_000, 1);
     smallPosts("on a date with 1.7M");
     date = date.plusDays(1);
@@ -57,8 +58,7 @@ final class EventTimes {
                     .forEach(CompletableFuture::join));
     double rate = EVENTS / (seconds + Lab.settle(table));
     Report.line(
-        "Change events in posts of %,d, from %s"
-            .formatted(size, senders == 1 ? "one sender" : "two senders"),
+        "Change events in posts of %,d, %d at a time".formatted(size, senders),
         "%,.0f a second".formatted(rate),
         "",
         "",

@@ -51,6 +51,7 @@ final class EventRows implements Closeable {
   private final LongStream.Builder positions = LongStream.builder();
   private BusinessDate first = BusinessDate.OPEN;
   private BusinessDate last = BusinessDate.DAWN;
+  private boolean deletes;
 
   /**
    * What a set of column names has.
@@ -183,6 +184,7 @@ final class EventRows implements Closeable {
     if (mark.isEmpty()) {
       return;
     }
+    deletes |= event.kind() == Event.Kind.DELETE;
     if (count() < EventReader.MOST_POSITIONS) {
       positions.add(((long) entry.key().hashCode() << 32) + entry.sequence().hashCode());
     }
@@ -227,6 +229,10 @@ final class EventRows implements Closeable {
     Map<String, String> given = new HashMap<>();
     LEADING.forEach(field -> given.put(field.name(), field.name()));
     given.put("dt", rows.session().dialect().cast("dt", definition.grain().type()));
+    if (!deletes) {
+      // Rows that all put their key are quicker to type.
+      given.remove(Layout.OP.name());
+    }
     return rows.giving(given);
   }
 

@@ -111,7 +111,8 @@ public final class DuckDbWarehouse implements Warehouse {
                   .find(bench, name)
                   .map(Layout::new)
                   .filter(Layout::isStored)
-                  .ifPresent(layout -> tidying.sortIfDue(name, new Sorting(bench, layout))));
+                  .ifPresent(
+                      layout -> tidying.sortIfDue(layout.table(), new Sorting(bench, layout))));
     }
     if (tidying.takeReload(workbench.logBytes())) {
       workbench.reload();

@@ -4,6 +4,7 @@ import io.zipper.sql.Field;
 import io.zipper.sql.Session;
 import io.zipper.table.BusinessDate;
 import io.zipper.table.ColumnType;
+import io.zipper.table.Table;
 import io.zipper.warehouse.Layout;
 import io.zipper.warehouse.Part;
 import io.zipper.workbench.Bench;
@@ -37,9 +38,9 @@ final class Sorting {
     this.catalogRow = Catalog.where(layout.table().name());
   }
 
-  /** Whether a sort is worth its while, after that many new states. */
-  boolean isDue(long unsorted) {
-    return unsorted >= Math.max(RUN_ROWS, layout.table().size().keys() / KEYS_PER_CHANGE);
+  /** The number of new states after which a sort is worth its while. */
+  static long dueAfter(Table table) {
+    return Math.max(RUN_ROWS, table.size().keys() / KEYS_PER_CHANGE);
   }
 
   void run() {

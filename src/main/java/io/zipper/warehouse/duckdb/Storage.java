@@ -5,6 +5,7 @@ import static io.zipper.sql.Sql.commas;
 import io.zipper.sql.Dialect;
 import io.zipper.sql.Field;
 import io.zipper.table.ColumnType;
+import io.zipper.table.Grain;
 import io.zipper.table.TableName;
 import io.zipper.warehouse.Change;
 import io.zipper.warehouse.Layout;
@@ -130,10 +131,16 @@ final class Storage {
 
   /** The condition that a stored row matches an edit's. Its dates let DuckDB skip all others. */
   private String matching(Layout layout, Part part, Change.Edit edit, List<Field> fields) {
-    String match = Field.match("t", "r", fields);
-    return part == Part.OPEN
-        ? match
-        : match + " AND " + layout.within(layout.filedBy(part).prefixed("t."), edit.range(), sql);
+    if (part == Part.OPEN) {
+      return Field.match("t", "r", fields);
+    }
+    Field date = layout.filedBy(part);
+    // A join on the key alone is one that DuckDB can push into its scan.
+    boolean oneDate = layout.grain() == Grain.DAY && edit.days().size() == 1;
+    return Field.match(
+            "t", "r", fields.stream().filter(field -> !oneDate || !field.equals(date)).toList())
+        + " AND "
+        + layout.within(date.prefixed("t."), edit.range(), sql);
   }
 
   /** Adds rows. If they are sorted, reads of a few keys can skip most of their row groups. */

@@ -1,8 +1,8 @@
 package io.zipper.warehouse.duckdb;
 
+import io.zipper.table.Table;
 import io.zipper.table.TableName;
 import java.util.Map;
-import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
@@ -14,8 +14,10 @@ final class Tidying {
 
   private final Map<TableName, Long> unsorted = new ConcurrentHashMap<>();
 
-  /** The tables whose unsorted states from before the service started have been counted. */
-  private final Set<TableName> counted = ConcurrentHashMap.newKeySet();
+  /**
+   * When each table's sort is due. It lacks those whose states from before the start are uncounted.
+   */
+  private final Map<TableName, Long> dueAfter = new ConcurrentHashMap<>();
 
   private final AtomicBoolean wroteMuch = new AtomicBoolean();
   private final AtomicLong lastLogBytes = new AtomicLong();
@@ -30,15 +32,16 @@ final class Tidying {
 
   /** Whether {@link #sortIfDue} might have work. Mostly it has none. */
   boolean mayBeDue(TableName table) {
-    return !counted.contains(table) || unsorted.getOrDefault(table, 0L) >= Sorting.RUN_ROWS;
+    return unsorted.getOrDefault(table, 0L) >= dueAfter.getOrDefault(table, 0L);
   }
 
-  void sortIfDue(TableName table, Sorting sorting) {
-    if (counted.add(table)) {
-      unsorted.merge(table, sorting.tailRows(), Math::max);
+  void sortIfDue(Table table, Sorting sorting) {
+    TableName name = table.name();
+    if (dueAfter.put(name, Sorting.dueAfter(table)) == null) {
+      unsorted.merge(name, sorting.tailRows(), Math::max);
     }
-    if (sorting.isDue(unsorted.getOrDefault(table, 0L))) {
-      unsorted.remove(table);
+    if (mayBeDue(name)) {
+      unsorted.remove(name);
       sorting.run();
       wroteMuch.set(true);
     }

@@ -53,6 +53,18 @@ final class Transaction implements Writing {
   }
 
   @Override
+  public String rowsByName(Layout layout, Part part, DateRange filed) {
+    if (!stored.isStored() || !layout.fields(part).equals(stored.fields(part))) {
+      return rows(layout, part, filed);
+    }
+    return filed.equals(DateRange.ALL)
+        ? storage.name(part)
+        : "(FROM %s WHERE %s)"
+            .formatted(
+                storage.name(part), layout.within(layout.filedBy(part), filed, bench.dialect()));
+  }
+
+  @Override
   public String toBench(String query, List<Field> fields) {
     return "(" + query + ")";
   }
