@@ -26,8 +26,6 @@ final class Instance {
     // grows.
     settings.setProperty("async_threads", "0");
     settings.setProperty("storage_compatibility_version", STORAGE_VERSION);
-    // A search for one key unpacks a block of each column. Below this size, numbers are not packed.
-    settings.setProperty("default_block_size", Integer.toString(64 << 10));
 
     settings.setProperty("temp_directory", scratchRoot.resolve("spill").toString());
     settings.setProperty("memory_limit", bounds.memoryBytes() + "B");
