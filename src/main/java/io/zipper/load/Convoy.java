@@ -69,7 +69,11 @@ final class Convoy {
       RawRows raw =
           read.get().rows().apply(turn.warehouse().bench()).giving(Map.of("live", "TRUE"));
       TypedRows rows = TypedRows.ofEvents(table, raw, dates, next.progress());
-      return keepsColumns(rows) && turn.followers().take(next) && posts.add(rows);
+      if (!keepsColumns(rows)) {
+        return false;
+      }
+      turn.followers().take(next);
+      return posts.add(rows);
     } catch (RuntimeException e) {
       // Its own turn meets the failure again, and records it.
       return false;

@@ -1,53 +1,56 @@
 package io.zipper.run;
 
+import io.zipper.problem.Code;
 import io.zipper.table.Counts;
-import io.zipper.table.Receipt;
 import java.time.Clock;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 
 /**
- * The runs that wait directly behind the one whose turn it is. It may take them along in its own
- * commit, and then they all end alike, and none of them can be cancelled any more.
+ * The runs that wait behind the one whose turn it is. It may take the first of them along in its
+ * own commit. Until then they still wait, so a failure or a cancellation costs them nothing.
  */
 public final class Followers {
   private final Ticket leader;
   private final Clock clock;
   private final List<Ticket> taken = new ArrayList<>();
+  private final List<Run> started = new ArrayList<>();
   private List<Counts> counts = List.of();
 
   Followers(Ticket leader, Clock clock) {
     this.leader = leader;
     this.clock = clock;
+    leader.progress().cancellation().sealWith(this::seal);
   }
 
   /** The run that waits behind the last one taken. */
   public Optional<Ticket> next() {
-    return (taken.isEmpty() ? leader : taken.get(taken.size() - 1)).behind();
+    return leader.line().followers().stream().filter(ticket -> !taken.contains(ticket)).findFirst();
   }
 
-  /** Takes the {@link #next} run along, and says whether it was still waiting. */
-  public boolean take(Ticket next) {
-    leader.progress().cancellation().seal();
-    // Before the claim, so that no cancellation succeeds on a run that goes on.
-    next.progress().cancellation().seal();
-    if (!next.claim()) {
-      return false;
-    }
-    next.advance(next.run().started(clock));
+  /** Takes the {@link #next} run along. */
+  public void take(Ticket next) {
     taken.add(next);
-    return true;
+    started.add(next.run().started(clock));
+  }
+
+  private void seal() {
+    if (!leader.line().seal(taken)) {
+      throw Code.CANCELLED.because("A run that was to share this commit was cancelled.");
+    }
+    for (int i = 0; i < taken.size(); i++) {
+      taken.get(i).advance(started.get(i));
+    }
   }
 
   List<Ticket> taken() {
     return taken;
   }
 
-  /** Notes each taken run's counts, and gives its receipt. */
-  List<Receipt> receipts(List<Counts> rows) {
+  /** Notes each taken run's counts. */
+  void count(List<Counts> rows) {
     counts = rows;
-    return taken.stream().map(ticket -> new Receipt(ticket.run().id(), countsOf(ticket))).toList();
   }
 
   Counts countsOf(Ticket ticket) {

@@ -6,9 +6,14 @@ import io.zipper.table.TableName;
 import io.zipper.warehouse.Warehouse;
 import java.time.Clock;
 import java.util.HashSet;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.Queue;
 import java.util.Set;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.springframework.stereotype.Component;
 
 /**
@@ -20,6 +25,7 @@ class Recovery {
   private final Leases leases;
   private final Warehouse warehouse;
   private final Clock clock;
+  private final Queue<Run> unreported = new ConcurrentLinkedQueue<>();
 
   Recovery(Ledger ledger, Leases leases, Warehouse warehouse, Clock clock) {
     this.ledger = ledger;
@@ -49,14 +55,21 @@ class Recovery {
         Problem cutOff =
             Code.INTERRUPTED.because(
                 "The run was cut off before its commit, and changed nothing. Retry it.");
-        ledger.update(
+        Run ended =
             outcomeOf(run)
                 .map(outcome -> run.succeeded(outcome, clock))
-                .orElseGet(() -> run.failed(cutOff, clock)));
+                .orElseGet(() -> run.failed(cutOff, clock));
+        ledger.update(ended);
+        unreported.add(ended);
         settled.add(run.table());
       }
     }
     return settled;
+  }
+
+  /** Hands over each run that was settled since the last call. */
+  void report(Consumer<Run> listener) {
+    Stream.generate(unreported::poll).takeWhile(Objects::nonNull).forEach(listener);
   }
 
   private boolean isAbandoned(Ledger.Unfinished open, Predicate<String> isUnderWay) {

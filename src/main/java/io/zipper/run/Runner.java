@@ -17,6 +17,7 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
@@ -41,7 +42,7 @@ public class Runner {
   private final ApplicationEventPublisher events;
   private final int capacity;
   private final Map<String, Ticket> tickets = new ConcurrentHashMap<>();
-  private final Map<TableName, Ticket> lastInLine = new ConcurrentHashMap<>();
+  private final Map<TableName, Line> lines = new ConcurrentHashMap<>();
   private volatile boolean stopping;
 
   Runner(
@@ -79,31 +80,35 @@ public class Runner {
   /** Records and queues a run. It goes on whether or not anyone waits for it. */
   public Ticket submit(Order order) {
     Run run = Run.queued(order, clock);
-    Ticket ticket = new Ticket(order, run);
-    try {
-      synchronized (tickets) {
+    synchronized (tickets) {
+      Ticket ticket = new Ticket(order, run, lines.computeIfAbsent(run.table(), any -> new Line()));
+      try {
         checkRoom();
         tickets.put(run.id(), ticket);
         ledger.add(run, order.dates(), leases.self());
-        Optional.ofNullable(lastInLine.put(run.table(), ticket))
-            .ifPresent(ahead -> ahead.precede(ticket));
-        queues.start(run.table(), () -> perform(ticket));
+      } catch (RuntimeException e) {
+        forget(ticket);
+        throw e;
       }
-    } catch (RuntimeException e) {
-      forget(ticket);
-      throw e;
+      ticket.line().add(ticket);
+      queues.start(run.table(), () -> perform(ticket));
+      return ticket;
     }
-    return ticket;
   }
 
   /** Does work that is no run, such as a new definition, in the table's turn. */
   public <T> T inTurn(TableName table, Function<Cancellation, T> work) {
     checkRoom();
+    Cancellation cancellation = new Cancellation();
+    CompletableFuture<T> result;
+    synchronized (tickets) {
+      // No run that comes after this work may share the commit of one before it.
+      lines.remove(table);
+      result =
+          queues.add(table, () -> holding(table, cancellation, () -> work.apply(cancellation)));
+    }
     try {
-      Cancellation cancellation = new Cancellation();
-      return queues
-          .add(table, () -> holding(table, cancellation, () -> work.apply(cancellation)))
-          .join();
+      return result.join();
     } catch (CompletionException e) {
       throw Problem.from(requireNonNullElse(e.getCause(), e));
     }
@@ -169,8 +174,15 @@ public class Runner {
       }
     } catch (RuntimeException | Error e) {
       // Within the turn, since only the table's holder can find out what became of a commit.
-      fail(ticket, e);
-      followers.taken().forEach(follower -> fail(follower, e));
+      if (ticket.progress().cancellation().isSealed() || followers.taken().isEmpty()) {
+        fail(ticket, e);
+        followers.taken().forEach(follower -> fail(follower, e));
+        return;
+      }
+      // The cause may be another run, or their size together.
+      ticket.line().scatter();
+      lines.remove(ticket.run().table(), ticket.line());
+      write(ticket);
     }
   }
 
@@ -222,7 +234,7 @@ public class Runner {
     // If the ledger is down, the warehouse's commit is still the truth, and recovery records it
     // later.
     quietly("record the run", () -> ledger.update(last));
-    remove(ticket);
+    tickets.remove(last.id());
     quietly("report the run", () -> events.publishEvent(last));
     ticket.finish(last);
     // After the answer, since deleting a large upload takes a while.
@@ -230,13 +242,8 @@ public class Runner {
   }
 
   private void forget(Ticket ticket) {
-    remove(ticket);
-    discardInput(ticket);
-  }
-
-  private void remove(Ticket ticket) {
     tickets.remove(ticket.run().id());
-    lastInLine.remove(ticket.run().table(), ticket);
+    discardInput(ticket);
   }
 
   private static void discardInput(Ticket ticket) {
@@ -248,6 +255,8 @@ public class Runner {
    * left.
    */
   void recover() {
+    // Those of the round before, since nobody listens yet during the first.
+    recovery.report(events::publishEvent);
     for (TableName table : recovery.settleAbandoned(any -> true, tickets::containsKey)) {
       queues.start(
           table,

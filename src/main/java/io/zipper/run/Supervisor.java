@@ -92,7 +92,7 @@ class Supervisor implements SmartLifecycle {
   public void stop() {
     runner.refuseNewRuns();
     Problem stopping =
-        Code.CANCELLED.because("The service stopped, and the run changed nothing. Retry it.");
+        Code.INTERRUPTED.because("The service stopped, and the run changed nothing. Retry it.");
     runner.tickets().stream()
         .filter(ticket -> ticket.run().status() == Run.Status.QUEUED)
         .forEach(ticket -> runner.stop(ticket, stopping));

@@ -1,21 +1,18 @@
 package io.zipper.run;
 
 import io.zipper.progress.Progress;
-import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.atomic.AtomicBoolean;
-import org.jspecify.annotations.Nullable;
 
 /** A run that this instance has taken and not yet ended. */
 public final class Ticket {
   private final Progress progress = new Progress();
   private final CompletableFuture<Run> end = new CompletableFuture<>();
-  private final AtomicBoolean claimed = new AtomicBoolean();
+  private final Line line;
   private final Order order;
   private volatile Run run;
-  private volatile @Nullable Ticket behind;
 
-  Ticket(Order order, Run run) {
+  Ticket(Order order, Run run, Line line) {
+    this.line = line;
     this.order = order;
     this.run = run;
   }
@@ -38,20 +35,15 @@ public final class Ticket {
     return progress;
   }
 
-  /** The table's next run, if it has come. */
-  Optional<Ticket> behind() {
-    return Optional.ofNullable(behind);
-  }
-
-  void precede(Ticket next) {
-    behind = next;
+  Line line() {
+    return line;
   }
 
   /**
    * True for the first caller only: the worker that starts the run, or whoever cancels it first.
    */
   boolean claim() {
-    return !claimed.getAndSet(true);
+    return line.claim(this);
   }
 
   void advance(Run next) {

@@ -26,9 +26,14 @@ public record Turn(String runId, Writing warehouse, Progress progress, Followers
   /** Commits with a receipt for this run, and then for each follower that it took along. */
   public Outcome commit(Change change, List<Counts> rows) {
     progress.enter(Progress.Phase.COMMITTING);
-    List<Receipt> receipts = new ArrayList<>(List.of(new Receipt(runId, rows.get(0))));
-    receipts.addAll(followers.receipts(rows.subList(1, rows.size())));
-    warehouse.publish(new Change(change.table().withReceipts(receipts).revised(), change.edits()));
+    followers.count(rows.subList(1, rows.size()));
+    Table next = change.table().revised();
+    List<Receipt> receipts = new ArrayList<>();
+    receipts.add(new Receipt(runId, rows.get(0), next.revision()));
+    for (Ticket follower : followers.taken()) {
+      receipts.add(new Receipt(follower.run().id(), followers.countsOf(follower), next.revision()));
+    }
+    warehouse.publish(new Change(next.withReceipts(receipts), change.edits()));
     return new Outcome(rows.get(0), null);
   }
 }

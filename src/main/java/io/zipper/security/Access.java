@@ -4,6 +4,7 @@ import io.zipper.settings.StartRefused;
 import java.net.InetAddress;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -17,6 +18,10 @@ import org.springframework.boot.context.properties.bind.DefaultValue;
  */
 @ConfigurationProperties("zipper")
 record Access(@DefaultValue Map<String, Token> tokens, @DefaultValue List<String> allowedHosts) {
+
+  Access {
+    allowedHosts = allowedHosts.stream().map(host -> host.toLowerCase(Locale.ROOT)).toList();
+  }
 
   /** Each role may do all that those before it may. */
   enum Role {

@@ -27,7 +27,7 @@ public final class Grid implements Closeable {
   public static final int HEADER_SEARCH_ROWS = 100;
 
   private static final Pattern TOTAL =
-      Pattern.compile("(?iU)\\W*((grand |sub)?totals?|sum|合计|总计|合計|總計)(\\W.*)?");
+      Pattern.compile("(?iU)\\W*((grand |sub)?totals?|sum|合计|总计|合計|總計)([^\\w-].*)?");
 
   private final Bench bench;
   private final Definition definition;

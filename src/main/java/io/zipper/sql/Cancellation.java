@@ -15,6 +15,7 @@ public final class Cancellation {
   private final Set<Interrupter> interrupters = ConcurrentHashMap.newKeySet();
   private volatile @Nullable Problem reason;
   private volatile Runnable fence = () -> {};
+  private volatile Runnable companions = () -> {};
   private boolean sealed;
 
   /** Makes a blocking call return. */
@@ -64,11 +65,19 @@ public final class Cancellation {
     fence.run();
   }
 
+  /** Sets what passes the point of no return together with this work, or throws to stop both. */
+  public void sealWith(Runnable sealOthers) {
+    companions = sealOthers;
+  }
+
   /** Passes the point of no return, unless the work was cancelled first. */
   public void seal() {
     checkFence();
     synchronized (this) {
       check();
+      if (!sealed) {
+        companions.run();
+      }
       sealed = true;
     }
   }

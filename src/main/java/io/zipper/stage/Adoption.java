@@ -25,6 +25,7 @@ import io.zipper.warehouse.Op;
 import io.zipper.warehouse.Reading;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -32,7 +33,9 @@ import org.jspecify.annotations.Nullable;
 public final class Adoption {
   private static final int KEYS_NAMED = 5;
   // dbt's own bookkeeping. No later load would have these columns.
-  private static final Set<String> DBT_COLUMNS = Set.of("dbt_scd_id", "dbt_updated_at");
+  private static final String DBT_DELETED = "dbt_is_deleted";
+  private static final Set<String> DBT_COLUMNS =
+      Set.of("dbt_scd_id", "dbt_updated_at", DBT_DELETED);
 
   private final Table table;
   private final Timeline timeline;
@@ -143,13 +146,29 @@ public final class Adoption {
                         && !column.equals(end)
                         && !DBT_COLUMNS.contains(Definition.fold(column.name())))
             .toList();
-    return raw.with(data).giving(given);
+    return withDeletes(raw).with(data).giving(given);
+  }
+
+  /** With {@code hard_deletes: new_record}, dbt keeps a version for the time that a key is gone. */
+  private static RawRows withDeletes(RawRows raw) {
+    Dialect sql = raw.session().dialect();
+    return find(raw, DBT_DELETED)
+        .map(
+            flag ->
+                "CASE WHEN lower(%s) IN ('true', 't', '1') THEN %s ELSE %s END"
+                    .formatted(sql.text(flag.expression(), flag.type()), Op.DELETE, Op.PUT))
+        .map(op -> raw.giving(Map.of("op", op)))
+        .orElse(raw);
+  }
+
+  private static Optional<RawColumn> find(RawRows raw, String name) {
+    return raw.columns().stream()
+        .filter(column -> Definition.fold(column.name()).equals(Definition.fold(name)))
+        .findFirst();
   }
 
   private static RawColumn column(RawRows raw, String name, String parameter) {
-    return raw.columns().stream()
-        .filter(column -> Definition.fold(column.name()).equals(Definition.fold(name)))
-        .findFirst()
+    return find(raw, name)
         .orElseThrow(
             () ->
                 Code.MISSING_COLUMN.because(

@@ -1,4 +1,12 @@
 package io.zipper.table;
 
-/** A run's proof of commit. It is stored with the data, so the warehouse can say what succeeded. */
-public record Receipt(String runId, Counts rows) {}
+import com.fasterxml.jackson.annotation.JsonSetter;
+import com.fasterxml.jackson.annotation.Nulls;
+
+/**
+ * A run's proof of commit. It is stored with the data, so the warehouse can say what succeeded.
+ *
+ * @param revision the table's, after that commit
+ */
+public record Receipt(
+    String runId, Counts rows, @JsonSetter(nulls = Nulls.AS_EMPTY) long revision) {}

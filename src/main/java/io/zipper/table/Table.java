@@ -28,7 +28,7 @@ public record Table(
     List<Receipt> receipts) {
 
   // A run's outcome is settled before the table's next run, so a few are plenty.
-  private static final int RECEIPTS_KEPT = 8;
+  private static final int COMMITS_WITH_RECEIPTS = 8;
 
   /** The number of open versions, and of all versions. */
   public record Size(long keys, long versions) {
@@ -127,11 +127,11 @@ public record Table(
         name, definition, columns, lastColumnId, batches, size, next, revision, receipts);
   }
 
-  /** The table with the receipts of one commit, all of which it keeps until the next. */
+  /** The table with the receipts of its latest commit. */
   public Table withReceipts(List<Receipt> fresh) {
     List<Receipt> next =
         Stream.concat(
-                receipts.stream().skip(Math.max(0, receipts.size() + fresh.size() - RECEIPTS_KEPT)),
+                receipts.stream().filter(old -> old.revision() > revision - COMMITS_WITH_RECEIPTS),
                 fresh.stream())
             .toList();
     return new Table(

@@ -23,6 +23,9 @@ import java.util.Arrays;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
+import java.util.zip.ZipEntry;
+import java.util.zip.ZipException;
+import java.util.zip.ZipFile;
 import org.apache.commons.compress.compressors.gzip.GzipCompressorInputStream;
 import org.apache.commons.io.FilenameUtils;
 import org.apache.commons.io.IOUtils;
@@ -86,17 +89,25 @@ public class Uploads {
       } else {
         save(request.getInputStream(), file);
       }
-      Optional<FileFormat> format = Optional.ofNullable(known).or(formatOf(filename, type));
+      boolean headerless = Boolean.FALSE.equals(options.header());
+      Optional<FileFormat> format =
+          Optional.ofNullable(known)
+              .or(formatOf(filename, type))
+              // Hive's and DataX's files have names such as 000000_0.
+              .or(() -> Optional.of(FileFormat.CSV).filter(text -> headerless));
       if (known == null && filename.isEmpty() && asksForPull(file, format)) {
         return Optional.empty();
       }
       if (known == null
           && Files.size(file) == 0
           && !format.equals(Optional.of(FileFormat.NDJSON))
-          && !Boolean.FALSE.equals(options.header())) {
+          && !headerless) {
         throw Code.BAD_FILE.because(
             "The file is empty. Send its content; or, to pull from the source, send no"
                 + " Content-Type.");
+      }
+      if (format.equals(Optional.of(FileFormat.XLSX)) && unzippedBytes(file) > limit.toBytes()) {
+        throw tooLarge();
       }
       String described = filename.isEmpty() ? request.getContentType() : filename;
       return Optional.of(
@@ -104,7 +115,7 @@ public class Uploads {
               file,
               format.orElseThrow(() -> unsupported(described)),
               charset(options, type),
-              !Boolean.FALSE.equals(options.header())));
+              !headerless));
     } catch (IOException e) {
       throw Problem.from(
           Code.BAD_FILE.because(
@@ -120,6 +131,15 @@ public class Uploads {
                 () ->
                     FileFormat.named(type.getType() + "/" + type.getSubtype())
                         .filter(format -> !filename.endsWith(".xls")));
+  }
+
+  private static long unzippedBytes(Path file) throws IOException {
+    try (ZipFile zip = new ZipFile(file.toFile())) {
+      return zip.stream().mapToLong(ZipEntry::getSize).sum();
+    } catch (ZipException e) {
+      // The workbook's reader says what is wrong with it.
+      return 0;
+    }
   }
 
   private static boolean asksForPull(Path file, Optional<FileFormat> format) throws IOException {

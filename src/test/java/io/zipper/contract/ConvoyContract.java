@@ -8,6 +8,7 @@ import static org.awaitility.Awaitility.await;
 
 import io.zipper.support.Rows;
 import io.zipper.support.Servers;
+import io.zipper.support.StatementFault;
 import io.zipper.support.TestTable;
 import java.time.Duration;
 import java.time.Instant;
@@ -58,27 +59,58 @@ public interface ConvoyContract extends Contract {
 
   /** The posts' runs, once they have queued and ended. The posts at these places are cancelled. */
   private List<JsonNode> queued(TestTable table, List<String> posts, int... cancelled) {
-    String holder = start(table, "loads/full?force=source-has-moved-on&date=" + D2, "");
-    List<String> ids =
-        posts.stream()
-            .map(
-                post ->
-                    start(
-                        table,
-                        "changes?format=debezium" + (post.startsWith("\n") ? "&dryRun=true" : ""),
-                        post,
-                        "Content-Type",
-                        "application/x-ndjson"))
-            .toList();
+    String holder = hold(table);
+    List<String> ids = posts.stream().map(post -> post(table, post)).toList();
     Stream.concat(Arrays.stream(cancelled).mapToObj(ids::get), Stream.of(holder))
-        .forEach(id -> api().call("POST", "/runs/" + id + "/cancel").ok());
+        .forEach(this::cancel);
+    return ended(ids);
+  }
+
+  private String hold(TestTable table) {
+    return start(table, "loads/full?force=source-has-moved-on&date=" + D2, "");
+  }
+
+  private void cancel(String id) {
+    api().call("POST", "/runs/" + id + "/cancel").ok();
+  }
+
+  /** A post that starts with a blank line is a dry run. */
+  private String post(TestTable table, String events) {
+    return start(
+        table,
+        "changes?format=debezium" + (events.startsWith("\n") ? "&dryRun=true" : ""),
+        events,
+        "Content-Type",
+        "application/x-ndjson");
+  }
+
+  private List<JsonNode> ended(List<String> ids) {
     return ids.stream()
         .map(
             id ->
                 await()
+                    .pollDelay(Duration.ZERO)
                     .atMost(Duration.ofMinutes(2))
                     .until(() -> api().get("/runs/" + id).json(), run -> run.has("finishedAt")))
         .toList();
+  }
+
+  /** Fails one statement of three queued posts, and says whether they ran that many. */
+  default boolean aFaultCostsAtMostOnePost(int statement) {
+    TestTable table = table();
+    String holder = hold(table);
+    List<String> ids = Stream.of(1, 2, 3).map(key -> post(table, event(key, key, "B"))).toList();
+    List<String> statuses;
+    boolean struck;
+    try (StatementFault fault = new StatementFault(statement)) {
+      api().call("POST", "/runs/" + holder + "/cancel");
+      statuses = Rows.lines(ended(ids), "status");
+      struck = fault.hasStruck();
+    }
+    assertThat(statuses.subList(1, 3)).containsOnly("succeeded");
+    assertThat(table.lines("snapshot", "v"))
+        .containsExactly(statuses.get(0).equals("succeeded") ? "B" : "A", "B", "B", "A");
+    return struck;
   }
 
   private static boolean overlap(JsonNode earlier, JsonNode later) {

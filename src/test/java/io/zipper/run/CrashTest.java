@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import io.zipper.support.Servers;
 import io.zipper.support.TestTable;
 import io.zipper.support.ZipperProcess;
 import java.io.UncheckedIOException;
@@ -59,6 +60,21 @@ class CrashTest {
         service.start();
         checkAfterRestart(service, table, answered);
       }
+    }
+  }
+
+  @Test
+  void aRunThatACrashCutOffCountsAsAFailure() {
+    try (ZipperProcess service =
+        new ZipperProcess(
+            List.of("-XX:TieredStopAtLevel=1"),
+            Servers.mySql().settings("zipper.connections.shop"))) {
+      TestTable table = RunTest.slow(service.api());
+      RunTest.startPull(table);
+      service.kill();
+      service.start();
+      String failure = "zipper_run_failures_total{table=\"" + table.name() + "\"} 1.0";
+      await().until(() -> service.api().get("/actuator/prometheus").text().contains(failure));
     }
   }
 

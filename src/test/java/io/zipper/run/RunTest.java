@@ -16,9 +16,13 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
+import org.springframework.boot.test.system.CapturedOutput;
+import org.springframework.boot.test.system.OutputCaptureExtension;
 import org.springframework.jdbc.core.simple.JdbcClient;
 import tools.jackson.databind.JsonNode;
 
@@ -141,17 +145,30 @@ class RunTest {
   }
 
   @Test
-  void shutdownCancelsWhatItCannotFinish() {
-    Zipper zipper = Zipper.withShop(List.of("--zipper.runs.shutdown-grace=1s"));
+  @ExtendWith(OutputCaptureExtension.class)
+  void shutdownFinishesWhatItCanAndInterruptsTheRest(CapturedOutput log) {
+    Zipper zipper =
+        Zipper.withShop(
+            List.of("--zipper.runs.shutdown-grace=4s", "--logging.level.io.zipper=info"));
     TestTable table = slow(zipper.api());
+    TestTable brief =
+        zipper.api().table("'source': {'connection': 'shop', 'query': 'SELECT sleep(0.7) AS id'}");
     CompletableFuture<Reply> caller = CompletableFuture.supplyAsync(() -> table.pull("full", D1));
     await().until(() -> zipper.api().get("/runs?status=running").json().get("runs").size() == 1);
+    String finishing = startPull(brief);
+    await().until(() -> zipper.api().get("/runs/" + finishing).json().has("startedAt"));
+
     zipper.close();
+
     String id =
-        caller.join().refused(409, "cancelled", "service stopped").json().get("runId").asString();
+        caller.join().refused(503, "interrupted", "service stopped").json().get("runId").asString();
     try (Zipper again = Zipper.start(zipper.dataDir(), List.of())) {
-      assertThat(again.api().get("/runs/" + id).json().get("status").asString())
-          .isEqualTo("cancelled");
+      assertThat(Stream.of(id, finishing).map(run -> again.api().get("/runs/" + run).json()))
+          .extracting(run -> run.get("status").asString())
+          .containsExactly("failed", "succeeded");
     }
+    assertThat(log.getAll())
+        .contains("[" + id + "]", "[" + finishing + "]")
+        .doesNotContain(Servers.mySql().password());
   }
 }

@@ -98,13 +98,24 @@ class SecurityTest {
         .refused(403, "forbidden", "Origin");
     api.call("POST", "/compact", "Origin", "http://127.0.0.1:1")
         .refused(403, "forbidden", "Origin");
+    assertThat(askAs("localhost.example.com", api)).startsWith("HTTP/1.1 403");
+  }
+
+  @Test
+  void anAllowedHostIsServedInAnyCase() throws IOException {
+    try (Zipper zipper = Zipper.start("--zipper.allowed-hosts=Zipper.Example")) {
+      assertThat(askAs("zipper.EXAMPLE", zipper.api())).startsWith("HTTP/1.1 200");
+      assertThat(askAs("other.example", zipper.api())).startsWith("HTTP/1.1 403");
+    }
+  }
+
+  private static String askAs(String host, Api api) throws IOException {
     try (Socket socket =
         new Socket(InetAddress.getLoopbackAddress(), URI.create(api.base()).getPort())) {
       socket
           .getOutputStream()
-          .write("GET /tables HTTP/1.0\r\nHost: localhost.example.com\r\n\r\n".getBytes(UTF_8));
-      assertThat(new String(socket.getInputStream().readAllBytes(), UTF_8))
-          .startsWith("HTTP/1.1 403");
+          .write(("GET /tables HTTP/1.0\r\nHost: " + host + "\r\n\r\n").getBytes(UTF_8));
+      return new String(socket.getInputStream().readAllBytes(), UTF_8);
     }
   }
 }

@@ -11,6 +11,7 @@ import io.zipper.support.Api;
 import io.zipper.support.Reply;
 import io.zipper.support.TestTable;
 import io.zipper.support.Zipper;
+import io.zipper.support.ZipperProcess;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -88,6 +89,29 @@ class FileTest {
         .csv(LOAD + "&header=false", "001|北京|2024-01-31\n002|\\N|\\N\n".replace("|", separator))
         .ok();
     assertClean(table);
+  }
+
+  @Test
+  void aHiveFileNeedsNoExtension() {
+    TestTable table = shop();
+    String form =
+        """
+        --b\r
+        Content-Disposition: form-data; name="file"; filename="000000_0"\r
+        \r
+        001\t北京\t2024-01-31
+        002\t\\N\t\\N\r
+        --b--\r
+        """;
+    table
+        .post(LOAD + "&header=false", "multipart/form-data; boundary=b", form.getBytes(UTF_8))
+        .ok();
+    assertClean(table);
+  }
+
+  @Test
+  void aCodeThatStartsLikeATotalIsData() {
+    assertThat(api.table().csv(LOAD, "id,v,n\nA-1,a,2\nSUM-41,,2\n").counts()).isEqualTo("2 0 0 0");
   }
 
   @Test
@@ -204,6 +228,26 @@ class FileTest {
     assertThat(table.spans("v")).containsExactly("A 1-2", "C 2-");
   }
 
+  @Test
+  void aVersionThatDbtMarksAsDeletedIsAGap() {
+    TestTable table = api.table();
+    table
+        .csv(
+            "import?startColumn=dbt_valid_from&endColumn=dbt_valid_to",
+            """
+            id,v,dbt_valid_from,dbt_valid_to,dbt_is_deleted
+            1,A,2024-03-01,2024-03-02,False
+            1,A,2024-03-02,,True
+            2,A,2024-03-01,2024-03-02,False
+            2,A,2024-03-02,2024-03-03,True
+            2,A,2024-03-03,,False
+            """)
+        .ok();
+    table.csv("loads/full?date=2024-03-04", "id,v\n2,A\n").ok();
+    assertThat(table.spans("id", "v")).containsExactly("1 A 1-2", "2 A 1-2", "2 A 3-");
+    table.post("verify").ok();
+  }
+
   @ParameterizedTest
   @CsvSource(
       delimiter = '|',
@@ -317,7 +361,36 @@ class FileTest {
           .table()
           .post(LOAD, "text/csv", gzip(new byte[2 << 20]))
           .refused(413, "too-large", "zipper.max-upload");
+      small
+          .api()
+          .table()
+          .post(LOAD, XLSX, workbookOfText(70))
+          .refused(413, "too-large", "max-upload");
     }
+  }
+
+  @Test
+  void aWorkbookWhoseTextWouldFillTheHeapIsRefused() throws IOException {
+    try (ZipperProcess service =
+        new ZipperProcess(List.of("-Xmx128m", "-XX:TieredStopAtLevel=1"), List.of())) {
+      service
+          .api()
+          .table()
+          .post(LOAD, XLSX, workbookOfText(1_100))
+          .refused(413, "too-large", "-Xmx");
+    }
+  }
+
+  private static byte[] workbookOfText(int rows) throws IOException {
+    ByteArrayOutputStream file = new ByteArrayOutputStream();
+    try (XSSFWorkbook book = new XSSFWorkbook()) {
+      Sheet sheet = book.createSheet();
+      for (int row = 0; row < rows; row++) {
+        sheet.createRow(row).createCell(0).setCellValue(row + "x".repeat(32_000));
+      }
+      book.write(file);
+    }
+    return file.toByteArray();
   }
 
   @Test

@@ -9,15 +9,19 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.zipper.support.Api;
 import io.zipper.support.Database;
 import io.zipper.support.Processes;
+import io.zipper.support.Reply;
 import io.zipper.support.Servers;
 import io.zipper.support.TestTable;
 import io.zipper.support.Wire;
 import io.zipper.support.Zipper;
 import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
 import java.time.LocalDate;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -199,6 +203,19 @@ class MySqlTest {
             .contains("source-denied")
             .doesNotContain(shop.password(), "wrong-password");
       }
+    }
+  }
+
+  @Test
+  void aSourceThatNeverGreetsIsUnreachableButASlowQueryIsNot() throws IOException {
+    try (ServerSocket mute = new ServerSocket(0, 50, InetAddress.getLoopbackAddress());
+        Zipper zipper =
+            Zipper.withShop(shop.via(mute.getLocalPort()).settings("zipper.connections.mute"))) {
+      TestTable slow =
+          zipper.api().table("'source': {'connection': 'shop', 'query': 'SELECT sleep(21) AS id'}");
+      CompletableFuture<Reply> patient = CompletableFuture.supplyAsync(() -> slow.pull("full", D1));
+      pulling(zipper.api(), "mute", "").pull("full", D1).refused(502, "source-unreachable");
+      patient.join().ok();
     }
   }
 

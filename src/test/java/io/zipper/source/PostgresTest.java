@@ -2,6 +2,7 @@ package io.zipper.source;
 
 import static io.zipper.support.Rows.D1;
 import static io.zipper.support.Rows.D2;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.zipper.support.Database;
@@ -9,6 +10,7 @@ import io.zipper.support.Processes;
 import io.zipper.support.Servers;
 import io.zipper.support.TestTable;
 import io.zipper.support.Zipper;
+import java.util.List;
 import java.util.Optional;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -87,6 +89,45 @@ class PostgresTest {
     pulling("v " + type, "(1, '" + stored + "')", "")
         .pull("full", D1)
         .refused(422, "bad-value", "'v'");
+  }
+
+  @Test
+  void aDefinitionCannotWriteToItsSource() {
+    TestTable table = zipper.api().table();
+    source.run("CREATE SEQUENCE " + table.name());
+    for (String query :
+        List.of(
+            "SELECT nextval(\\u0027%s\\u0027) AS id",
+            "SELECT 1 AS id) x; COMMIT; SELECT * FROM (SELECT nextval(\\u0027%s\\u0027) AS id")) {
+      table
+          .define(
+              "'source': {'connection': 'pg', 'query': '" + query.formatted(table.name()) + "'}")
+          .ok();
+      table
+          .pull("full", D1)
+          .refused(422, "source-query-failed", query.contains(";") ? "semicolon" : "read-only");
+    }
+    assertThat(source.lines("SELECT nextval('" + table.name() + "')")).containsExactly("1");
+  }
+
+  @Test
+  void aZipperTableIsImportedFromItsSource() {
+    TestTable table =
+        pulling(
+            "v text, start_date date, end_date text",
+            "(1, 'A', '2024-03-01', '2024-03-02'), (1, 'B', '2024-03-03', '9999-99-99')",
+            "");
+    table.post("import?intervals=closed").ok();
+    assertThat(table.spans("id", "v")).containsExactly("1 A 1-3", "1 B 3-");
+  }
+
+  @Test
+  void anEmptyJsonObjectAsksForAPull() {
+    assertThat(
+            pulling("v text", "(1, 'A')", "")
+                .post("loads/full?date=20240301", "application/json", "{}".getBytes(UTF_8))
+                .counts())
+        .isEqualTo("1 0 0 0");
   }
 
   @Test

@@ -11,6 +11,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import io.zipper.contract.WarehouseContract;
+import io.zipper.sql.Cancellation;
 import io.zipper.support.Api;
 import io.zipper.support.Database;
 import io.zipper.support.Processes;
@@ -21,6 +22,8 @@ import io.zipper.support.TestTable;
 import io.zipper.support.Wire;
 import io.zipper.support.Zipper;
 import io.zipper.support.ZipperProcess;
+import io.zipper.table.DateRange;
+import io.zipper.table.TableName;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -127,6 +130,32 @@ abstract class ClusterContract implements WarehouseContract {
             + " PARTITION (dt = '20240301') VALUES (1, 'A', '1'), (1, 'A', '1'), (2, 'A', '2')");
     table.pull("full", D1).ok();
     assertThat(table.spans("id", "v", "n")).containsExactly("1 A 1 1-", "2 A 2 1-");
+  }
+
+  @Test
+  void compactingWaitsForAQueryOfAnEarlierCommit() {
+    TestTable table = api().table();
+    table.full(D1, many(3, "A")).ok();
+    CompletableFuture<Reply> compacting;
+    try (Reading earlier =
+        urlOnly
+            .context()
+            .getBean(Warehouse.class)
+            .read(new TableName(table.name()), new Cancellation())) {
+      api().call("DELETE", table.path() + "/history/1").ok();
+      compacting = CompletableFuture.supplyAsync(() -> api().call("POST", "/compact"));
+      await().during(Duration.ofSeconds(2)).until(() -> !compacting.isDone());
+      assertThat(
+              earlier
+                  .session()
+                  .count(earlier.rows(new Layout(earlier.table()), Part.OPEN, DateRange.ALL)))
+          .isEqualTo(3);
+    }
+    compacting.join().ok();
+    assertThat(
+            cluster.lines(
+                "SELECT count(*) FROM zipper_" + table.name() + "__store WHERE part = 'open'"))
+        .containsExactly("2");
   }
 
   @Test

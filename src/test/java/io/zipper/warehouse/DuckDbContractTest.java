@@ -29,6 +29,14 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** The contract on the embedded warehouse, and what only it does. */
 class DuckDbContractTest implements WarehouseContract {
+  @Test
+  void aFaultInASharedCommitFailsNoPostThatWasTakenAlong() {
+    int statement = 1;
+    while (aFaultCostsAtMostOnePost(statement)) {
+      statement++;
+    }
+    assertThat(statement).isGreaterThan(15);
+  }
 
   @Override
   public Api api() {

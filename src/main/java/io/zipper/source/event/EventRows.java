@@ -29,6 +29,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.StringJoiner;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.UnaryOperator;
 import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
@@ -219,21 +220,24 @@ final class EventRows implements Closeable {
         ? Optional.empty()
         : Optional.of(
             new EventReader.Read(
-                rows.finish().andThen(this::withLeading),
+                rows.finish().andThen(leading(definition.grain().type(), deletes)),
                 new DateRange(first, last),
                 count(),
                 positions.build().toArray()));
   }
 
-  private RawRows withLeading(RawRows rows) {
-    Map<String, String> given = new HashMap<>();
-    LEADING.forEach(field -> given.put(field.name(), field.name()));
-    given.put("dt", rows.session().dialect().cast("dt", definition.grain().type()));
-    if (!deletes) {
-      // Rows that all put their key are quicker to type.
-      given.remove(Layout.OP.name());
-    }
-    return rows.giving(given);
+  // Static, so that a waiting post does not keep all that decoding it took.
+  private static UnaryOperator<RawRows> leading(ColumnType dateType, boolean deletes) {
+    return rows -> {
+      Map<String, String> given = new HashMap<>();
+      LEADING.forEach(field -> given.put(field.name(), field.name()));
+      given.put("dt", rows.session().dialect().cast("dt", dateType));
+      if (!deletes) {
+        // Rows that all put their key are quicker to type.
+        given.remove(Layout.OP.name());
+      }
+      return rows.giving(given);
+    };
   }
 
   @Override

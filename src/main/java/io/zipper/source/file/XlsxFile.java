@@ -35,6 +35,7 @@ import org.apache.poi.xssf.eventusermodel.ReadOnlySharedStringsTable;
 import org.apache.poi.xssf.eventusermodel.XSSFReader;
 import org.apache.poi.xssf.eventusermodel.XSSFSheetXMLHandler;
 import org.apache.poi.xssf.usermodel.XSSFComment;
+import org.apache.poi.xssf.usermodel.XSSFRelation;
 import org.apache.xmlbeans.XmlException;
 import org.jspecify.annotations.Nullable;
 import org.openxmlformats.schemas.spreadsheetml.x2006.main.CTWorkbookPr;
@@ -50,7 +51,7 @@ final class XlsxFile {
   static RawRows read(Path file, Bench bench, Definition definition, Progress progress) {
     try (OPCPackage workbook = OPCPackage.open(file.toFile(), PackageAccess.READ)) {
       XSSFReader parts = new XSSFReader(workbook);
-      ReadOnlySharedStringsTable strings = new ReadOnlySharedStringsTable(workbook, false);
+      ReadOnlySharedStringsTable strings = sharedStrings(workbook);
       CellText cellText = new CellText(startsIn1904(parts));
       Map<String, RawRows> tables = new LinkedHashMap<>();
       Problem noHeader =
@@ -97,6 +98,21 @@ final class XlsxFile {
               + " send it unchanged.",
           e);
     }
+  }
+
+  /**
+   * Cells refer to these in any order, so they are held on the heap, at up to thrice their size.
+   */
+  private static ReadOnlySharedStringsTable sharedStrings(OPCPackage workbook)
+      throws IOException, SAXException {
+    long most = Runtime.getRuntime().maxMemory() / 4;
+    if (workbook.getPartsByContentType(XSSFRelation.SHARED_STRINGS.getContentType()).stream()
+        .anyMatch(part -> part.getSize() > most)) {
+      throw Code.TOO_LARGE.because(
+          "The workbook has over %d MiB of text, which is a quarter of the service's heap. Save it as CSV, or raise -Xmx."
+              .formatted(most >> 20));
+    }
+    return new ReadOnlySharedStringsTable(workbook, false);
   }
 
   private static boolean startsIn1904(XSSFReader parts)

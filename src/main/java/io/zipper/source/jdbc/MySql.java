@@ -49,7 +49,7 @@ final class MySql implements Vendor {
 
   @Override
   public Map<String, String> defaultSettings() {
-    return Map.of("connectTimeout", "10000", "socketTimeout", "3600000");
+    return Map.of("connectTimeout", "10000", "socketTimeout", "20000");
   }
 
   @Override

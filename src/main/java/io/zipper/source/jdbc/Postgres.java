@@ -28,7 +28,7 @@ final class Postgres implements Vendor {
 
   @Override
   public Map<String, String> defaultSettings() {
-    return Map.of("connectTimeout", "10", "socketTimeout", "3600", "tcpKeepAlive", "true");
+    return Map.of("connectTimeout", "10", "socketTimeout", "20", "tcpKeepAlive", "true");
   }
 
   @Override

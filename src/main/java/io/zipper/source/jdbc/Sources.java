@@ -27,6 +27,8 @@ public final class Sources {
   private static final Set<Integer> MYSQL_DENIALS = Set.of(1044, 1045, 1130, 1142, 1143);
   private static final Set<Integer> MYSQL_KILLS = Set.of(1053, 1317, 1927);
 
+  private static final int LONGEST_SILENCE_MILLIS = 3_600_000;
+
   private final Map<String, Endpoint> endpoints;
 
   public Sources(Map<String, Endpoint> endpoints) {
@@ -103,7 +105,12 @@ public final class Sources {
     Optional.ofNullable(endpoint.password())
         .ifPresent(password -> settings.setProperty("password", password));
     try {
-      return DriverManager.getConnection(endpoint.url(), settings);
+      Connection connection = DriverManager.getConnection(endpoint.url(), settings);
+      // The vendor's short time-out is for the greeting. A query may be silent for much longer.
+      if (settings.containsKey("socketTimeout")) {
+        connection.setNetworkTimeout(Runnable::run, LONGEST_SILENCE_MILLIS);
+      }
+      return connection;
     } catch (SQLException e) {
       throw explain(name, e, false);
     }

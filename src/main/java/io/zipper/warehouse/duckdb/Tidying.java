@@ -22,11 +22,12 @@ final class Tidying {
   private final AtomicBoolean wroteMuch = new AtomicBoolean();
   private final AtomicLong lastLogBytes = new AtomicLong();
 
-  void noteStates(TableName table, long added) {
+  void noteStates(Table table, long added) {
+    dueAfter.replace(table.name(), Sorting.dueAfter(table));
     if (added >= Sorting.RUN_ROWS) {
       wroteMuch.set(true);
     } else {
-      unsorted.merge(table, added, Long::sum);
+      unsorted.merge(table.name(), added, Long::sum);
     }
   }
 

@@ -93,7 +93,7 @@ final class Transaction implements Writing {
               (part, edit) -> {
                 long added = storage.edit(next, part, edit, many || edit.clears());
                 if (part == Part.OPEN) {
-                  tidying.noteStates(table().name(), added);
+                  tidying.noteStates(change.table(), added);
                 }
               });
     } else {

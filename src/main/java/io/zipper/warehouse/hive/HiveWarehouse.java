@@ -32,6 +32,7 @@ public final class HiveWarehouse implements Warehouse {
   private final Map<TableName, Instant> swept = new ConcurrentHashMap<>();
   private final Connections connections;
   private final Manifests manifests = new Manifests();
+  private final Readers readers = new Readers();
   private final Workbench workbench;
   private final @Nullable Staging staging;
   private final Duration keepSuperseded;
@@ -115,9 +116,15 @@ public final class HiveWarehouse implements Warehouse {
 
   @Override
   public Reading read(TableName name, Cancellation cancellation) {
-    HiveSession session =
-        connections.open(cancellation, new Names(name).reading(LocalDate.now(ZoneOffset.UTC)));
-    return snapshot(session, manifest(session, name), true);
+    Runnable leave = readers.enter();
+    try {
+      HiveSession session =
+          connections.open(cancellation, new Names(name).reading(LocalDate.now(ZoneOffset.UTC)));
+      return snapshot(session, manifest(session, name), true).closingWith(leave);
+    } catch (RuntimeException e) {
+      leave.run();
+      throw e;
+    }
   }
 
   @Override
@@ -202,6 +209,7 @@ public final class HiveWarehouse implements Warehouse {
 
   @Override
   public void compact() {
+    readers.awaitCurrent();
     try (HiveSession session = open()) {
       for (TableName name : names()) {
         Names names = new Names(name);

@@ -31,6 +31,7 @@ final class Snapshot implements Writing {
   private final Transfer transfer;
   private final Function<Snapshot, Publisher> publisher;
   private final Map<List<Segment>, String> fetched = new HashMap<>();
+  private Runnable onClose = () -> {};
 
   Snapshot(
       HiveSession cluster,
@@ -45,6 +46,11 @@ final class Snapshot implements Writing {
     this.fetches = fetches;
     this.transfer = new Transfer(cluster, bench, staging);
     this.publisher = publisher;
+  }
+
+  Snapshot closingWith(Runnable action) {
+    onClose = action;
+    return this;
   }
 
   Manifest manifest() {
@@ -148,6 +154,8 @@ final class Snapshot implements Writing {
     try (bench;
         transfer) {
       cluster.close();
+    } finally {
+      onClose.run();
     }
   }
 }
