@@ -91,14 +91,17 @@ final class Contest {
   private String isEarlier(String rival, String rivalIsEvent) {
     return fill(
         write.origin() == Origin.EVENT
-            ? "coalesce(CASE WHEN {isEvent} THEN b.seq < {r}.seq ELSE b.changed_at < {r}.changed_at"
-                + " END, FALSE)"
+            ? "coalesce(CASE WHEN {isEvent} THEN {toEvent} ELSE b.changed_at < {r}.changed_at END,"
+                + " FALSE)"
             : """
             coalesce(CASE WHEN b.changed_at <> {r}.changed_at THEN b.changed_at < {r}.changed_at
                           WHEN NOT {isEvent} THEN b.seq < {r}.seq END, FALSE)\
             """,
         "r",
         rival,
+        "toEvent",
+        // Left out where it cannot matter, since the log's sequences are slow to unpack.
+        write.newerEvents() ? "FALSE" : "b.seq < " + rival + ".seq",
         "isEvent",
         rivalIsEvent);
   }

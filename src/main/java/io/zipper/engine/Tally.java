@@ -58,7 +58,7 @@ final class Tally {
   }
 
   private static String one(String condition) {
-    return "CASE WHEN " + condition + " THEN 1 ELSE 0 END";
+    return "CAST((" + condition + ") AS INT)";
   }
 
   private void add(Scan scan, String name, String amount) {

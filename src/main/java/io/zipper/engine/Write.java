@@ -15,9 +15,20 @@ import org.jspecify.annotations.Nullable;
  * @param table the table as it will be, with its new columns and batches
  * @param dates only an overlay may span more than one
  * @param batch none for a revert
+ * @param newerEvents the batch is events, and all are known to be newer than those in the log
  */
 public record Write(
-    Table table, Mode mode, DateRange dates, Origin origin, @Nullable StagedBatch batch) {
+    Table table,
+    Mode mode,
+    DateRange dates,
+    Origin origin,
+    @Nullable StagedBatch batch,
+    boolean newerEvents) {
+
+  public Write(
+      Table table, Mode mode, DateRange dates, Origin origin, @Nullable StagedBatch batch) {
+    this(table, mode, dates, origin, batch, false);
+  }
 
   /** What becomes of the entries that the dates already have. */
   public enum Mode {

@@ -13,6 +13,7 @@ import io.zipper.run.Outcome;
 import io.zipper.run.Turn;
 import io.zipper.source.event.EventFormat;
 import io.zipper.source.event.EventReader;
+import io.zipper.source.event.Sequences;
 import io.zipper.source.file.Upload;
 import io.zipper.stage.Staged;
 import io.zipper.stage.TypedRows;
@@ -101,12 +102,17 @@ final class ChangesJob implements Order.Job {
     table.checkWritable(dates, clock.instant());
     TypedRows rows =
         TypedRows.ofEvents(table, events.rows().apply(warehouse.bench()), dates, turn.progress());
-    List<TypedRows> posts = post.dryRun() ? List.of(rows) : Convoy.gather(turn, events, rows);
+    Convoy convoy = Convoy.gather(turn, events, rows, post.dryRun());
+    List<TypedRows> posts = convoy.posts();
     Staged staged = Staged.events(warehouse, posts);
     turn.progress().enter(Progress.Phase.COMPARING);
-    Table next = staged.table().with(table.batches().withEventsThrough(dates.to()));
-    StagedBatch fresh = Events.fresh(warehouse, next, staged.batch(), dates);
-    Write write = new Write(next, Write.Mode.OVERLAY, dates, Origin.EVENT, fresh);
+    Sequences sequences = convoy.sequences();
+    Table next =
+        staged.table().with(table.batches().withEventsThrough(dates.to(), sequences.last()));
+    boolean newer = table.batches().eventsPrecede(sequences.first());
+    StagedBatch fresh =
+        newer ? staged.batch() : Events.fresh(warehouse, next, staged.batch(), dates);
+    Write write = new Write(next, Write.Mode.OVERLAY, dates, Origin.EVENT, fresh, newer);
     if (posts.size() == 1) {
       return Conclusion.of(turn, Engine.plan(warehouse, write), post.dryRun());
     }

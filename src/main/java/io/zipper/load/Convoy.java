@@ -4,6 +4,7 @@ import io.zipper.engine.Posts;
 import io.zipper.run.Ticket;
 import io.zipper.run.Turn;
 import io.zipper.source.event.EventReader;
+import io.zipper.source.event.Sequences;
 import io.zipper.stage.RawRows;
 import io.zipper.stage.TypedRows;
 import io.zipper.table.DateRange;
@@ -32,19 +33,22 @@ final class Convoy {
   private final DateRange dates;
   private final List<TypedRows> posts = new ArrayList<>();
   private final Set<Long> positions = new HashSet<>();
+  private Sequences sequences;
   private long events;
 
-  private Convoy(Turn turn, DateRange dates) {
+  private Convoy(Turn turn, EventReader.Read first) {
     this.turn = turn;
     this.table = turn.table();
-    this.dates = dates;
+    this.dates = first.dates();
+    this.sequences = first.sequences();
   }
 
-  /** The rows of the turn's own post, and then those of each post that it has taken along. */
-  static List<TypedRows> gather(Turn turn, EventReader.Read first, TypedRows rows) {
-    Convoy convoy = new Convoy(turn, first.dates());
+  /** The turn's own post, and those that it can take along. A dry run takes none. */
+  static Convoy gather(Turn turn, EventReader.Read first, TypedRows rows, boolean dryRun) {
+    Convoy convoy = new Convoy(turn, first);
     convoy.posts.add(rows);
-    if (turn.followers().next().isPresent()
+    if (!dryRun
+        && turn.followers().next().isPresent()
         && Posts.canJoin(convoy.table, first.dates())
         && convoy.keepsColumns(rows)
         && convoy.hasRoomFor(first)) {
@@ -53,7 +57,16 @@ final class Convoy {
         next = turn.followers().next();
       }
     }
-    return convoy.posts;
+    return convoy;
+  }
+
+  /** Each post's rows, in their order of arrival. */
+  List<TypedRows> posts() {
+    return posts;
+  }
+
+  Sequences sequences() {
+    return sequences;
   }
 
   private boolean take(Ticket next) {
@@ -73,6 +86,7 @@ final class Convoy {
         return false;
       }
       turn.followers().take(next);
+      sequences = sequences.and(read.get().sequences());
       return posts.add(rows);
     } catch (RuntimeException e) {
       // Its own turn meets the failure again, and records it.

@@ -20,17 +20,19 @@ import org.jspecify.annotations.Nullable;
  *
  * @param loaded the batch of each loaded date
  * @param newestEvent the last date with change events, which do not make a date loaded
+ * @param lastSequence no event in the log has a higher sequence; none if that is not known
  * @param rewound pulled dates that were reverted, and whose rows no pull has read again
  * @param purgedThrough the date into which all earlier batches were folded
  */
 public record Batches(
     NavigableMap<BusinessDate, Batch> loaded,
     @Nullable BusinessDate newestEvent,
+    @Nullable String lastSequence,
     List<BusinessDate> rewound,
     @Nullable BusinessDate purgedThrough) {
 
   public static final Batches NONE =
-      new Batches(Collections.emptyNavigableMap(), null, List.of(), null);
+      new Batches(Collections.emptyNavigableMap(), null, null, List.of(), null);
 
   public Optional<Batch> at(BusinessDate date) {
     return Optional.ofNullable(loaded.get(date));
@@ -85,18 +87,32 @@ public record Batches(
   public Batches with(Map<BusinessDate, Batch> batches) {
     NavigableMap<BusinessDate, Batch> next = new TreeMap<>(loaded);
     next.putAll(batches);
-    return new Batches(next, newestEvent, rewound, purgedThrough);
+    return new Batches(next, newestEvent, lastSequence, rewound, purgedThrough);
   }
 
-  public Batches withEventsThrough(BusinessDate date) {
+  /** Whether every event in the log is known to come before this sequence. */
+  public boolean eventsPrecede(String sequence) {
+    return lastSequence == null ? newestEvent == null : lastSequence.compareTo(sequence) < 0;
+  }
+
+  /** After events whose last has this date and sequence. */
+  public Batches withEventsThrough(BusinessDate date, String sequence) {
     return new Batches(
-        loaded, newestEvent == null ? date : date.max(newestEvent), rewound, purgedThrough);
+        loaded,
+        newestEvent == null ? date : date.max(newestEvent),
+        eventsPrecede(sequence) ? sequence : lastSequence,
+        rewound,
+        purgedThrough);
   }
 
   /** After a pull that read the source from the watermark through this date. */
   public Batches caughtUpTo(BusinessDate date) {
     return new Batches(
-        loaded, newestEvent, rewound.stream().filter(date::isBefore).toList(), purgedThrough);
+        loaded,
+        newestEvent,
+        lastSequence,
+        rewound.stream().filter(date::isBefore).toList(),
+        purgedThrough);
   }
 
   public Batches without(BusinessDate date) {
@@ -106,7 +122,7 @@ public record Batches(
     if (gone != null && (gone.pulled() || gone.watermark() != null)) {
       unread.add(requireNonNullElse(gone.rereadFrom(), date));
     }
-    return new Batches(next, newestEvent, List.copyOf(unread), purgedThrough);
+    return new Batches(next, newestEvent, lastSequence, List.copyOf(unread), purgedThrough);
   }
 
   /** After the batches through this date were folded into one full batch. */
@@ -121,6 +137,7 @@ public record Batches(
             false,
             null,
             watermarkFor(new BusinessDate(date.stored().plusNanos(1))).orElse(null)));
-    return new Batches(next, newestEvent, rewound.stream().filter(date::isBefore).toList(), date);
+    return new Batches(
+        next, newestEvent, lastSequence, rewound.stream().filter(date::isBefore).toList(), date);
   }
 }

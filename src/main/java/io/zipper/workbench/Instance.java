@@ -12,7 +12,8 @@ import org.jspecify.annotations.Nullable;
 /** Starts DuckDB within its bounds, and confined to its database and the scratch folder. */
 final class Instance {
   // Pinned, so that a newer driver does not write a format that this release could not reopen.
-  private static final String STORAGE_VERSION = "v2.0.0";
+  // Later formats pack text so that reading a few rows of it takes four times as long.
+  private static final String STORAGE_VERSION = "v1.2.0";
 
   private Instance() {}
 

@@ -101,6 +101,20 @@ public interface EventContract extends Contract {
   }
 
   @Test
+  default void aPostThatEndsWithTheNewestEventMayStillHoldKnownAndLateOnes() {
+    TestTable table = api().table("'zone': 'UTC'");
+    String known = debezium("c", 20, "null", "{'id':1,'v':'A'}");
+    String newest = debezium("c", 30, "null", "{'id':2,'v':'B'}");
+    table.events("debezium", known).ok();
+    table.events("debezium", debezium("c", 10, "null", "{'id':1,'v':'late'}"), known, newest).ok();
+    table.events("debezium", debezium("c", 25, "null", "{'id':2,'v':'late'}")).ok();
+    table.events("debezium", newest).ok();
+    assertThat(table.spans("id", "v")).containsExactly("1 A 1-", "2 B 1-");
+    assertThat(table.lines("journal", "id", "v"))
+        .containsExactlyInAnyOrder("1 A", "1 late", "2 B", "2 late");
+  }
+
+  @Test
   default void anOvertakenEventIsJournaledAndALateOneCountsAsTheEventThatStands() {
     TestTable table = api().table("'zone': 'UTC'");
     table.events("canal", canal("INSERT", "01T10:00:00", "{'id':'1','v':'A'}", null)).ok();

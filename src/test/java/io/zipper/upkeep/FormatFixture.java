@@ -20,6 +20,8 @@ import java.util.stream.Stream;
  */
 public final class FormatFixture {
   static final String TABLE = "fixture";
+  static final String EVENT =
+      "{'type':'INSERT','es':1709632800000,'data':[{'id':'4','n':'4','w':'a','o':'x','at':'2024-03-05'}]}";
   static final Path BACKUP = Path.of("src/test/resources/format-1/backup.zip");
   static final Path ANSWERS = BACKUP.resolveSibling("answers.ndjson");
 
@@ -50,11 +52,7 @@ public final class FormatFixture {
               "loads/incremental?date=" + D3,
               header + "1,7,c,z,2024-03-03 09:00\n1,8,c,z,2024-03-03 10:00\n")
           .ok();
-      table
-          .events(
-              "canal",
-              "{'type':'INSERT','es':1709632800000,'data':[{'id':'4','n':'4','w':'a','o':'x','at':'2024-03-05'}]}")
-          .ok();
+      table.events("canal", EVENT).ok();
       table.post("purge?before=" + D1).ok();
       zipper.api().call("DELETE", table.path() + "/history/3").ok();
       Files.createDirectories(BACKUP.getParent());

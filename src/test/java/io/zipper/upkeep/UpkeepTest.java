@@ -87,6 +87,12 @@ class UpkeepTest {
           .isEqualTo(Files.readString(FormatFixture.ANSWERS));
       TestTable table = new TestTable(zipper.api(), FormatFixture.TABLE);
       table.revert(D3).ok();
+      // The fixture does not say which of its events is the newest.
+      String anHourEarlier = FormatFixture.EVENT.replace("32800000", "29200000");
+      table.events("canal", anHourEarlier.replace("'n':'4'", "'n':'3'")).ok();
+      table.events("canal", FormatFixture.EVENT).ok();
+      assertThat(table.lines("journal?key=4", "n", "_effective"))
+          .containsExactlyInAnyOrder("4.00 true", "3.00 false");
       table.post("verify").ok();
       try (Bench bench = zipper.context().getBean(Workbench.class).open(new Cancellation())) {
         bench.execute("UPDATE zipper.format SET version = " + (Layout.FORMAT + 1));

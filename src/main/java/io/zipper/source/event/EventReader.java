@@ -38,7 +38,11 @@ public final class EventReader {
    */
   @SuppressWarnings("ArrayRecordComponent") // Many posts may wait, and a set is six times the size.
   public record Read(
-      Function<Bench, RawRows> rows, DateRange dates, long count, long[] positions) {}
+      Function<Bench, RawRows> rows,
+      DateRange dates,
+      Sequences sequences,
+      long count,
+      long[] positions) {}
 
   /** Canal's TIMESTAMP values are taken to be in the given zone. */
   public EventReader(Table table, EventFormat format, ZoneId canalZone, Progress progress) {

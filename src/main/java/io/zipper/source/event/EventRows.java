@@ -52,6 +52,7 @@ final class EventRows implements Closeable {
   private final LongStream.Builder positions = LongStream.builder();
   private BusinessDate first = BusinessDate.OPEN;
   private BusinessDate last = BusinessDate.DAWN;
+  private @Nullable Sequences sequences;
   private boolean deletes;
 
   /**
@@ -185,6 +186,8 @@ final class EventRows implements Closeable {
     if (mark.isEmpty()) {
       return;
     }
+    Sequences own = new Sequences(entry.sequence(), entry.sequence());
+    sequences = sequences == null ? own : sequences.and(own);
     deletes |= event.kind() == Event.Kind.DELETE;
     if (count() < EventReader.MOST_POSITIONS) {
       positions.add(((long) entry.key().hashCode() << 32) + entry.sequence().hashCode());
@@ -216,12 +219,13 @@ final class EventRows implements Closeable {
 
   /** Ends the rows, if there are any. */
   Optional<EventReader.Read> finish() throws IOException {
-    return rows.rows() == 0
+    return sequences == null
         ? Optional.empty()
         : Optional.of(
             new EventReader.Read(
                 rows.finish().andThen(leading(definition.grain().type(), deletes)),
                 new DateRange(first, last),
+                sequences,
                 count(),
                 positions.build().toArray()));
   }

@@ -94,6 +94,7 @@ final class Catalog {
             new Batches(
                 new TreeMap<>(),
                 batches.newestEvent(),
+                batches.lastSequence(),
                 batches.rewound(),
                 batches.purgedThrough()));
     String stamp = UUID.randomUUID().toString();
