@@ -26,10 +26,11 @@ public final class Benchmark {
           case "huge" -> Growth.run(lab);
           case "hive", "spark" -> Clusters.run(lab, group);
           case "hive-shapes", "spark-shapes" -> Clusters.shapes(lab, group.replace("-shapes", ""));
+          case "hive-tables", "spark-tables" -> Clusters.manyTables(group.replace("-tables", ""));
           default ->
               throw new IllegalArgumentException(
-                  "The groups are pull, history, files, disk, shapes, huge, hive, spark,"
-                      + " hive-shapes and spark-shapes");
+                  "The groups are pull, history, files, disk, shapes and huge, and hive and spark,"
+                      + " each also with -shapes or -tables");
         }
       }
     }

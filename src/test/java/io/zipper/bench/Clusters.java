@@ -116,6 +116,12 @@ final class Clusters {
     }
   }
 
+  static void manyTables(String kind) {
+    try (ZipperProcess service = serviceOn(Servers.cluster(kind))) {
+      Shapes.manyTables(service.api(), 7);
+    }
+  }
+
   private static double nextLoad(Lab lab, Api api, int dates) {
     TestTable table = api.table("'changedAt': ['at']");
     String rows =

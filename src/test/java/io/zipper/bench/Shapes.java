@@ -55,7 +55,7 @@ final class Shapes {
     try (ZipperProcess service = Lab.service(List.of(), List.of())) {
       Api api = service.api();
       manyDates(api);
-      manyTables(api);
+      manyTables(api, 21);
       all()
           .forEach(
               (name, shape) -> {
@@ -119,15 +119,15 @@ final class Shapes {
         "");
   }
 
-  private static void manyTables(Api api) {
+  static void manyTables(Api api, int runs) {
     List<TestTable> tables = Stream.generate(api::table).limit(200).toList();
     TestTable alone = tables.get(0);
     alone.full(D1, many(100, "A")).ok();
-    double before = Report.median(21, () -> alone.full(D2, many(100, UUID.randomUUID())).ok());
+    double before = Report.median(runs, () -> alone.full(D2, many(100, UUID.randomUUID())).ok());
     tables.forEach(table -> table.full(D1, many(100, "A")).ok());
     Report.within(
         "A load beside 200 small tables, against one alone",
-        Report.median(21, () -> alone.full(D2, many(100, UUID.randomUUID())).ok()),
+        Report.median(runs, () -> alone.full(D2, many(100, UUID.randomUUID())).ok()),
         before,
         1.2);
     Report.line(

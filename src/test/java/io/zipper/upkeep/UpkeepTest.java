@@ -37,6 +37,8 @@ import java.util.zip.ZipEntry;
 import java.util.zip.ZipInputStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.springframework.scheduling.config.ScheduledTask;
+import org.springframework.scheduling.config.ScheduledTaskHolder;
 import tools.jackson.databind.JsonNode;
 
 /** Backups, the stored format, retention, tables as code, and monitoring. */
@@ -103,22 +105,27 @@ class UpkeepTest {
         .hasMessageContaining("newer Zipper");
   }
 
+  /** A table whose every row changes on each of four dates, in a file with no free space. */
+  private static TestTable bulkyTable(Api api) {
+    TestTable table = api.table();
+    for (String date : List.of(D1, D2, D3, D4)) {
+      table
+          .full(
+              date,
+              IntStream.range(0, 40_000)
+                  .mapToObj(
+                      id -> row("id", id, "v", UUID.nameUUIDFromBytes((date + id).getBytes(UTF_8))))
+                  .toList())
+          .ok();
+    }
+    api.call("POST", "/compact").ok();
+    return table;
+  }
+
   @Test
   void retentionPurgesByItselfAndTheDiskComesBack() throws IOException {
     try (Zipper zipper = Zipper.start("--zipper.retention-interval=200ms")) {
-      TestTable table = zipper.api().table();
-      for (String date : List.of(D1, D2, D3, D4)) {
-        table
-            .full(
-                date,
-                IntStream.range(0, 40_000)
-                    .mapToObj(
-                        id ->
-                            row("id", id, "v", UUID.nameUUIDFromBytes((date + id).getBytes(UTF_8))))
-                    .toList())
-            .ok();
-      }
-      zipper.api().call("POST", "/compact").ok();
+      TestTable table = bulkyTable(zipper.api());
       Path file = zipper.dataDir().resolve(Settings.WAREHOUSE_FILE);
       long before = Files.size(file);
       table.define("'retention': 'P1Y'").ok();
@@ -126,6 +133,44 @@ class UpkeepTest {
       table.get("snapshot?date=" + D3).refused(410, "purged");
       assertThat(table.rows("snapshot?limit=10000&date=" + D4)).hasSize(40_000);
     }
+  }
+
+  @Test
+  void aCompactionThatARestartCutOffIsMadeUpFor() throws IOException {
+    Path folder = Processes.folder("data");
+    Path file = folder.resolve(Settings.WAREHOUSE_FILE);
+    long before;
+    try (Zipper zipper = Zipper.start(folder, List.of())) {
+      TestTable table = bulkyTable(zipper.api());
+      before = Files.size(file);
+      zipper
+          .context()
+          .getBean(ScheduledTaskHolder.class)
+          .getScheduledTasks()
+          .forEach(ScheduledTask::cancel);
+      table.post("purge?before=" + D4).ok();
+    }
+    assertThat(Files.size(file)).isGreaterThan(before / 2);
+    try (Zipper zipper = Zipper.start(folder, List.of())) {
+      await().atMost(Duration.ofSeconds(30)).until(() -> Files.size(file) < before / 2);
+      await().until(() -> Files.notExists(zipper.dataDir().resolve("compaction-due")));
+    }
+  }
+
+  @Test
+  void anErasedKeysBytesLeaveTheLedgerAtACleanStop() throws IOException {
+    Path folder = Processes.folder("data");
+    Path ledger = folder.resolve("ledger.mv.db");
+    try (Zipper zipper = Zipper.start(folder, List.of())) {
+      TestTable table = zipper.api().table();
+      table.csv("loads/full?date=" + D1, "id,v\nperson-4711,A\n").ok();
+      table
+          .csv("loads/full?date=" + D2, "id,v\nperson-4711,B\nperson-4711,C\n")
+          .refused(422, "duplicate-key", "person-4711");
+      assertThat(Files.readString(ledger, ISO_8859_1).contains("person-4711")).isTrue();
+      zipper.api().call("DELETE", table.path() + "/history/person-4711").ok();
+    }
+    assertThat(Files.readString(ledger, ISO_8859_1).contains("person-4711")).isFalse();
   }
 
   @Test
