@@ -1,5 +1,6 @@
 package io.zipper.engine;
 
+import static io.zipper.sql.Sql.allOf;
 import static io.zipper.sql.Sql.fill;
 
 import io.zipper.sql.Field;
@@ -21,9 +22,17 @@ public final class Events {
   private Events() {}
 
   /** The condition that an event is the last of those for its key and date, which makes it live. */
-  public static String isLast(String keyAndDate, String sequence, String ordinal) {
-    return "(row_number() OVER (PARTITION BY %s ORDER BY %s DESC, %s DESC) = 1)"
-        .formatted(keyAndDate, sequence, ordinal);
+  public static String isLast(List<String> keyAndDate, String sequence, String ordinal) {
+    // One sort of the whole post is quicker than a window's partitions are to set up.
+    String order = String.join(", ", keyAndDate) + ", " + sequence + ", " + ordinal;
+    String followed =
+        allOf(keyAndDate, part -> "%s = lead(%s) OVER (ORDER BY %s)".formatted(part, part, order));
+    return "(NOT coalesce(" + followed + ", FALSE))";
+  }
+
+  /** The same, of events that have the fields of a batch. */
+  static String isLast(Layout layout, String ordinal) {
+    return isLast(layout.slot().stream().map(Field::name).toList(), "seq", ordinal);
   }
 
   /** The batch without the events that were delivered before. */
@@ -34,7 +43,7 @@ public final class Events {
     if (!mayBeKnown(scope, batch.rows(), dates)) {
       return batch;
     }
-    String last = isLast(Field.list(layout.slot()), "seq", "ordinal");
+    String last = isLast(layout, "ordinal");
     String rows =
         scope
             .session()

@@ -4,7 +4,6 @@ import static io.zipper.sql.Sql.commas;
 import static io.zipper.sql.Sql.fill;
 import static java.util.stream.Collectors.joining;
 
-import io.zipper.sql.Field;
 import io.zipper.sql.Sql;
 import io.zipper.table.Counts;
 import io.zipper.table.DateRange;
@@ -51,11 +50,7 @@ public final class Posts {
             Scope.select(
                 layout.batch(),
                 "e",
-                Map.of(
-                    Layout.ORDINAL,
-                    ordinal,
-                    Layout.LIVE,
-                    Events.isLast(Field.list(layout.slot()), "seq", ordinal))),
+                Map.of(Layout.ORDINAL, ordinal, Layout.LIVE, Events.isLast(layout, ordinal))),
             all);
   }
 

@@ -112,7 +112,9 @@ final class Typing {
       fields.put(
           "live",
           Events.isLast(
-              commas(layout.slot(), field -> requireNonNull(fields.get(field.name()))),
+              layout.slot().stream()
+                  .map(field -> requireNonNull(fields.get(field.name())))
+                  .toList(),
               "given_seq",
               "given_ordinal"));
     }
