@@ -58,6 +58,8 @@ class FileTest {
         "\uFEFFid,name,day\r\n001,北京,2024-01-31\r\n002,\"\",\"\"",
         "id,name,day\r\n001,北京,2024-01-31\n002,,\r",
         "id, name, day\n001, \"北京\", 2024-01-31\n002, , \n",
+        "id, name, day\n001,\"北京\", 2024-01-31\n002,,\n",
+        "id;  name; day\n001; 北京 ; 2024-01-31\n002;     ;\n",
         "id;name;day\n\n001;北京;2024/1/31\n;;\n  \n002;;\n",
         "Shops, as exported\n\"by day\"\n\n Day ,ID,NAME\n2024年1月31日,001,北京\n,002,\n",
         "sep=\t\nid\tname\tday\t\n001\t北京\t20240131\t\nid\tname\tday\t\n002\t\t\t\n",
@@ -89,6 +91,14 @@ class FileTest {
         .csv(LOAD + "&header=false", "001|北京|2024-01-31\n002|\\N|\\N\n".replace("|", separator))
         .ok();
     assertClean(table);
+  }
+
+  @Test
+  void quotesHoldInAFileThatPadsOnlySomeSeparators() {
+    TestTable table = shop();
+    table.csv(LOAD, "id, name, day\n1, \" Ana\", \n2,\"Li, Na\", 2024-01-31\n").ok();
+    assertThat(table.lines("snapshot", "id", "name", "day"))
+        .containsExactly("1  Ana NULL", "2 Li, Na 2024-01-31");
   }
 
   @Test

@@ -97,10 +97,7 @@ final class DelimitedFile {
               separator.length() == 1
                   || (upload.hasHeader()
                       && cells.size() > 1
-                      && parser.stream()
-                          .findFirst()
-                          .filter(first -> first.size() == cells.size())
-                          .isPresent());
+                      && parser.stream().limit(1).anyMatch(first -> first.size() > 1));
           return Optional.of(lead).filter(unused -> fits);
         }
         if (row.getRecordNumber() > Grid.HEADER_SEARCH_ROWS) {
@@ -123,6 +120,14 @@ final class DelimitedFile {
         .builder()
         .setDelimiter(separator)
         .setQuote(quotes ? Character.valueOf('"') : null)
+        .get();
+  }
+
+  /** In a file that pads its separators, a cell may still lack the space, or have several. */
+  private CSVFormat rowFormat(String separator) {
+    return format(separator.substring(0, 1))
+        .builder()
+        .setIgnoreSurroundingSpaces(separator.length() > 1)
         .get();
   }
 
@@ -177,7 +182,7 @@ final class DelimitedFile {
     List<String> declared = upload.hasHeader() ? null : List.copyOf(definition.columns().keySet());
     long line = 1;
     try (RowLimit text = new RowLimit(upload.text());
-        CSVParser parser = format(lead.separator()).parse(text);
+        CSVParser parser = rowFormat(lead.separator()).parse(text);
         Grid grid = new Grid(bench, definition, declared, progress)) {
       for (CSVRecord row : parser) {
         List<String> cells = row.toList();
