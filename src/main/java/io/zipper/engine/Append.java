@@ -3,7 +3,6 @@ package io.zipper.engine;
 import io.zipper.sql.Field;
 import io.zipper.table.Batches;
 import io.zipper.table.BusinessDate;
-import io.zipper.table.Counts;
 import io.zipper.table.DateRange;
 import io.zipper.warehouse.Change;
 import io.zipper.warehouse.Layout;
@@ -47,8 +46,18 @@ final class Append {
   }
 
   Plan plan() {
-    Comparison comparison = new Comparison(scope, write);
     Contest contest = scope.stored().batches().endsBefore(date) ? null : new Contest(scope, write);
+    // A contest looks at its keys' states up to three times, and finding them is most of its cost.
+    Comparison comparison =
+        new Comparison(
+            scope,
+            write,
+            contest == null
+                ? null
+                : scope
+                    .session()
+                    .materialize(
+                        "held", scope.ofKeys(scope.statesThrough(date), write.staged().rows())));
     Moves moves = contest == null ? Moves.fresh(layout) : Moves.undoing(layout);
     String steps =
         scope
@@ -58,11 +67,13 @@ final class Append {
     Comparison.count(tally, steps);
     countedSteps.add(steps);
     moves.count(tally, steps);
+    String againstSnapshot = contest == null ? steps : comparison.fromSnapshot(contest.winners());
     if (contest == null) {
       tally.run();
       boolean full = write.mode() == Write.Mode.FULL;
       edit(Part.LOG, null, full ? comparison.entries(steps) : scope.entriesOf(write));
     } else {
+      Step.count(tally, Tally.SNAPSHOT, againstSnapshot);
       conclude(contest, comparison, tally);
     }
     move(
@@ -73,13 +84,13 @@ final class Append {
         tally,
         moves.leavesOpen(),
         Map.of(moves.opens(), startedState(), moves.reopens(), earlierState()));
-    Counts counts = tally.counts(write.staged());
+
     return new Plan(
         new Change(write.table().with(scope.stored().size().plus(tally.size())), edits),
-        counts,
-        counts.inserted() + counts.updated() + counts.deleted(),
+        tally.counts(write.staged()),
+        tally.effect(contest == null ? "" : Tally.SNAPSHOT),
         tally.total("unstated"),
-        effects(contest == null ? steps : comparison.fromSnapshot(contest.winners())));
+        effects(againstSnapshot));
   }
 
   /** A query for the keys that the {@link #plan} counted as changed, each with its effect. */
@@ -117,7 +128,7 @@ final class Append {
     for (Field field : layout.originals()) {
       state.put(
           Layout.first(field),
-          "coalesce(" + Step.earlier(Layout.first(field)) + ", " + field + ")");
+          "coalesce(" + Step.earlier(Layout.first(field)) + ", " + Step.ifPut(field.name()) + ")");
     }
     return state;
   }
@@ -146,7 +157,7 @@ final class Append {
     String removed =
         "SELECT %s FROM %s s WHERE %s"
             .formatted(
-                Scope.select(layout.identity(part), "s", Map.of(layout.till(), scope.date(date))),
+                Field.select(layout.identity(part), "s", Map.of(layout.till(), scope.date(date))),
                 steps,
                 leaves);
     String added =

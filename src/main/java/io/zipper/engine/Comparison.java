@@ -7,6 +7,7 @@ import io.zipper.sql.Field;
 import io.zipper.warehouse.Layout;
 import io.zipper.warehouse.Op;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Pairs a batch of one date with each key's state before that date, giving {@link Step}s. */
 final class Comparison {
@@ -14,7 +15,15 @@ final class Comparison {
   private final Layout layout;
   private final Write write;
 
+  /** A relation of states that are known to be all that the batch's keys have from its date on. */
+  private final @Nullable String held;
+
   Comparison(Scope scope, Write write) {
+    this(scope, write, null);
+  }
+
+  Comparison(Scope scope, Write write, @Nullable String held) {
+    this.held = held;
     this.scope = scope;
     this.layout = scope.layout();
     this.write = write;
@@ -63,11 +72,23 @@ final class Comparison {
 
   /** A relation of the steps that these entries make from their date's snapshot as it is now. */
   String fromSnapshot(String entries) {
-    return "(" + judged(entries, scope.statesOn(write.dates().from()), List.of(), List.of()) + ")";
+    String date = scope.date(write.dates().from());
+    return "("
+        + judged(
+            entries,
+            states("since <= %s AND till > %s".formatted(date, date)),
+            List.of(),
+            List.of())
+        + ")";
   }
 
   private String statesBefore() {
-    return scope.statesBefore(write.dates().from());
+    return states("since < " + scope.date(write.dates().from()));
+  }
+
+  private String states(String condition) {
+    return "(SELECT * FROM %s s WHERE %s)"
+        .formatted(held == null ? scope.statesThrough(write.dates().from()) : held, condition);
   }
 
   /** The fields of the state before it that every step has. */
@@ -109,7 +130,7 @@ final class Comparison {
             "before",
             // Picking the keys first is cheaper than passing every scanned chunk through a wide
             // join.
-            full ? before : "(" + scope.ofKeys(before, batch) + ")",
+            full || held != null ? before : "(" + scope.ofKeys(before, batch) + ")",
             "sameKey",
             scope.sameKey("b", "s"));
     return Step.judged(scope, paired);

@@ -3,9 +3,11 @@ package io.zipper.engine;
 import static io.zipper.sql.Sql.commas;
 import static io.zipper.sql.Sql.fill;
 
+import io.zipper.source.event.order.EventOrder;
 import io.zipper.sql.Field;
 import io.zipper.table.BusinessDate;
 import io.zipper.table.ColumnType;
+import io.zipper.table.Grain;
 import io.zipper.warehouse.Layout;
 import io.zipper.warehouse.Op;
 import io.zipper.warehouse.Origin;
@@ -86,22 +88,22 @@ final class Contest {
 
   /**
    * Whether the incoming row is known to be older than its rival. If not, it wins by arriving
-   * later. An event's sequence starts with its commit time, and means nothing beside a row's.
+   * later. {@link EventOrder} has already ranked an event among events, and its sequence means
+   * nothing beside a row's.
    */
   private String isEarlier(String rival, String rivalIsEvent) {
     return fill(
         write.origin() == Origin.EVENT
-            ? "coalesce(CASE WHEN {isEvent} THEN {toEvent} ELSE b.changed_at < {r}.changed_at END,"
-                + " FALSE)"
+            ? "coalesce(NOT {isEvent} AND b.changed_at < {rivalSecond}, FALSE)"
             : """
             coalesce(CASE WHEN b.changed_at <> {r}.changed_at THEN b.changed_at < {r}.changed_at
                           WHEN NOT {isEvent} THEN b.seq < {r}.seq END, FALSE)\
             """,
         "r",
         rival,
-        "toEvent",
-        // Left out where it cannot matter, since the log's sequences are slow to unpack.
-        write.newerEvents() ? "FALSE" : "b.seq < " + rival + ".seq",
+        // An event's time is often cut to the second.
+        "rivalSecond",
+        scope.sql().truncate(Layout.CHANGED_AT.in(rival), Grain.SECOND),
         "isEvent",
         rivalIsEvent);
   }
@@ -158,7 +160,7 @@ final class Contest {
    */
   String admitted() {
     String entries =
-        "SELECT %s FROM %s c".formatted(Scope.select(fields, "c", Map.of(Layout.LIVE, WON)), rows);
+        "SELECT %s FROM %s c".formatted(Field.select(fields, "c", Map.of(Layout.LIVE, WON)), rows);
     if (write.origin() == Origin.EVENT) {
       return entries;
     }

@@ -16,7 +16,9 @@ public final class Engine {
     if (write.batch() != null && stored.horizon().isEmpty()) {
       return new Founding(scope, write).plan();
     }
-    return write.batch() != null && Append.suits(stored, write.mode(), write.dates())
+    return write.batch() != null
+            && write.amendment() == null
+            && Append.suits(stored, write.mode(), write.dates())
         ? new Append(scope, write).plan()
         : new Rewrite(scope, write).plan();
   }

@@ -3,6 +3,7 @@ package io.zipper.engine;
 import io.zipper.sql.Field;
 import io.zipper.table.BusinessDate;
 import io.zipper.table.Counts;
+import io.zipper.table.Effect;
 import io.zipper.table.Table;
 import io.zipper.warehouse.Change;
 import io.zipper.warehouse.Layout;
@@ -42,7 +43,7 @@ final class Founding {
             Map.of(
                 Part.LOG, Change.Edit.on(date, null, scope.entriesOf(write)),
                 Part.OPEN, Change.Edit.on(BusinessDate.OPEN, null, states))),
-        new Counts(batch.read(), keys, 0, 0, batch.census().deletes()),
+        new Counts(batch.read(), keys, 0, 0, batch.census().deletes(), batch.superseded()),
         "(" + states + ")");
   }
 
@@ -50,17 +51,14 @@ final class Founding {
     String started = replayed(write.staged().rows());
     String states = added(new Replay(scope).kept(started));
     Tally tally = new Tally(scope);
-    tally.countEffects(started);
+    tally.countEffects("", started);
     return plan(store(states, tally), tally.counts(write.staged()), states);
   }
 
   /** Replays only the doubtful keys. The others' versions are stored as they came. */
   Plan plan(Spans spans) {
     String started = replayed("(" + scope.ofKeys(spans.entries(), spans.doubtfulKeys()) + ")");
-    String certain =
-        "(SELECT r.* FROM %s r LEFT JOIN %s k ON %s WHERE %s)"
-            .formatted(
-                spans.entries(), spans.doubtfulKeys(), scope.sameKey("r", "k"), scope.absent("k"));
+    String certain = "(" + scope.exceptKeys(spans.entries(), spans.doubtfulKeys()) + ")";
     Map<Field, String> state =
         Map.of(
             Layout.GONE,
@@ -120,7 +118,7 @@ final class Founding {
     return new Plan(
         change,
         counts,
-        change.table().size().keys(),
+        new Effect(change.table().size().keys(), 0, 0),
         0,
         "SELECT %s, 'inserted' AS effect FROM %s s WHERE till = %s AND NOT gone"
             .formatted(scope.keys(), states, scope.date(BusinessDate.OPEN)));

@@ -38,8 +38,11 @@ public final class LivePull {
   /**
    * Leaves out the rows that an earlier date's pull captured. Stored again, they would outlive a
    * correction of that date.
+   *
+   * @param disputed a relation of keys whose rows stay all the same, since the table is wrong about
+   *     them
    */
-  public StagedBatch withoutCaptured(StagedBatch batch) {
+  public StagedBatch withoutCaptured(StagedBatch batch, Optional<String> disputed) {
     Timeline timeline = layout.table().timeline();
     if (batch.census().entries() == 0
         || scope.stored().batches().oldest().filter(dates.from()::isAfter).isEmpty()) {
@@ -63,17 +66,15 @@ public final class LivePull {
             """
             (SELECT * FROM (
                SELECT l.*, row_number() OVER (PARTITION BY {keys} ORDER BY dt DESC, arrival DESC, ordinal DESC) AS recency
-               FROM ({entries}) l WHERE origin IN ({incremental}, {full}) AND op <> {defer}) ranked
+               FROM ({entries}) l WHERE {isPulled} AND op <> {defer}) ranked
              WHERE recency = 1)\
             """,
             "keys",
             scope.keys(),
             "entries",
             scope.ofKeys(scope.rows(Part.LOG, window), batch.rows()),
-            "incremental",
-            Origin.INCREMENTAL_PULL,
-            "full",
-            Origin.FULL_PULL,
+            "isPulled",
+            Origin.isPulled("origin"),
             "defer",
             Op.DEFER);
     // A row with no change time may have been captured on any date, so the state speaks for those.
@@ -111,6 +112,7 @@ public final class LivePull {
             "differ",
             scope.sql().differ("b", "p", Field.concat(layout.content(), Layout.OP)));
     List<String> kept = new ArrayList<>();
+    disputed.ifPresent(keys -> kept.add(scope.ofKeys(batch.rows(), keys)));
     if (oldest.change().isPresent()) {
       kept.add(dated);
     }
@@ -134,7 +136,7 @@ public final class LivePull {
     Batches stored = scope.stored().batches();
     BusinessDate date = dates.from();
     String rows = batch.rows();
-    if (stored.newestEvent() != null && stored.newestEvent().isAfter(date)) {
+    if (hasLaterEvents()) {
       rows = scope.session().materialize("deferring", deferringLaterEvents(rows));
     }
     if (!replace && !stored.endsBefore(date)) {
@@ -147,34 +149,45 @@ public final class LivePull {
     return rows.equals(batch.rows()) ? batch : batch.recounted(scope.session(), rows);
   }
 
+  /**
+   * An incremental pull leaves out a key that changed by event after the date, unless its row shows
+   * that it did not.
+   */
+  public StagedBatch withoutLaterEvents(StagedBatch batch) {
+    if (!hasLaterEvents()) {
+      return batch;
+    }
+    String rows =
+        "SELECT * FROM (%s) b WHERE op <> %s"
+            .formatted(deferringLaterEvents(batch.rows()), Op.DEFER);
+    return batch.recounted(scope.session(), scope.session().materialize("undeferred", rows));
+  }
+
+  private boolean hasLaterEvents() {
+    BusinessDate newest = scope.stored().batches().newestEvent();
+    return newest != null && newest.isAfter(dates.to());
+  }
+
   private String deferringLaterEvents(String rows) {
-    Map<Field, Object> deferral = scope.madeEntry(dates.from());
-    layout.content().forEach(field -> deferral.put(field, scope.sql().nullOf(field.type())));
-    deferral.put(Layout.OP, Op.DEFER);
     String later =
         "(SELECT DISTINCT %s FROM %s e WHERE origin = %s)"
             .formatted(
                 scope.keys(),
-                scope.entries(DateRange.onwards(layout.table().timeline().next(dates.from()))),
+                scope.entries(DateRange.onwards(layout.table().timeline().next(dates.to()))),
                 Origin.EVENT);
     return preferring(
-        rows,
-        "(SELECT " + Scope.select(layout.batch(), "k", deferral) + " FROM " + later + " k)",
-        "b.changed_at IS NULL");
+        rows, "(" + scope.bareRows(later, Op.DEFER, dates.to()) + ")", "b.changed_at IS NULL");
   }
 
   private String keepingCaptured(String rows, Batch existing) {
     Map<Field, Object> made = scope.madeEntry(dates.from());
     String said =
         fill(
-            "SELECT {fields}, origin IN ({incremental}, {full}) OR {whole} AS captured FROM"
-                + " {entries} e",
+            "SELECT {fields}, {isPulled} OR {whole} AS captured FROM" + " {entries} e",
             "fields",
-            Scope.select(layout.batch(), "e", made),
-            "incremental",
-            Origin.INCREMENTAL_PULL,
-            "full",
-            Origin.FULL_PULL,
+            Field.select(layout.batch(), "e", made),
+            "isPulled",
+            Origin.isPulled("origin"),
             "whole",
             existing.pulledWhole(),
             "entries",
@@ -186,7 +199,7 @@ public final class LivePull {
               " UNION ALL SELECT {fields}, {whole} AS captured FROM {states} s LEFT JOIN {entries}"
                   + " e ON {sameKey} WHERE e.op IS NULL",
               "fields",
-              Scope.select(layout.batch(), "s", made),
+              Field.select(layout.batch(), "s", made),
               "whole",
               existing.pulledWhole(),
               "states",

@@ -21,15 +21,55 @@ final class LogEdits {
   private final List<Field> fields;
 
   LogEdits(Scope scope, Write write) {
-    this.scope = scope;
     this.write = write;
     this.fields = scope.layout().fields(Part.LOG);
+    Amendment amendment = write.amendment();
+    this.scope =
+        amendment == null
+            ? scope
+            : scope.seeing(
+                Map.of(
+                    Part.LOG,
+                    log ->
+                        "SELECT %s FROM (%s) amended"
+                            .formatted(Field.list(fields), net(coming(log), amendment))));
   }
 
-  /** The date's entries go, journal and all, and the batch's come. */
+  /** The edits together with the write's amendment. */
+  String amended(String edits) {
+    Amendment amendment = write.amendment();
+    return amendment == null ? edits : net(edits, amendment);
+  }
+
+  /** An entry that comes and goes is no edit. */
+  private String net(String edits, Amendment amendment) {
+    return fill(
+        """
+        SELECT {fields}, CAST(sum(direction) AS INT) AS direction
+        FROM (SELECT * FROM ({edits}) x UNION ALL SELECT * FROM {amendment} y) every_edit
+        GROUP BY {fields} HAVING sum(direction) <> 0\
+        """,
+        "fields",
+        Field.list(fields),
+        "edits",
+        edits,
+        "amendment",
+        amendment.edits());
+  }
+
+  /**
+   * The date's entries go, journal and all, and the batch's come. Unless the date is reverted its
+   * events stay, overtaken, so that no earlier event of their keys can win when it comes late.
+   */
   String replacing() {
-    String removed = going(scope.rows(Part.LOG, write.dates()));
-    return write.batch() == null ? removed : removed + " UNION ALL " + incoming();
+    String entries = scope.rows(Part.LOG, write.dates());
+    if (write.batch() == null) {
+      return going(entries);
+    }
+    String stays = "origin = " + Origin.EVENT;
+    return retired("(SELECT * FROM %s l WHERE live OR NOT %s)".formatted(entries, stays), stays)
+        + " UNION ALL "
+        + incoming();
   }
 
   /** The date's live entries become these. Those that are already there stay untouched. */
@@ -43,7 +83,11 @@ final class LogEdits {
                 "changed",
                 Scope.difference(scope.entries(write.dates()), entries, compared, carried));
     String side = "(SELECT " + Field.list(fields) + " FROM " + changed + " c WHERE direction = %d)";
-    return coming(side.formatted(1)) + " UNION ALL " + overtaken(side.formatted(-1));
+    // What a full pull captured is kept too, or the next pull would undo its correction.
+    String stays =
+        Origin.isJournaled("origin")
+            + (write.origin() == Origin.FULL_PULL ? "" : " OR origin = " + Origin.FULL_PULL);
+    return coming(side.formatted(1)) + " UNION ALL " + retired(side.formatted(-1), stays);
   }
 
   /** Each row of the batch competes with what its date already says about its key. */
@@ -54,25 +98,15 @@ final class LogEdits {
     Contest contest = new Contest(scope, write);
     return coming("(" + contest.admitted() + ")")
         + " UNION ALL "
-        + overtaken(scope.session().materialize("beaten", contest.beaten()));
+        + retired(scope.session().materialize("beaten", contest.beaten()), "TRUE");
   }
 
-  private String overtaken(String entries) {
-    return going(entries) + " UNION ALL " + coming("(" + journaled(entries) + ")");
-  }
-
-  /** A query for those of the overtaken entries that the journal keeps, as no longer live. */
-  private String journaled(String overtaken) {
-    return fill(
-        "SELECT {demoted} FROM {entries} e WHERE {journaled}",
-        "demoted",
-        Scope.select(fields, "e", Map.of(Layout.LIVE, "FALSE")),
-        "entries",
-        overtaken,
-        "journaled",
-        // What a full pull captured is kept too, or the next pull would undo its correction.
-        Origin.isJournaled("origin")
-            + (write.origin() == Origin.FULL_PULL ? "" : " OR origin = " + Origin.FULL_PULL));
+  /** The entries go, and those that meet the condition come back as no longer live. */
+  private String retired(String entries, String stays) {
+    String demoted =
+        "(SELECT %s FROM %s e WHERE %s)"
+            .formatted(Field.select(fields, "e", Map.of(Layout.LIVE, "FALSE")), entries, stays);
+    return going(entries) + " UNION ALL " + coming(demoted);
   }
 
   private String incoming() {

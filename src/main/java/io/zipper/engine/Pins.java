@@ -26,11 +26,11 @@ final class Pins {
     this.scope = scope;
     this.layout = scope.layout();
     for (Map.Entry<BusinessDate, Batch> later :
-        write.table().batches().loaded().tailMap(write.dates().from(), false).entrySet()) {
+        write.table().batches().loaded().tailMap(write.span().from(), false).entrySet()) {
       if (later.getValue().full()) {
         fulls.add(later.getKey());
         // A full batch that speaks of every key shields all those after it.
-        if (later.getKey().isAfter(write.dates().to()) && !later.getValue().defers()) {
+        if (later.getKey().isAfter(write.span().to()) && !later.getValue().defers()) {
           break;
         }
       }

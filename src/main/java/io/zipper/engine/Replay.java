@@ -41,7 +41,9 @@ final class Replay {
             layout.opened());
     Map<Field, String> ofEntry =
         new HashMap<>(Map.of(layout.opened(), scope.sql().nullOf(layout.grain().type())));
-    layout.originals().forEach(field -> ofEntry.put(Layout.first(field), field.in("e")));
+    layout
+        .originals()
+        .forEach(field -> ofEntry.put(Layout.first(field), Step.ifPut(field.in("e"))));
     String paired =
         fill(
             """
@@ -59,7 +61,7 @@ final class Replay {
             "put",
             Op.PUT,
             "ofSeed",
-            Scope.select(
+            Field.select(
                 point,
                 "s",
                 Map.of(
@@ -70,7 +72,7 @@ final class Replay {
             "seeds",
             seeds,
             "ofEntry",
-            Scope.select(point, "e", ofEntry),
+            Field.select(point, "e", ofEntry),
             "entries",
             entries,
             "defer",
@@ -117,7 +119,7 @@ final class Replay {
         "coalesce(lead(dt) " + inDateOrder("") + ", " + scope.date(BusinessDate.OPEN) + ")");
     state.put(Layout.CLOSES, "coalesce(lead(starts_version) " + inDateOrder("") + ", TRUE)");
     return "SELECT %s, %s AS effect FROM %s s WHERE starts_state OR opened IS NOT NULL"
-        .formatted(Scope.select(layout.fields(Part.OPEN), "s", state), Step.EFFECT, steps);
+        .formatted(Field.select(layout.fields(Part.OPEN), "s", state), Step.EFFECT, steps);
   }
 
   /**

@@ -6,6 +6,7 @@ import io.zipper.sql.Field;
 import io.zipper.sql.Session;
 import io.zipper.table.Counts;
 import io.zipper.table.DateRange;
+import io.zipper.table.Effect;
 import io.zipper.warehouse.Layout;
 import io.zipper.warehouse.Op;
 import io.zipper.warehouse.Part;
@@ -38,7 +39,7 @@ final class Rewrite {
     String affected = affectedKeys(edits);
     String held =
         session.materialize(
-            "held", scope.ofKeys(scope.statesThrough(write.dates().from()), affected));
+            "held", scope.ofKeys(scope.statesThrough(write.span().from()), affected));
     String entries = editedEntries(edits, affected);
     Pins pins = new Pins(scope, write);
     if (pins.areNeeded()) {
@@ -61,7 +62,7 @@ final class Rewrite {
     }
     Replay replay = new Replay(scope);
     String seeds =
-        "(SELECT * FROM " + held + " h WHERE since < " + scope.date(write.dates().from()) + ")";
+        "(SELECT * FROM " + held + " h WHERE since < " + scope.date(write.span().from()) + ")";
     String steps = session.materialize("steps", replay.steps(seeds, entries));
     String derived = "(" + replay.states(steps) + ")";
     String delta =
@@ -72,21 +73,29 @@ final class Rewrite {
 
   private String logEdits() {
     LogEdits edits = new LogEdits(scope, write);
-    return switch (write.mode()) {
-      case OVERLAY -> edits.overlaying();
-      case REPLACE -> edits.replacing();
-      case FULL -> {
-        Comparison comparison = new Comparison(scope, write);
-        String steps = session.materialize("compared", comparison.steps());
-        Comparison.count(tally, steps);
-        yield edits.becoming("(" + comparison.entries(steps) + ")");
-      }
-    };
+    return edits.amended(
+        switch (write.mode()) {
+          case OVERLAY -> edits.overlaying();
+          case REPLACE -> edits.replacing();
+          case FULL -> {
+            Comparison comparison = new Comparison(scope, write);
+            String steps = session.materialize("compared", comparison.steps());
+            Comparison.count(tally, steps);
+            yield edits.becoming("(" + comparison.entries(steps) + ")");
+          }
+        });
   }
 
   /** The keys whose entries change. An overlay's other keys are replayed too, to be counted. */
   private String affectedKeys(String edits) {
-    return write.mode() == Write.Mode.OVERLAY ? write.staged().rows() : edits;
+    if (write.mode() != Write.Mode.OVERLAY) {
+      return edits;
+    }
+    String rows = write.staged().rows();
+    return write.amendment() == null
+        ? rows
+        : "(SELECT %s FROM %s b UNION ALL SELECT %s FROM %s x)"
+            .formatted(scope.keys(), rows, scope.keys(), edits);
   }
 
   /**
@@ -104,7 +113,7 @@ final class Rewrite {
         "stored",
         Field.list("e", layout.fields(Part.LOG)),
         "later",
-        scope.ofKeys(scope.entries(DateRange.onwards(write.dates().from())), affected),
+        scope.ofKeys(scope.entries(DateRange.onwards(write.span().from())), affected),
         "keys",
         scope.keys(),
         "edits",
@@ -118,30 +127,28 @@ final class Rewrite {
   private Plan summarize(String edits, String steps, String delta) {
     StagedBatch batch = write.batch();
     String effects = effects(delta);
-    if (batch == null) {
-      tally.countEffects("(" + effects + ")");
-    } else if (write.mode() != Write.Mode.FULL) {
+    if (batch != null && write.mode() != Write.Mode.FULL) {
       Step.count(
           tally,
           "(SELECT s.* FROM %s s %s %s b ON %s)"
               .formatted(
                   steps, scope.sql().semiJoin(), batch.rows(), scope.sameKeyAndDate("s", "b")));
     }
-    // An overlay can only remove a key by a row that says so, and no guard asks about it.
-    if (write.mode() != Write.Mode.OVERLAY) {
-      String changed = withStated(effects);
-      tally.sum("changed", "1", changed);
+    // An overlay can only remove a key by a row that says so.
+    boolean mayLose = write.mode() != Write.Mode.OVERLAY;
+    String changed = mayLose ? withStated(effects) : "(" + effects + ")";
+    tally.countEffects(Tally.SNAPSHOT, changed);
+    if (mayLose) {
       tally.countIf("lost", "effect = 'deleted' AND NOT stated", changed);
     }
     StoredRows stored = new StoredRows(scope, tally).log(edits).states(delta);
     tally.run();
+    Effect effect = tally.effect(Tally.SNAPSHOT);
     Counts counts =
         batch == null
-            ? new Counts(
-                0, tally.total("inserted"), tally.total("updated"), tally.total("deleted"), 0)
+            ? new Counts(0, effect.inserted(), effect.updated(), effect.deleted(), 0)
             : tally.counts(batch);
-    return new Plan(
-        stored.change(write.table()), counts, tally.total("changed"), tally.total("lost"), effects);
+    return new Plan(stored.change(write.table()), counts, effect, tally.total("lost"), effects);
   }
 
   /**

@@ -1,6 +1,5 @@
 package io.zipper.engine;
 
-import static io.zipper.sql.Sql.commas;
 import static io.zipper.sql.Sql.fill;
 import static java.util.stream.Collectors.joining;
 
@@ -10,24 +9,41 @@ import io.zipper.sql.Session;
 import io.zipper.table.BusinessDate;
 import io.zipper.table.ColumnType;
 import io.zipper.table.DateRange;
+import io.zipper.table.Grain;
 import io.zipper.table.Table;
 import io.zipper.warehouse.Layout;
+import io.zipper.warehouse.Op;
 import io.zipper.warehouse.Origin;
 import io.zipper.warehouse.Part;
 import io.zipper.warehouse.Reading;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.function.UnaryOperator;
 
 /** The relations and spellings that every step of one piece of work on a table shares. */
 final class Scope {
   private final Reading warehouse;
   private final Layout layout;
+  private final Map<Part, UnaryOperator<String>> overrides;
 
   /** Stored rows are shown in the layout of the given table, which may have newer columns. */
   Scope(Reading warehouse, Table table) {
+    this(warehouse, new Layout(table), Map.of());
+  }
+
+  private Scope(Reading warehouse, Layout layout, Map<Part, UnaryOperator<String>> overrides) {
     this.warehouse = warehouse;
-    this.layout = new Layout(table);
+    this.layout = layout;
+    this.overrides = overrides;
+  }
+
+  /**
+   * A scope in which these parts' stored rows are seen through a change that keeps their fields.
+   */
+  Scope seeing(Map<Part, UnaryOperator<String>> changes) {
+    return new Scope(warehouse, layout, changes);
   }
 
   Layout layout() {
@@ -69,12 +85,19 @@ final class Scope {
   }
 
   String rows(Part part, DateRange filed) {
-    return warehouse.rows(layout, part, filed);
+    String stored = warehouse.rows(layout, part, filed);
+    UnaryOperator<String> change = overrides.get(part);
+    return change == null
+        ? stored
+        : "(SELECT * FROM (%s) seen WHERE %s)"
+            .formatted(change.apply(stored), layout.within(layout.filedBy(part), filed, sql()));
   }
 
   /** The log, for a query that takes its fields by name. */
   String log(DateRange dates) {
-    return warehouse.rowsByName(layout, Part.LOG, dates);
+    return overrides.isEmpty()
+        ? warehouse.rowsByName(layout, Part.LOG, dates)
+        : rows(Part.LOG, dates);
   }
 
   /** The log's entries that count. */
@@ -106,6 +129,34 @@ final class Scope {
         + " s WHERE NOT gone)";
   }
 
+  /** The rows of a relation whose key is not in another. */
+  String exceptKeys(String relation, String keys) {
+    return "SELECT r.* FROM %s r LEFT JOIN %s k ON %s WHERE %s"
+        .formatted(relation, keys, sameKey("r", "k"), absent("k"));
+  }
+
+  /** The dates that a relation's field {@code dt} spans, if it has rows. */
+  static Optional<DateRange> datesOf(Session session, Grain grain, String relation) {
+    Dialect sql = session.dialect();
+    return session.one(
+        "SELECT %s, %s FROM %s dated"
+            .formatted(
+                sql.text("min(dt)", grain.type()), sql.text("max(dt)", grain.type()), relation),
+        row -> {
+          Optional<BusinessDate> last = Session.time(row, 2).map(BusinessDate::new);
+          return Session.time(row, 1)
+              .map(first -> new DateRange(new BusinessDate(first), last.orElseThrow()));
+        });
+  }
+
+  /** A query for a batch's rows that have only a key, one for each row of the relation. */
+  String bareRows(String keys, Op op, BusinessDate date) {
+    Map<Field, Object> row = madeEntry(date);
+    layout.content().forEach(field -> row.put(field, sql().nullOf(field.type())));
+    row.put(Layout.OP, op);
+    return "SELECT " + Field.select(layout.batch(), "k", row) + " FROM " + keys + " k";
+  }
+
   /** The rows of a relation whose key is in another. */
   String ofKeys(String relation, String keys) {
     return "SELECT r.* FROM "
@@ -118,25 +169,12 @@ final class Scope {
         + sameKey("r", "k");
   }
 
-  /**
-   * A select list of the fields. Each is taken from the alias, unless an expression is given for
-   * it.
-   */
-  static String select(List<Field> fields, String alias, Map<Field, ?> expressions) {
-    return commas(
-        fields,
-        field ->
-            expressions.containsKey(field)
-                ? expressions.get(field) + " AS " + field
-                : field.in(alias));
-  }
-
   /** A select list that makes log entries of a batch's rows. */
   String asEntries(String alias, Origin origin, Map<Field, ?> expressions) {
     Map<Field, Object> all = new HashMap<>(expressions);
     all.put(Layout.ORIGIN, origin);
     all.put(Layout.ARRIVAL, bigint(stored().revision() + 1));
-    return select(layout.fields(Part.LOG), alias, all);
+    return Field.select(layout.fields(Part.LOG), alias, all);
   }
 
   /** The fields that make a state an open one which began on the date. */
@@ -154,7 +192,7 @@ final class Scope {
   /** A query that makes a state of each row that meets the condition. */
   String states(Map<Field, String> expressions, String relation, String condition) {
     return "SELECT %s FROM %s s WHERE %s"
-        .formatted(select(layout.fields(Part.OPEN), "s", expressions), relation, condition);
+        .formatted(Field.select(layout.fields(Part.OPEN), "s", expressions), relation, condition);
   }
 
   /** A query for the rows of a write's batch, as log entries. */

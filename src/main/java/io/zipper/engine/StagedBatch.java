@@ -1,6 +1,10 @@
 package io.zipper.engine;
 
 import io.zipper.sql.Session;
+import io.zipper.table.DateRange;
+import io.zipper.table.Grain;
+import io.zipper.warehouse.Layout;
+import java.util.Optional;
 
 /**
  * Typed and checked rows in the warehouse, ready to be written.
@@ -8,8 +12,9 @@ import io.zipper.sql.Session;
  * @param rows a relation with the fields of {@link Layout#batch}, and at most one live row for each
  *     key and date
  * @param read the rows that the source or file had
+ * @param superseded those of them that lost to a later row of their key
  */
-public record StagedBatch(String rows, long read, Census census) {
+public record StagedBatch(String rows, long read, long superseded, Census census) {
 
   /** This batch with other rows, which are counted. */
   StagedBatch recounted(Session session, String newRows) {
@@ -18,10 +23,29 @@ public record StagedBatch(String rows, long read, Census census) {
     return new StagedBatch(
         newRows,
         read,
+        superseded,
         new Census(now.entries(), now.deletes(), now.deferred(), census.latestChange()));
   }
 
+  /** This batch with more rows, which delete that many other keys. */
+  StagedBatch deleting(String deletes, long count) {
+    return new StagedBatch(
+        "(SELECT * FROM %s b UNION ALL SELECT * FROM %s d)".formatted(rows, deletes),
+        read,
+        superseded,
+        new Census(
+            census.entries() + count,
+            census.deletes() + count,
+            census.deferred(),
+            census.latestChange()));
+  }
+
   StagedBatch withRows(String newRows) {
-    return new StagedBatch(newRows, read, census);
+    return new StagedBatch(newRows, read, superseded, census);
+  }
+
+  /** The dates of its rows, if it has any. */
+  public Optional<DateRange> dates(Session session, Grain grain) {
+    return Scope.datesOf(session, grain, rows);
   }
 }

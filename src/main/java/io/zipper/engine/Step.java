@@ -5,6 +5,7 @@ import static io.zipper.sql.Sql.fill;
 import static java.util.stream.Collectors.joining;
 
 import io.zipper.sql.Field;
+import io.zipper.table.Counts;
 import io.zipper.warehouse.Layout;
 import io.zipper.warehouse.Op;
 import java.util.HashMap;
@@ -42,9 +43,21 @@ final class Step {
 
   /** Counts judged steps by their effect. */
   static void count(Tally tally, String steps) {
+    count(tally, "", steps);
+  }
+
+  /** The same, under names with a prefix. */
+  static void count(Tally tally, String prefix, String steps) {
     for (int i = 0; i < EFFECTS.size(); i++) {
-      tally.countIf(EFFECT_NAMES.get(i), EFFECTS.get(i), steps);
+      tally.countIf(prefix + EFFECT_NAMES.get(i), EFFECTS.get(i), steps);
     }
+  }
+
+  /**
+   * An entry's value, which counts only if the entry puts its key. A delete may have values too.
+   */
+  static String ifPut(String value) {
+    return "CASE WHEN " + PUTS + " THEN " + value + " END";
   }
 
   static Field earlier(Field field) {
@@ -72,7 +85,7 @@ final class Step {
         "tracked",
         same(scope, layout.tracked()),
         "untracked",
-        same(scope, Field.concat(layout.overwritten(), layout.originals())),
+        same(scope, layout.unversioned()),
         "times",
         same(scope, List.of(Layout.CHANGED_AT, Layout.SEQ)),
         "steps",

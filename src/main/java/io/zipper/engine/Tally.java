@@ -5,6 +5,7 @@ import static io.zipper.sql.Sql.commas;
 import io.zipper.sql.Session;
 import io.zipper.table.ColumnType;
 import io.zipper.table.Counts;
+import io.zipper.table.Effect;
 import io.zipper.table.Table;
 import io.zipper.warehouse.Part;
 import java.sql.ResultSet;
@@ -25,6 +26,11 @@ import java.util.stream.IntStream;
 
 /** Gathers all the figures of a write in one statement, since on a cluster each one is a job. */
 final class Tally {
+  /**
+   * The prefix of the figures that compare the date's snapshot after a write with the one before.
+   */
+  static final String SNAPSHOT = "snapshot ";
+
   private final Scope scope;
   private final Map<Scan, Map<String, String>> amounts = new LinkedHashMap<>();
   private final Map<String, Long> totals = new HashMap<>();
@@ -47,8 +53,8 @@ final class Tally {
   }
 
   /** Counts the rows of the relation by their column {@code effect}. */
-  void countEffects(String relation) {
-    Step.EFFECT_NAMES.forEach(name -> countIf(name, "effect = '" + name + "'", relation));
+  void countEffects(String prefix, String relation) {
+    Step.EFFECT_NAMES.forEach(name -> countIf(prefix + name, "effect = '" + name + "'", relation));
   }
 
   /** Counts the rows that meet the condition, and notes the days under which a part files them. */
@@ -134,10 +140,17 @@ final class Tally {
   /** The counts of a batch, once its steps have been counted by their effect. */
   Counts counts(StagedBatch batch) {
     return Counts.ofKeys(
-        batch.read(),
-        batch.census().entries() + total("unstated"),
-        total("inserted"),
-        total("updated"),
-        total("deleted"));
+            batch.read(),
+            batch.census().entries() + total("unstated"),
+            total("inserted"),
+            total("updated"),
+            total("deleted"))
+        .superseding(batch.superseded());
+  }
+
+  /** The keys that were counted by their effect under names with that prefix. */
+  Effect effect(String prefix) {
+    return new Effect(
+        total(prefix + "inserted"), total(prefix + "updated"), total(prefix + "deleted"));
   }
 }

@@ -2,18 +2,23 @@ package io.zipper.engine;
 
 import static io.zipper.sql.Sql.fill;
 
+import io.zipper.sql.Field;
 import io.zipper.sql.Session;
 import io.zipper.table.BusinessDate;
 import io.zipper.table.DateRange;
 import io.zipper.table.Table;
 import io.zipper.warehouse.Change;
 import io.zipper.warehouse.Layout;
+import io.zipper.warehouse.Origin;
 import io.zipper.warehouse.Part;
 import io.zipper.warehouse.Reading;
 import java.util.ArrayList;
+import java.util.EnumMap;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.UnaryOperator;
 
 /** Work on a table's whole history: checking it, deriving it again, and cutting parts out of it. */
 public final class Upkeep {
@@ -21,21 +26,54 @@ public final class Upkeep {
 
   private Upkeep() {}
 
-  /** The change to a new definition. If column policies differ, the states are derived again. */
-  public static Change redefine(Reading warehouse, Table next) {
+  /**
+   * The change to a new definition. If the columns' policies or the rows' order differ, the states
+   * are derived again.
+   *
+   * @param restamped expressions, over a row's columns, for those fields of its order that are
+   *     defined anew
+   */
+  public static Change redefine(Reading warehouse, Table next, Map<Field, String> restamped) {
     Scope scope = new Scope(warehouse, next);
     if (!scope.layout().isStored()
-        || !scope.layout().derivesUnlike(new Layout(warehouse.table()))) {
+        || (restamped.isEmpty() && !scope.layout().derivesUnlike(new Layout(warehouse.table())))) {
       return Change.of(next);
     }
-    String states =
-        scope
-            .session()
-            .materialize("states", StoredRows.coming("(" + new Replay(scope).everything() + ")"));
     Tally tally = new Tally(scope);
-    StoredRows rows = new StoredRows(scope, tally).states(states);
+    StoredRows rows = new StoredRows(scope, tally);
+    Session session = scope.session();
+    if (!restamped.isEmpty()) {
+      scope = restamping(scope, restamped);
+      rows.log(
+          session.materialize("entries", StoredRows.coming(scope.rows(Part.LOG, DateRange.ALL))));
+    }
+    rows.states(
+        session.materialize(
+            "states", StoredRows.coming("(" + new Replay(scope).everything() + ")")));
     tally.run();
     return rows.replacement(next);
+  }
+
+  /**
+   * Events keep their own order. The states that a purge left are restamped, since no entry gives
+   * them.
+   */
+  private static Scope restamping(Scope scope, Map<Field, String> restamped) {
+    Map<Part, UnaryOperator<String>> parts = new EnumMap<>(Part.class);
+    for (Part part : Part.values()) {
+      Map<Field, String> fields = new HashMap<>(restamped);
+      if (part == Part.LOG) {
+        fields.replaceAll(
+            (field, value) ->
+                "CASE WHEN origin = %s THEN %s ELSE %s END".formatted(Origin.EVENT, field, value));
+      }
+      parts.put(
+          part,
+          rows ->
+              "SELECT %s FROM %s r"
+                  .formatted(Field.select(scope.layout().fields(part), "r", fields), rows));
+    }
+    return scope.seeing(parts);
   }
 
   /** What is wrong with the stored history, in sentences. Nothing, if it is sound. */

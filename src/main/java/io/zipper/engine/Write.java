@@ -2,6 +2,7 @@ package io.zipper.engine;
 
 import static java.util.Objects.requireNonNull;
 
+import io.zipper.sql.Session;
 import io.zipper.table.BusinessDate;
 import io.zipper.table.DateRange;
 import io.zipper.table.Table;
@@ -15,7 +16,6 @@ import org.jspecify.annotations.Nullable;
  * @param table the table as it will be, with its new columns and batches
  * @param dates only an overlay may span more than one
  * @param batch none for a revert
- * @param newerEvents the batch is events, and all are known to be newer than those in the log
  */
 public record Write(
     Table table,
@@ -23,11 +23,27 @@ public record Write(
     DateRange dates,
     Origin origin,
     @Nullable StagedBatch batch,
-    boolean newerEvents) {
+    @Nullable Amendment amendment) {
 
   public Write(
       Table table, Mode mode, DateRange dates, Origin origin, @Nullable StagedBatch batch) {
-    this(table, mode, dates, origin, batch, false);
+    this(table, mode, dates, origin, batch, null);
+  }
+
+  public Write amending(@Nullable Amendment other) {
+    return new Write(table, mode, dates, origin, batch, other);
+  }
+
+  /** This overlay, over all the dates on which its rows fall. */
+  public Write spanningItsRows(Session session) {
+    DateRange all =
+        staged().dates(session, table.definition().grain()).map(dates::and).orElse(dates);
+    return new Write(table, mode, all, origin, batch, amendment);
+  }
+
+  /** The dates on which entries may come or go. */
+  DateRange span() {
+    return amendment == null ? dates : dates.and(amendment.dates());
   }
 
   /** What becomes of the entries that the dates already have. */

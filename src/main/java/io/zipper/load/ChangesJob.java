@@ -1,31 +1,38 @@
 package io.zipper.load;
 
-import static java.util.Objects.requireNonNullElse;
-
 import io.zipper.engine.Engine;
-import io.zipper.engine.Events;
 import io.zipper.engine.Posts;
 import io.zipper.engine.StagedBatch;
 import io.zipper.engine.Write;
+import io.zipper.problem.Code;
+import io.zipper.problem.Problem;
 import io.zipper.progress.Progress;
 import io.zipper.run.Order;
 import io.zipper.run.Outcome;
 import io.zipper.run.Turn;
 import io.zipper.source.event.EventFormat;
+import io.zipper.source.event.EventOptions;
 import io.zipper.source.event.EventReader;
-import io.zipper.source.event.Sequences;
+import io.zipper.source.event.order.EventOrder;
+import io.zipper.source.event.order.EventSpan;
 import io.zipper.source.file.Upload;
+import io.zipper.source.jdbc.Pull;
+import io.zipper.source.jdbc.Sources;
+import io.zipper.stage.RawColumn;
 import io.zipper.stage.Staged;
 import io.zipper.stage.TypedRows;
+import io.zipper.table.Batches;
 import io.zipper.table.DateRange;
+import io.zipper.table.Definition;
 import io.zipper.table.Table;
 import io.zipper.warehouse.Origin;
 import io.zipper.warehouse.Writing;
 import io.zipper.workbench.Scratch;
 import java.time.Clock;
-import java.time.ZoneId;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** One post of change events, from its file to its commit. */
@@ -35,6 +42,7 @@ final class ChangesJob implements Order.Job {
 
   private final Post post;
   private final Scratch scratch;
+  private final Sources sources;
   private final Clock clock;
   private @Nullable Decoded ahead;
 
@@ -43,18 +51,20 @@ final class ChangesJob implements Order.Job {
       Upload upload,
       EventFormat format,
       @Nullable String sourceTable,
-      @Nullable ZoneId canalZone,
+      EventOptions options,
       boolean dryRun) {}
 
   /** The events, as read for the table that is given. */
   private record Decoded(Table table, Optional<EventReader.Read> events, List<String> warnings) {
     boolean suits(Table other) {
       return table.definition().equals(other.definition())
-          && table.columns().equals(other.columns());
+          && table.columns().equals(other.columns())
+          && Objects.equals(table.batches().stream().table(), other.batches().stream().table());
     }
   }
 
-  ChangesJob(Post post, Scratch scratch, Clock clock) {
+  ChangesJob(Post post, Scratch scratch, Sources sources, Clock clock) {
+    this.sources = sources;
     this.post = post;
     this.scratch = scratch;
     this.clock = clock;
@@ -73,10 +83,31 @@ final class ChangesJob implements Order.Job {
   }
 
   private Decoded decode(Table table, Progress progress) {
-    ZoneId canalZone = requireNonNullElse(post.canalZone(), table.definition().zone());
-    EventReader reader = new EventReader(table, post.format(), canalZone, progress);
+    EventReader reader =
+        new EventReader(
+            table, post.format(), post.options(), () -> sourceColumns(table, progress), progress);
     return new Decoded(
         table, reader.read(post.upload(), post.sourceTable(), scratch), progress.warnings());
+  }
+
+  /**
+   * What the source declares now. If it cannot say, the messages are decoded or refused without
+   * that.
+   */
+  private List<RawColumn> sourceColumns(Table table, Progress progress) {
+    Definition.Source source = table.definition().source();
+    // A query may have to run before its columns are known.
+    if (source == null || source.table() == null) {
+      return List.of();
+    }
+    try {
+      return sources.describe(
+          new Pull(table.definition(), DateRange.of(table.timeline().dateOf(clock.instant()))),
+          progress.cancellation());
+    } catch (Problem e) {
+      progress.cancellation().check();
+      return List.of();
+    }
   }
 
   /** The events, if they are ready to be written to this table by an earlier post's run. */
@@ -104,19 +135,47 @@ final class ChangesJob implements Order.Job {
         TypedRows.ofEvents(table, events.rows().apply(warehouse.bench()), dates, turn.progress());
     Convoy convoy = Convoy.gather(turn, events, rows, post.dryRun());
     List<TypedRows> posts = convoy.posts();
-    Staged staged = Staged.events(warehouse, posts);
     turn.progress().enter(Progress.Phase.COMPARING);
-    Sequences sequences = convoy.sequences();
-    Table next =
-        staged.table().with(table.batches().withEventsThrough(dates.to(), sequences.last()));
-    boolean newer = table.batches().eventsPrecede(sequences.first());
-    StagedBatch fresh =
-        newer ? staged.batch() : Events.fresh(warehouse, next, staged.batch(), dates);
-    Write write = new Write(next, Write.Mode.OVERLAY, dates, Origin.EVENT, fresh, newer);
+    Write write = inLogOrder(warehouse, TypedRows.joining(posts), events, convoy.span());
     if (posts.size() == 1) {
       return Conclusion.of(turn, Engine.plan(warehouse, write), post.dryRun());
     }
+    if (write.amendment() != null || !write.dates().equals(dates)) {
+      // Each of the posts then gets a turn of its own.
+      throw Code.BUSY.because("The posts cannot share a commit.");
+    }
     Posts.Joint joint = Posts.plan(warehouse, write, posts.stream().map(TypedRows::read).toList());
-    return turn.commit(joint.change(), joint.counts());
+    return turn.commit(
+        joint.change(),
+        IntStream.range(0, posts.size())
+            .mapToObj(i -> new Outcome(joint.counts().get(i), joint.effects().get(i)))
+            .toList());
+  }
+
+  private static Write inLogOrder(
+      Writing warehouse, TypedRows rows, EventReader.Read events, EventSpan span) {
+    Optional<EventOrder.Ordered> ordered =
+        new EventOrder(warehouse, rows.table(), span).arrange(rows.relation());
+    StagedBatch batch =
+        Staged.of(
+                warehouse, ordered.map(sorted -> rows.with("FROM " + sorted.events())).orElse(rows))
+            .batch();
+    Table table = rows.table();
+    // An event that follows a change of a later date takes effect on that date.
+    DateRange dates =
+        ordered
+            .flatMap(sorted -> batch.dates(warehouse.session(), table.definition().grain()))
+            .orElse(events.dates());
+    Batches batches = span.addedTo(table.batches(), dates);
+    if (batches.stream().table() == null) {
+      batches = batches.with(batches.stream().about(events.sourceTable()));
+    }
+    return new Write(
+        table.with(batches),
+        Write.Mode.OVERLAY,
+        dates,
+        Origin.EVENT,
+        batch,
+        ordered.map(EventOrder.Ordered::amendment).orElse(null));
   }
 }

@@ -21,7 +21,7 @@ final class Conclusion {
 
   static Outcome of(Turn turn, Plan plan, boolean dryRun) {
     if (!dryRun) {
-      return turn.commit(plan.change(), plan.counts());
+      return turn.commit(plan.change(), new Outcome(plan.counts(), plan.effect()));
     }
     Session session = turn.warehouse().session();
     List<Field> keys = new Layout(plan.change().table()).keys();
@@ -39,6 +39,7 @@ final class Conclusion {
             SAMPLE_SIZE);
     return new Outcome(
         plan.counts(),
+        plan.effect(),
         session.list(
             query,
             row -> {

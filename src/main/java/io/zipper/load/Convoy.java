@@ -4,18 +4,17 @@ import io.zipper.engine.Posts;
 import io.zipper.run.Ticket;
 import io.zipper.run.Turn;
 import io.zipper.source.event.EventReader;
-import io.zipper.source.event.Sequences;
+import io.zipper.source.event.order.EventSpan;
 import io.zipper.stage.RawRows;
 import io.zipper.stage.TypedRows;
 import io.zipper.table.DateRange;
 import io.zipper.table.Table;
 import java.util.ArrayList;
-import java.util.Arrays;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
-import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A post of events, and those waiting behind it that can share its commit. Most of a post's time
@@ -26,21 +25,22 @@ import java.util.Set;
 final class Convoy {
   private static final int MOST_POSTS = 32;
   // With more, a convoy would take longer and need more memory, but be hardly any faster.
-  private static final int MOST_EVENTS = EventReader.MOST_POSITIONS;
+  private static final int MOST_EVENTS = 100_000;
 
   private final Turn turn;
   private final Table table;
   private final DateRange dates;
+  private final @Nullable String sourceTable;
   private final List<TypedRows> posts = new ArrayList<>();
-  private final Set<Long> positions = new HashSet<>();
-  private Sequences sequences;
+  private EventSpan span;
   private long events;
 
   private Convoy(Turn turn, EventReader.Read first) {
     this.turn = turn;
     this.table = turn.table();
     this.dates = first.dates();
-    this.sequences = first.sequences();
+    this.sourceTable = first.sourceTable();
+    this.span = first.span();
   }
 
   /** The turn's own post, and those that it can take along. A dry run takes none. */
@@ -65,8 +65,8 @@ final class Convoy {
     return posts;
   }
 
-  Sequences sequences() {
-    return sequences;
+  EventSpan span() {
+    return span;
   }
 
   private boolean take(Ticket next) {
@@ -86,7 +86,7 @@ final class Convoy {
         return false;
       }
       turn.followers().take(next);
-      sequences = sequences.and(read.get().sequences());
+      span = span.then(read.get().span());
       return posts.add(rows);
     } catch (RuntimeException e) {
       // Its own turn meets the failure again, and records it.
@@ -94,14 +94,12 @@ final class Convoy {
     }
   }
 
-  /** Counts the post in. A position that an earlier post has too may be a redelivery. */
+  /**
+   * Counts the post in. Until the table knows its source's, each post must be about the same one.
+   */
   private boolean hasRoomFor(EventReader.Read post) {
     events += post.count();
-    if (events > MOST_EVENTS) {
-      return false;
-    }
-    List<Long> own = Arrays.stream(post.positions()).boxed().toList();
-    return own.stream().noneMatch(positions::contains) && positions.addAll(own);
+    return events <= MOST_EVENTS && Objects.equals(post.sourceTable(), sourceTable);
   }
 
   private boolean keepsColumns(TypedRows rows) {

@@ -1,14 +1,15 @@
 package io.zipper.load;
 
 import io.zipper.engine.Engine;
+import io.zipper.engine.OnlyCopies;
 import io.zipper.engine.Plan;
 import io.zipper.engine.StagedBatch;
+import io.zipper.engine.Write;
 import io.zipper.problem.Code;
 import io.zipper.run.Turn;
 import io.zipper.table.BusinessDate;
 import io.zipper.table.Table;
 import java.time.Instant;
-import java.time.LocalDate;
 import java.util.Optional;
 import java.util.Set;
 
@@ -43,14 +44,10 @@ final class Guards {
           "The source shows only its present state, and %s is already loaded, so it cannot say what %s was like. Upload that date's data"
               .formatted(table.show(newest.get()), table.show(date)));
     } else if (table.definition().changedAt().isEmpty()
-        && table
-            .timeline()
-            .start(date)
-            .toLocalDate()
-            .isBefore(LocalDate.ofInstant(now, table.definition().zone()).minusDays(1))) {
+        && (table.isBeforeYesterday(date, now) || date.isBefore(newest.get()))) {
       refuse(
           Code.SOURCE_HAS_MOVED_ON,
-          "Without 'changedAt', nothing tells the source's rows of %s from later ones. Pull yesterday or today, or upload that date's data"
+          "Without 'changedAt', nothing tells the source's rows of %s from later ones. Pull the newest date, yesterday or today, or upload that date's data"
               .formatted(table.show(date)));
     }
   }
@@ -65,13 +62,13 @@ final class Guards {
   void afterPlanningFull(LoadRequest request, StagedBatch batch, Plan plan) {
     BusinessDate date = request.dates().to();
     if (!request.replace()
-        && plan.changedKeys() > 0
+        && plan.effect().changedKeys() > 0
         && table.batches().at(date).isPresent()
         && table.batches().isBackdated(date)) {
       refuse(
           Code.DATE_ALREADY_LOADED,
           "%s is already loaded, and this batch would change %d of its keys. If it is a correction, send replace=true, which dryRun=true previews"
-              .formatted(table.show(date), plan.changedKeys()));
+              .formatted(table.show(date), plan.effect().changedKeys()));
     }
     if (batch.read() == 0 && (table.size().keys() > 0 || plan.lostKeys() > 0)) {
       refuse(
@@ -80,15 +77,27 @@ final class Guards {
     }
   }
 
-  void afterPlanning(BusinessDate date, Plan plan) {
-    if (plan.lostKeys() > MASS_DELETE_FLOOR) {
+  /**
+   * The lost keys are those that leave the date's snapshot, although no row of the data deletes
+   * them.
+   */
+  void afterPlanning(Write write, long lostKeys) {
+    BusinessDate date = write.dates().to();
+    if (lostKeys > MASS_DELETE_FLOOR) {
       long keys = Engine.keysOn(turn.warehouse(), date);
-      if (plan.lostKeys() * 2 > keys) {
+      if (lostKeys * 2 > keys) {
         refuse(
             Code.MASS_DELETE,
             "The snapshot of %s would lose %d of its %d keys. Check that this is the right and whole data"
-                .formatted(table.show(date), plan.lostKeys(), keys));
+                .formatted(table.show(date), lostKeys, keys));
       }
+    }
+    long onlyCopies = OnlyCopies.discardedBy(turn.warehouse(), write);
+    if (onlyCopies > 0) {
+      refuse(
+          Code.ONLY_COPY,
+          "%d rows that were pulled for %s have since changed in the source, so this would discard their only copy. Download that date's snapshot first, or lay a correction over it with an incremental load"
+              .formatted(onlyCopies, table.show(date)));
     }
   }
 

@@ -9,17 +9,24 @@ import io.zipper.run.Outcome;
 import io.zipper.run.Turn;
 import io.zipper.source.file.Upload;
 import io.zipper.source.jdbc.Pull;
+import io.zipper.source.jdbc.SourceView;
 import io.zipper.source.jdbc.Sources;
 import io.zipper.stage.Adoption;
+import io.zipper.stage.RawColumn;
 import io.zipper.stage.RawRows;
 import io.zipper.table.Batch;
 import io.zipper.table.BusinessDate;
+import io.zipper.table.ColumnType;
 import io.zipper.table.DateRange;
+import io.zipper.table.Definition;
 import io.zipper.table.Table;
 import io.zipper.warehouse.Origin;
 import java.time.Instant;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -44,8 +51,11 @@ final class ImportJob {
     }
     RawRows raw =
         upload == null
-            ? pull(sources)
-            : upload.read(turn.warehouse().bench(), table.definition(), turn.progress());
+            ? fromSource(sources, source -> source.rows(null).rows())
+            : typedAsSource(
+                upload.read(turn.warehouse().bench(), table.definition(), turn.progress()),
+                sources,
+                style);
     Adoption.Adopted adopted =
         new Adoption(table, style, turn.progress()).stage(turn.warehouse(), raw);
     List<BusinessDate> boundaries = adopted.dates();
@@ -62,10 +72,36 @@ final class ImportJob {
     return Conclusion.of(turn, Engine.adopt(turn.warehouse(), write, adopted.spans()), dryRun);
   }
 
-  private RawRows pull(Sources sources) {
+  private <T> T fromSource(Sources sources, Function<SourceView, T> work) {
     LoadJob.sourceOf(table);
-    Pull whole = new Pull(table.definition(), DateRange.of(table.timeline().dateOf(now)), null);
-    return sources.read(whole, turn.warehouse(), turn.progress()).rows();
+    return sources.read(
+        new Pull(table.definition(), DateRange.of(table.timeline().dateOf(now))),
+        turn.warehouse(),
+        turn.progress(),
+        work);
+  }
+
+  /**
+   * A file's columns take the types that later pulls will have, or those would all differ from it.
+   */
+  private RawRows typedAsSource(RawRows file, Sources sources, Adoption.Style style) {
+    Definition definition = table.definition();
+    Predicate<RawColumn> isUntyped =
+        column ->
+            definition.declaredType(column.name()).isEmpty()
+                && !definition.lists(
+                    List.of(style.startColumn(), style.endColumn()), column.name());
+    if (definition.source() == null || file.columns().stream().noneMatch(isUntyped)) {
+      return file;
+    }
+    Map<String, ColumnType> types = new HashMap<>();
+    fromSource(sources, SourceView::columns)
+        .forEach(column -> types.put(definition.identity(column.name()), column.offered()));
+    return file.withEach(
+        column ->
+            isUntyped.test(column)
+                ? column.storedAs(types.get(definition.identity(column.name())))
+                : column);
   }
 
   private Map<BusinessDate, Batch> batchesOn(List<BusinessDate> boundaries) {

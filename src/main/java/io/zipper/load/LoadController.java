@@ -12,6 +12,7 @@ import io.zipper.run.Runner;
 import io.zipper.run.StartsRun;
 import io.zipper.run.Ticket;
 import io.zipper.source.event.EventFormat;
+import io.zipper.source.event.EventOptions;
 import io.zipper.source.file.FileFormat;
 import io.zipper.source.file.Upload;
 import io.zipper.stage.Adoption;
@@ -27,7 +28,6 @@ import io.zipper.workbench.Scratch;
 import io.zipper.workbench.Workbench;
 import jakarta.servlet.http.HttpServletRequest;
 import java.security.Principal;
-import java.time.ZoneId;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.springdoc.core.annotations.ParameterObject;
@@ -174,7 +174,7 @@ class LoadController {
   @Operation(
       summary = "Take Canal or Debezium change events",
       description =
-          "Each takes effect on the date of its commit time. A redelivery changes nothing.")
+          "A key's events apply in the order of the source's log. A redelivery changes nothing.")
   @TakesFile("One JSON message on each line, optionally gzipped.")
   @StartsRun
   ResponseEntity<Object> changes(
@@ -188,15 +188,11 @@ class LoadController {
           String format,
       @Parameter(
               description =
-                  "The source table whose events count, such as `shop.users`. By default, the"
-                      + " definition's.")
+                  "The source table whose events count, such as `shop.users`. By default, the one"
+                      + " that the table was pulled from, or first had events of.")
           @RequestParam(name = "table", required = false)
           @Nullable String sourceTable,
-      @Parameter(
-              description = "The zone in which Canal runs, if not the table's.",
-              schema = @Schema(type = "string"))
-          @RequestParam(required = false)
-          @Nullable ZoneId zone,
+      @ParameterObject EventOptions options,
       @RequestParam(defaultValue = "false") boolean dryRun,
       @ParameterObject FileOptions file,
       HttpServletRequest request,
@@ -209,7 +205,7 @@ class LoadController {
           Upload upload = uploads.receive(request, file, scratch, FileFormat.NDJSON).orElseThrow();
           return loads.changes(
               table,
-              new ChangesJob.Post(upload, events, sourceTable, zone, dryRun),
+              new ChangesJob.Post(upload, events, sourceTable, options, dryRun),
               caller.getName(),
               scratch);
         });
@@ -219,8 +215,8 @@ class LoadController {
   @Operation(
       summary = "Adopt an existing zipper table or dbt snapshot",
       description =
-          "The table must have no history. An end that is NULL or in year 9999 is open. Each"
-              + " parameter defaults to the definition's.")
+          "The table must have no history. An end that is NULL, infinite or in year 9999 is open."
+              + " Each parameter defaults to the definition's.")
   @TakesFile(FILE_OR_PULL)
   @StartsRun
   ResponseEntity<Object> adopt(
@@ -238,7 +234,8 @@ class LoadController {
         new Adoption.Style(
             requireNonNullElse(startColumn, definition.startColumn()),
             requireNonNullElse(endColumn, definition.endColumn()),
-            requireNonNullElse(intervals, definition.intervals()) == Definition.Intervals.CLOSED);
+            requireNonNullElse(intervals, definition.intervals()) == Definition.Intervals.CLOSED,
+            intervals != null);
     return withScratch(
         request,
         scratch ->

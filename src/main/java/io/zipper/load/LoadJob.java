@@ -1,11 +1,15 @@
 package io.zipper.load;
 
 import io.zipper.engine.Engine;
+import io.zipper.engine.HardDeletes;
+import io.zipper.engine.LateColumns;
 import io.zipper.engine.LivePull;
 import io.zipper.engine.Plan;
+import io.zipper.engine.SkippedDates;
 import io.zipper.engine.StagedBatch;
 import io.zipper.engine.Write;
 import io.zipper.problem.Code;
+import io.zipper.problem.Problem;
 import io.zipper.progress.Progress;
 import io.zipper.run.Outcome;
 import io.zipper.run.Turn;
@@ -14,15 +18,17 @@ import io.zipper.source.jdbc.Pull;
 import io.zipper.source.jdbc.Pulled;
 import io.zipper.source.jdbc.Sources;
 import io.zipper.stage.Intake;
-import io.zipper.stage.RawRows;
+import io.zipper.stage.SourceKeys;
 import io.zipper.stage.Staged;
 import io.zipper.table.Batch;
 import io.zipper.table.Batches;
 import io.zipper.table.BusinessDate;
 import io.zipper.table.DateRange;
 import io.zipper.table.Definition;
+import io.zipper.table.EventStream;
 import io.zipper.table.Table;
 import io.zipper.warehouse.Origin;
+import io.zipper.warehouse.Reading;
 import java.time.Instant;
 import java.time.LocalDateTime;
 import java.util.HashMap;
@@ -38,6 +44,7 @@ final class LoadJob {
   private final DateRange dates;
   private final Intake.Kind kind;
   private final Guards guards;
+  private Optional<String> sourceTable = Optional.empty();
 
   LoadJob(Turn turn, LoadRequest request) {
     this.turn = turn;
@@ -75,24 +82,56 @@ final class LoadJob {
       }
       guards.beforeLivePull(request, now);
     }
-    Staged staged =
-        Staged.rows(
-            turn.warehouse(),
-            read(sources),
-            new Intake(kind, dates, request.full(), request.catchesUp()),
-            turn.progress());
+    Optional<DateRange> skipped =
+        isLive() && !table.definition().changedAt().isEmpty()
+            ? table.batches().skippedBefore(dates.from(), table.timeline())
+            : Optional.empty();
+    boolean overlays = request.mode() == Write.Mode.OVERLAY;
+    Intake intake =
+        new Intake(
+            kind,
+            dates,
+            request.full(),
+            request.catchesUp(),
+            overlays ? skipped.orElse(null) : null);
+    ChangedRows read = read(sources, intake, now);
+    Staged staged = Staged.rows(turn.warehouse(), read.rows(), intake, turn.progress());
     turn.progress().enter(Progress.Phase.COMPARING);
+    long deferred = Math.max(staged.deferred(), read.later());
+    if (deferred > 0) {
+      turn.progress()
+          .warn(
+              "%d rows changed after %s, and are left for a later load."
+                  .formatted(deferred, table.show(dates.to())));
+    }
     if (kind == Intake.Kind.DATED_PULL && staged.batch().read() == 0) {
       guards.sourceHasNoRows(dates.to());
     }
-    StagedBatch batch = isLive() ? fitToEarlierPulls(staged) : staged.batch();
-    Table next = staged.table().with(batchesWith(loadedDates, batch));
-    Plan plan =
-        Engine.plan(turn.warehouse(), new Write(next, request.mode(), dates, origin(), batch));
+    StagedBatch found =
+        kind == Intake.Kind.UPLOAD
+            ? staged.batch()
+            : fitToHistory(staged, intake.span(), read.keys());
+    StagedBatch batch =
+        kind == Intake.Kind.UPLOAD ? found : withHardDeletes(staged.table(), found, read.keys());
+    Write write =
+        new Write(
+            staged.table().with(batchesWith(loadedDates, batch)),
+            request.mode(),
+            dates,
+            origin(),
+            batch);
+    if (skipped.isPresent()) {
+      write =
+          overlays
+              ? write.spanningItsRows(turn.warehouse().session())
+              : SkippedDates.addedTo(turn.warehouse(), write, skipped.get());
+    }
+    Plan plan = Engine.plan(turn.warehouse(), write);
     if (request.full()) {
       guards.afterPlanningFull(request, batch, plan);
     }
-    guards.afterPlanning(dates.to(), plan);
+    guards.afterPlanning(
+        write, plan.lostKeys() + batch.census().deletes() - found.census().deletes());
     return Conclusion.of(turn, plan, request.options().isDryRun());
   }
 
@@ -108,39 +147,58 @@ final class LoadJob {
         && table.batches().at(dates.to()).filter(Batch::full).isPresent();
   }
 
-  private RawRows read(Sources sources) {
+  private ChangedRows read(Sources sources, Intake intake, Instant now) {
     Upload upload = request.upload();
     if (upload != null) {
-      return upload.read(turn.warehouse().bench(), table.definition(), turn.progress());
+      return new ChangedRows(
+          upload.read(turn.warehouse().bench(), table.definition(), turn.progress()));
     }
-    Pull.Window window =
-        isLive() && !request.full()
-            ? new Pull.Window(
-                readFrom(),
-                table.timeline().wallEnd(dates.to()),
-                !table.batches().isBackdated(dates.to()))
-            : null;
-    Pulled pulled =
-        sources.read(
-            new Pull(table.definition(), dates, window), turn.warehouse(), turn.progress());
-    if (kind == Intake.Kind.DATED_PULL) {
-      pulled.emptyDate().ifPresent(guards::sourceHasNoRows);
-    }
-    return pulled.rows();
+    return sources.read(
+        new Pull(table.definition(), dates),
+        turn.warehouse(),
+        turn.progress(),
+        source -> {
+          sourceTable = source.tableName().filter(name -> isLive());
+          if (isLive() && !request.full()) {
+            return ChangedRows.read(source, turn.warehouse(), request, intake, now);
+          }
+          Pulled pulled = source.rows(null);
+          if (!isLive()) {
+            pulled.emptyDate().ifPresent(guards::sourceHasNoRows);
+          }
+          return new ChangedRows(pulled.rows());
+        });
   }
 
-  private Optional<LocalDateTime> readFrom() {
-    return table
-        .batches()
-        .watermarkFor(dates.from())
-        .map(watermark -> watermark.minus(table.definition().lookback()));
-  }
-
-  private StagedBatch fitToEarlierPulls(Staged staged) {
-    LivePull pull = new LivePull(turn.warehouse(), staged.table(), dates);
+  /** Fits a pull's rows to what the table already knows. */
+  private StagedBatch fitToHistory(Staged staged, DateRange span, Optional<SourceKeys> keys) {
+    Reading warehouse = turn.warehouse();
+    LateColumns late = new LateColumns(warehouse, staged.table(), span.from());
+    late.columns().stream()
+        .filter(column -> column.earliest().isAfter(dates.to()))
+        .forEach(
+            column ->
+                turn.progress()
+                    .warn(
+                        "The column %s was left out, since it joined on %s."
+                            .formatted(
+                                Problem.quote(column.name()), table.show(column.earliest()))));
+    StagedBatch batch = late.maskedIn(staged.batch(), isLive() ? dates.to() : null);
+    if (!isLive()) {
+      return batch;
+    }
+    LivePull pull = new LivePull(warehouse, staged.table(), span);
     return request.full()
-        ? pull.completed(staged.batch(), request.replace())
-        : pull.withoutCaptured(staged.batch());
+        ? pull.completed(batch, request.replace())
+        : pull.withoutCaptured(pull.withoutLaterEvents(batch), keys.flatMap(SourceKeys::disputed));
+  }
+
+  private StagedBatch withHardDeletes(Table next, StagedBatch batch, Optional<SourceKeys> keys) {
+    HardDeletes deletes = new HardDeletes(turn.warehouse(), next, dates.to(), request.replace());
+    if (table.definition().detectsHardDeletes()) {
+      return keys.flatMap(SourceKeys::gone).map(gone -> deletes.addedTo(batch, gone)).orElse(batch);
+    }
+    return request.full() ? deletes.ignoredBy(batch) : batch;
   }
 
   private Origin origin() {
@@ -179,7 +237,9 @@ final class LoadJob {
               .map(fresh::with)
               .orElse(fresh));
     }
-    Batches next = table.batches().with(batches);
+    EventStream stream = table.batches().stream();
+    Batches next =
+        table.batches().with(batches).with(sourceTable.map(stream::about).orElse(stream));
     return isLive() ? next.caughtUpTo(dates.to()) : next;
   }
 }

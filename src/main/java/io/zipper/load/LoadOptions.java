@@ -13,6 +13,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The query parameters that a load and a revert share. */
+@SuppressWarnings("ArrayRecordComponent") // Only an array may be given more than once.
 public record LoadOptions(
     @Parameter(
             description = "Report the counts and some keys that would change, and change nothing.")
@@ -20,8 +21,8 @@ public record LoadOptions(
     @Parameter(
             description =
                 "Lift a guard: `mass-delete`, `date-already-loaded`, `source-not-ready`,"
-                    + " `source-has-moved-on` or `no-full-load`.")
-        @Nullable String force) {
+                    + " `source-has-moved-on`, `no-full-load` or `only-copy`. Repeatable.")
+        String @Nullable [] force) {
 
   public static final LoadOptions NONE = new LoadOptions(null, null);
 
@@ -31,7 +32,8 @@ public record LoadOptions(
           Code.DATE_ALREADY_LOADED,
           Code.SOURCE_NOT_READY,
           Code.SOURCE_HAS_MOVED_ON,
-          Code.NO_FULL_LOAD);
+          Code.NO_FULL_LOAD,
+          Code.ONLY_COPY);
 
   boolean isDryRun() {
     return Boolean.TRUE.equals(dryRun);
@@ -40,6 +42,7 @@ public record LoadOptions(
   /** The guards that are lifted. Several may be given, with commas between them. */
   Set<Code> lifted() {
     return Stream.ofNullable(force)
+        .flatMap(Arrays::stream)
         .flatMap(codes -> Arrays.stream(codes.split(",", -1)))
         .map(
             slug ->

@@ -2,6 +2,7 @@ package io.zipper.load;
 
 import io.zipper.engine.Engine;
 import io.zipper.engine.Plan;
+import io.zipper.engine.SkippedDates;
 import io.zipper.engine.Write;
 import io.zipper.problem.Code;
 import io.zipper.problem.Problem;
@@ -21,6 +22,7 @@ import io.zipper.table.Table;
 import io.zipper.warehouse.Change;
 import io.zipper.workbench.Scratch;
 import java.time.Clock;
+import java.util.Optional;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
@@ -60,7 +62,7 @@ public class Loads {
   }
 
   Ticket changes(Table table, ChangesJob.Post post, String caller, Scratch input) {
-    ChangesJob job = new ChangesJob(post, input, clock);
+    ChangesJob job = new ChangesJob(post, input, sources, clock);
     if (awaitDecoding()) {
       try {
         job.decodeAhead(table);
@@ -111,7 +113,7 @@ public class Loads {
                 + " holds no batch, so there is nothing to revert. GET the table's /loads for those"
                 + " that do.");
     boolean loaded = table.batches().at(date).isPresent();
-    if (!loaded && (table.batches().newestEvent() == null || table.batches().endsBefore(date))) {
+    if (!loaded && table.batches().endsBefore(date)) {
       throw notLoaded;
     }
     turn.progress().enter(Progress.Phase.COMPARING);
@@ -119,13 +121,24 @@ public class Loads {
     Table next = emptied.withoutColumnsOf(date);
     // With its last batch a table loses its columns, and without those nothing could be counted.
     boolean wasLast = next.columns().isEmpty();
-    Plan plan = Engine.plan(turn.warehouse(), Write.revert(wasLast ? emptied : next, date));
+    Write write = Write.revert(wasLast ? emptied : next, date);
+    Optional<DateRange> skipped = table.batches().skippedBefore(date, table.timeline());
+    // Rows on skipped dates belong to the next pull, and none may be left after the last loaded
+    // date.
+    if (skipped.isPresent()
+        && loaded
+        && (table.batches().at(date).orElseThrow().pulled()
+            || !table.batches().isBackdated(date))) {
+      write = SkippedDates.removedBy(turn.warehouse(), write, skipped.get());
+    }
+    Plan plan = Engine.plan(turn.warehouse(), write);
     if (!loaded && plan.change().edits().isEmpty()) {
       throw notLoaded;
     }
-    new Guards(turn, options).afterPlanning(date, plan);
+    new Guards(turn, options).afterPlanning(write, plan.lostKeys());
     return wasLast && !options.isDryRun()
-        ? turn.commit(Change.of(next.with(Table.Size.EMPTY)), plan.counts())
+        ? turn.commit(
+            Change.of(next.with(Table.Size.EMPTY)), new Outcome(plan.counts(), plan.effect()))
         : Conclusion.of(turn, plan, options.isDryRun());
   }
 }

@@ -12,11 +12,13 @@ import io.zipper.sql.Dialect;
 import io.zipper.sql.Field;
 import io.zipper.sql.Session;
 import io.zipper.sql.SqlFailure;
+import io.zipper.stage.Facts;
 import io.zipper.stage.RawColumn;
 import io.zipper.stage.RawRows;
 import io.zipper.table.BusinessDate;
 import io.zipper.table.Column;
 import io.zipper.table.ColumnType;
+import io.zipper.table.Definition;
 import io.zipper.table.Table;
 import io.zipper.warehouse.Layout;
 import io.zipper.warehouse.Reading;
@@ -25,7 +27,9 @@ import io.zipper.workbench.Bench;
 import io.zipper.workbench.Workbench;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -50,7 +54,16 @@ final class Lookup {
     this.local = bench.dialect();
   }
 
-  Query of(Upload upload, String dateColumn, Narrowing narrowing, Workbench workbench) {
+  /** With no columns to join on, those that have the key's own names are taken. */
+  Query of(
+      Upload upload, String dateColumn, List<String> on, Narrowing narrowing, Workbench workbench) {
+    List<String> key = table.definition().key();
+    if (!on.isEmpty() && on.size() != key.size()) {
+      throw Code.BAD_REQUEST.because(
+          "The key is %s, so 'on' takes %d columns and got %d. Name one for each, in that order."
+              .formatted(key, key.size(), on.size()));
+    }
+    Definition definition = table.definition().keyedBy(on.isEmpty() ? key : on);
     if (!layout.isStored()) {
       throw Code.NOT_LOADED.because(
           "The table has had no load, so there is nothing to look up. Load it first.");
@@ -59,7 +72,7 @@ final class Lookup {
     RawRows raw;
     // On a connection of its own, since a failed scan would end the reading's transaction.
     try (Bench apart = workbench.open(bench.cancellation())) {
-      raw = upload.read(apart, table.definition(), new Progress());
+      raw = upload.read(apart, definition, new Progress());
       if (raw.columns().isEmpty()) {
         return Query.nothing(reading);
       }
@@ -88,8 +101,28 @@ final class Lookup {
             .formatted(
                 Field.list("m", found),
                 facts,
-                matches(probes(facts, raw, fields, dateColumn), found, narrowing));
-    return new Query(bench, relation, Field.concat(fields, found), List.of(ROW), cells);
+                matches(
+                    probes(facts, raw, fields, definition.key(), dateColumn), found, narrowing));
+    return new Query(bench, relation, Field.concat(fields, found), List.of(ROW), cells)
+        .warning(on.isEmpty() ? otherKeys(raw) : List.of());
+  }
+
+  /** Facts with both id and user_id most likely have an id of their own. */
+  private List<String> otherKeys(RawRows raw) {
+    Definition definition = table.definition();
+    return raw.columns().stream()
+        .map(RawColumn::name)
+        .filter(name -> !definition.lists(definition.key(), name))
+        .filter(
+            name ->
+                definition.key().stream()
+                    .anyMatch(key -> Definition.fold(name).endsWith(Definition.fold(key))))
+        .limit(1)
+        .map(
+            name ->
+                "The facts were joined on their own %s. If the key is in %s or another column, send on=."
+                    .formatted(definition.key(), Problem.quote(name)))
+        .toList();
   }
 
   private void copy(RawRows raw, Path file) {
@@ -118,47 +151,33 @@ final class Lookup {
   }
 
   /** Each fact's row number, key and date. */
-  private String probes(String facts, RawRows raw, List<Field> fields, String dateColumn) {
-    List<String> selectList = new ArrayList<>(List.of("row_no"));
-    for (Column key : table.keys()) {
-      selectList.add(read(facts, raw, fields, key.name(), key.type()) + " AS " + Field.of(key));
+  private String probes(
+      String facts, RawRows raw, List<Field> fields, List<String> on, String dateColumn) {
+    Map<Field, RawColumn> wanted = new LinkedHashMap<>();
+    for (int i = 0; i < on.size(); i++) {
+      wanted.put(layout.keys().get(i), column(raw, fields, on.get(i)));
     }
-    selectList.add(
-        local.dateOf(read(facts, raw, fields, dateColumn, ColumnType.TIMESTAMP), table.timeline())
-            + " AS dt");
+    wanted.put(new Field("happened", ColumnType.TIMESTAMP), column(raw, fields, dateColumn));
+    String typed =
+        Facts.read(new RawRows(bench, facts, List.of()), table.definition(), wanted, ROW);
     return bench.materialize(
-        "probes", "SELECT " + String.join(", ", selectList) + " FROM " + facts);
+        "probes",
+        "SELECT row_no, %s, %s AS dt FROM %s"
+            .formatted(
+                Field.list(layout.keys()), local.dateOf("happened", table.timeline()), typed));
   }
 
-  private String read(String facts, RawRows raw, List<Field> fields, String name, ColumnType type) {
-    Field field =
-        IntStream.range(0, fields.size())
-            .filter(i -> table.definition().lists(List.of(name), raw.columns().get(i).name()))
-            .mapToObj(fields::get)
-            .findFirst()
-            .orElseThrow(
-                () ->
-                    Code.MISSING_COLUMN.because(
-                        "The file has no column %s. It needs the table's key columns, and the one that dateColumn= names."
-                            .formatted(Problem.quote(name))));
-    String value = local.convert(field.name(), field.type(), type, table.definition().zone());
-    bench
-        .list(
-            "SELECT row_no + 1, %s FROM %s WHERE %s IS NOT NULL AND (%s) IS NULL ORDER BY row_no LIMIT 1"
-                .formatted(local.text(field.name(), field.type()), facts, field, value),
-            row ->
-                Code.BAD_VALUE.because(
-                    "Data row %d, column %s: %s does not fit the type %s. Correct it; a date has its year first."
-                        .formatted(
-                            row.getLong(1),
-                            Problem.quote(name),
-                            Problem.quote(row.getString(2)),
-                            type)))
-        .forEach(
-            problem -> {
-              throw problem;
-            });
-    return value;
+  /** The file's column with that name, as its copy has it. */
+  private RawColumn column(RawRows raw, List<Field> fields, String name) {
+    return IntStream.range(0, fields.size())
+        .filter(i -> table.definition().lists(List.of(name), raw.columns().get(i).name()))
+        .mapToObj(i -> RawColumn.typed(name, fields.get(i).name(), fields.get(i).type()))
+        .findFirst()
+        .orElseThrow(
+            () ->
+                Code.MISSING_COLUMN.because(
+                    "The file has no column %s. Name those that hold the key with on=, and the date's with dateColumn=."
+                        .formatted(Problem.quote(name))));
   }
 
   private String matches(String probes, List<Field> found, Narrowing narrowing) {

@@ -22,7 +22,9 @@ import org.jspecify.annotations.Nullable;
 /** Some rows of an answer, each as JSON, and the cursor of those that follow. */
 @Schema(description = "Rows in a stable order. Pass `next` as `after` until it is null.")
 public record Page(
-    @Schema(implementation = Object[].class) List<String> rows, @Nullable String next) {
+    @Schema(implementation = Object[].class) List<String> rows,
+    @Nullable String next,
+    @Schema(description = "Only if there are any.") List<String> warnings) {
   // Keeps a page of very long rows from filling the heap. It just ends early.
   private static final int MOST_CHARS = 16 << 20;
 
@@ -46,14 +48,15 @@ public record Page(
                     + commas(query.order(), field -> bench.text(field.name(), field.type()))
                     + " FROM "
                     + rows,
-                result -> read(result, size, query.order().size()));
+                result -> read(result, size, query));
     if (page.rows.isEmpty() && after == null && query.whenEmpty() != null) {
       throw query.whenEmpty();
     }
     return page;
   }
 
-  private static Page read(ResultSet result, int size, int orderFields) throws SQLException {
+  private static Page read(ResultSet result, int size, Query query) throws SQLException {
+    int orderFields = query.order().size();
     List<String> rows = new ArrayList<>();
     String[] last = new String[orderFields];
     long chars = 0;
@@ -63,7 +66,8 @@ public record Page(
             rows,
             Base64.getUrlEncoder()
                 .withoutPadding()
-                .encodeToString(StoredJson.MAPPER.writeValueAsBytes(last)));
+                .encodeToString(StoredJson.MAPPER.writeValueAsBytes(last)),
+            query.warnings());
       }
       String row = result.getString(1);
       rows.add(row);
@@ -72,7 +76,7 @@ public record Page(
         last[i] = result.getString(i + 2);
       }
     }
-    return new Page(rows, null);
+    return new Page(rows, null, query.warnings());
   }
 
   private static String following(Reading reading, Query query, String cursor) {
@@ -112,6 +116,9 @@ public record Page(
                 + String.join(",", rows)
                 + "],\"next\":"
                 + StoredJson.MAPPER.writeValueAsString(next)
+                + (warnings.isEmpty()
+                    ? ""
+                    : ",\"warnings\":" + StoredJson.MAPPER.writeValueAsString(warnings))
                 + "}")
             .getBytes(UTF_8));
   }

@@ -20,8 +20,10 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -99,16 +101,16 @@ public class Queries implements AutoCloseable {
     try (Scratch scratch = workbench.newScratch()) {
       Path file = scratch.newFile(requireNonNull(delivery.format()));
       AtomicLong sent = new AtomicLong();
-      Runnable describe = () -> describe(response, format.get(), table + "." + delivery.format());
+      List<String> warnings = new CopyOnWriteArrayList<>();
+      Runnable describe =
+          () -> describe(response, format.get(), table + "." + delivery.format(), warnings);
       run(
           table,
           reading -> {
+            Query query = question.apply(reading);
+            warnings.addAll(query.warnings());
             Export.write(
-                reading,
-                question.apply(reading),
-                format.get(),
-                Boolean.TRUE.equals(delivery.verbatim()),
-                file);
+                reading, query, format.get(), Boolean.TRUE.equals(delivery.verbatim()), file);
             return file;
           },
           request,
@@ -119,7 +121,11 @@ public class Queries implements AutoCloseable {
     }
   }
 
-  private static void describe(HttpServletResponse response, FileFormat format, String filename) {
+  private static void describe(
+      HttpServletResponse response, FileFormat format, String filename, List<String> warnings) {
+    // A warning can quote a column's name, and a header takes only printable ASCII.
+    warnings.forEach(
+        warning -> response.addHeader("Zipper-Warning", warning.replaceAll("[^ -~]", "?")));
     response.setContentType(
         format.mediaType() + (format == FileFormat.CSV ? ";charset=UTF-8" : ""));
     response.setHeader(

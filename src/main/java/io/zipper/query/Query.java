@@ -17,6 +17,7 @@ import org.jspecify.annotations.Nullable;
  * @param cells the columns of a flat format
  * @param json a row as JSON
  * @param whenEmpty the refusal if there are no rows at all
+ * @param warnings why the answer may not be what the caller thinks
  */
 public record Query(
     Session session,
@@ -25,10 +26,11 @@ public record Query(
     List<Field> order,
     List<Cell> cells,
     String json,
-    @Nullable Problem whenEmpty) {
+    @Nullable Problem whenEmpty,
+    List<String> warnings) {
 
   Query(Session session, String relation, List<Field> fields, List<Field> order, List<Cell> cells) {
-    this(session, relation, fields, order, cells, Cell.object(cells), null);
+    this(session, relation, fields, order, cells, Cell.object(cells), null, List.of());
   }
 
   /** The answer about a table that has had no load. */
@@ -41,7 +43,11 @@ public record Query(
   }
 
   Query orElse(Problem refusal) {
-    return new Query(session, relation, fields, order, cells, json, refusal);
+    return new Query(session, relation, fields, order, cells, json, refusal, warnings);
+  }
+
+  Query warning(List<String> others) {
+    return new Query(session, relation, fields, order, cells, json, whenEmpty, others);
   }
 
   /** A relation on the workbench with the rows that meet the condition, in order. */

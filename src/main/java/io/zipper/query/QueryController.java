@@ -20,6 +20,7 @@ import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
 import java.util.List;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springdoc.core.annotations.ParameterObject;
 import org.springframework.http.ResponseEntity;
@@ -156,10 +157,16 @@ class QueryController {
   @Operation(
       summary = "Join facts to the versions that held on their dates",
       description = "Each row comes back in order, with the version's columns or NULLs.")
-  @TakesFile("The facts. They need the table's key columns and a date column.")
+  @TakesFile("The facts. They need columns that hold the table's key, and a date column.")
   ResponseEntity<Void> lookup(
       @PathVariable TableName table,
       @RequestParam String dateColumn,
+      @Parameter(
+              description =
+                  "The file's columns that hold the key, with commas between them. By default,"
+                      + " those with the key's own names.")
+          @RequestParam(required = false)
+          String @Nullable [] on,
       @ParameterObject FileOptions file,
       @ParameterObject Narrowing narrowing,
       @ParameterObject Delivery delivery)
@@ -175,7 +182,18 @@ class QueryController {
       return answer(
           table,
           delivery,
-          reading -> new Lookup(reading).of(facts, dateColumn, narrowing, workbench));
+          reading ->
+              new Lookup(reading)
+                  .of(
+                      facts,
+                      dateColumn,
+                      on == null
+                          ? List.of()
+                          : Stream.of(on)
+                              .flatMap(names -> Stream.of(names.split(",", -1)))
+                              .toList(),
+                      narrowing,
+                      workbench));
     }
   }
 

@@ -44,7 +44,25 @@ public final class VersionQueries {
 
   /** The versions that held on a date; with no date, the open ones. */
   public Query snapshot(@Nullable String date) {
-    return date == null ? list(BusinessDate.OPEN, "TRUE") : touching(date, date);
+    return date == null
+        ? list(BusinessDate.OPEN, "TRUE")
+        : touching(date, date).warning(uncovered(date));
+  }
+
+  /**
+   * A warning for each date that no load or event covers, which can only show an earlier one's
+   * state.
+   */
+  private List<String> uncovered(String... dates) {
+    return Stream.of(dates)
+        .map(table.timeline()::parse)
+        .distinct()
+        .filter(date -> !table.batches().covers(date))
+        .map(
+            date ->
+                "No load or event covers %s, so it shows only what was known before it."
+                    .formatted(table.show(date)))
+        .toList();
   }
 
   /** The versions that held at any time in a range. */
@@ -91,7 +109,7 @@ public final class VersionQueries {
     BusinessDate after = table.timeline().parse(to);
     table.checkReadable(before.min(after));
     if (!layout.isStored()) {
-      return Query.nothing(reading);
+      return Query.nothing(reading).warning(uncovered(from, to));
     }
     List<Column> shown = narrowing.shown(table);
     List<Field> compared =
@@ -155,7 +173,14 @@ public final class VersionQueries {
     cells(shown, "b_").forEach(cell -> flat.add(cell.named("before." + cell.name())));
     cells(shown, "a_").forEach(cell -> flat.add(cell.named("after." + cell.name())));
     return new Query(
-        reading.session(), relation, fields, layout.keys(), flat, Cell.object(json), null);
+        reading.session(),
+        relation,
+        fields,
+        layout.keys(),
+        flat,
+        Cell.object(json),
+        null,
+        uncovered(from, to));
   }
 
   /**

@@ -1,7 +1,6 @@
 package io.zipper.run;
 
 import io.zipper.problem.Code;
-import io.zipper.table.Counts;
 import java.time.Clock;
 import java.util.ArrayList;
 import java.util.List;
@@ -16,7 +15,7 @@ public final class Followers {
   private final Clock clock;
   private final List<Ticket> taken = new ArrayList<>();
   private final List<Run> started = new ArrayList<>();
-  private List<Counts> counts = List.of();
+  private List<Outcome> outcomes = List.of();
 
   Followers(Ticket leader, Clock clock) {
     this.leader = leader;
@@ -48,12 +47,12 @@ public final class Followers {
     return taken;
   }
 
-  /** Notes each taken run's counts. */
-  void count(List<Counts> rows) {
-    counts = rows;
+  /** Notes what each taken run did. */
+  void note(List<Outcome> inOrder) {
+    outcomes = inOrder;
   }
 
-  Counts countsOf(Ticket ticket) {
-    return counts.get(taken.indexOf(ticket));
+  Outcome outcomeOf(Ticket ticket) {
+    return outcomes.get(taken.indexOf(ticket));
   }
 }

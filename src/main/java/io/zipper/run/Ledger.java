@@ -8,6 +8,7 @@ import io.zipper.problem.Problem;
 import io.zipper.table.BusinessDate;
 import io.zipper.table.Counts;
 import io.zipper.table.DateRange;
+import io.zipper.table.Effect;
 import io.zipper.table.StoredJson;
 import io.zipper.table.TableName;
 import java.sql.ResultSet;
@@ -83,10 +84,21 @@ public class Ledger {
     Collections.addAll(
         values,
         rows == null
-            ? new Object[5]
+            ? new Object[6]
             : new Object[] {
-              rows.read(), rows.inserted(), rows.updated(), rows.deleted(), rows.unchanged()
+              rows.read(),
+              rows.inserted(),
+              rows.updated(),
+              rows.deleted(),
+              rows.unchanged(),
+              rows.superseded()
             });
+    Effect effect = run.effect();
+    Collections.addAll(
+        values,
+        effect == null
+            ? new Object[3]
+            : new Object[] {effect.inserted(), effect.updated(), effect.deleted()});
     Collections.addAll(values, json(run.warnings()), json(run.sample()));
     Collections.addAll(
         values,
@@ -99,6 +111,7 @@ public class Ledger {
             """
             UPDATE job_run SET status = ?, phase = ?, rows_so_far = ?, started_at = ?, finished_at = ?,
               rows_read = ?, rows_inserted = ?, rows_updated = ?, rows_deleted = ?, rows_unchanged = ?,
+              rows_superseded = ?, effect_inserted = ?, effect_updated = ?, effect_deleted = ?,
               warnings = ?, sample = ?, error_code = ?, error_detail = ?
             WHERE id = ? AND
             """
@@ -238,7 +251,14 @@ public class Ledger {
                 row.getLong("rows_inserted"),
                 row.getLong("rows_updated"),
                 row.getLong("rows_deleted"),
-                row.getLong("rows_unchanged")),
+                row.getLong("rows_unchanged"),
+                row.getLong("rows_superseded")),
+        row.getObject("effect_inserted") == null
+            ? null
+            : new Effect(
+                row.getLong("effect_inserted"),
+                row.getLong("effect_updated"),
+                row.getLong("effect_deleted")),
         sample == null ? null : List.of(StoredJson.MAPPER.readValue(sample, Run.KeyChange[].class)),
         List.of(StoredJson.MAPPER.readValue(row.getString("warnings"), String[].class)),
         code == null ? null : new Run.Failure(Code.of(code), row.getString("error_detail")),

@@ -39,7 +39,7 @@ class Recovery {
     return warehouse
         .find(run.table())
         .flatMap(table -> table.receiptOf(run.id()))
-        .map(receipt -> new Outcome(receipt.rows(), null));
+        .map(receipt -> new Outcome(receipt.rows(), receipt.effect()));
   }
 
   /**

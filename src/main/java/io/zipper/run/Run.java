@@ -8,6 +8,7 @@ import io.zipper.problem.Problem;
 import io.zipper.progress.Progress;
 import io.zipper.table.Counts;
 import io.zipper.table.DateRange;
+import io.zipper.table.Effect;
 import io.zipper.table.Table;
 import io.zipper.table.TableName;
 import java.time.Clock;
@@ -34,6 +35,7 @@ public record Run(
         @Nullable String phase,
     @Schema(description = "While it runs: the rows read so far.") @Nullable Long rowsSoFar,
     @Nullable Counts rows,
+    @Nullable Effect effect,
     @Schema(description = "For a dry run: some keys that would change.")
         @Nullable List<KeyChange> sample,
     List<String> warnings,
@@ -101,6 +103,7 @@ public record Run(
         null,
         null,
         null,
+        null,
         List.of(),
         null,
         order.caller(),
@@ -145,6 +148,7 @@ public record Run(
         progress == null ? null : progress.phase().toString(),
         progress == null ? null : progress.rows(),
         outcome == null ? null : outcome.rows(),
+        outcome == null ? null : outcome.effect(),
         outcome == null ? null : outcome.sample(),
         progress == null ? warnings : progress.warnings(),
         failure,

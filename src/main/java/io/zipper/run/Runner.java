@@ -168,9 +168,7 @@ public class Runner {
       end(ticket, ticket.run().succeeded(outcome, clock));
       for (Ticket follower : followers.taken()) {
         MDC.put("run", follower.run().id());
-        end(
-            follower,
-            follower.run().succeeded(new Outcome(followers.countsOf(follower), null), clock));
+        end(follower, follower.run().succeeded(followers.outcomeOf(follower), clock));
       }
     } catch (RuntimeException | Error e) {
       // Within the turn, since only the table's holder can find out what became of a commit.

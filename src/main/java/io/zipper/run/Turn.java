@@ -1,7 +1,6 @@
 package io.zipper.run;
 
 import io.zipper.progress.Progress;
-import io.zipper.table.Counts;
 import io.zipper.table.Receipt;
 import io.zipper.table.Table;
 import io.zipper.warehouse.Change;
@@ -19,21 +18,22 @@ public record Turn(String runId, Writing warehouse, Progress progress, Followers
   /**
    * Commits the change together with the run's receipt, by which recovery knows that it succeeded.
    */
-  public Outcome commit(Change change, Counts rows) {
-    return commit(change, List.of(rows));
+  public Outcome commit(Change change, Outcome outcome) {
+    return commit(change, List.of(outcome));
   }
 
   /** Commits with a receipt for this run, and then for each follower that it took along. */
-  public Outcome commit(Change change, List<Counts> rows) {
+  public Outcome commit(Change change, List<Outcome> outcomes) {
     progress.enter(Progress.Phase.COMMITTING);
-    followers.count(rows.subList(1, rows.size()));
+    followers.note(outcomes.subList(1, outcomes.size()));
     Table next = change.table().revised();
     List<Receipt> receipts = new ArrayList<>();
-    receipts.add(new Receipt(runId, rows.get(0), next.revision()));
-    for (Ticket follower : followers.taken()) {
-      receipts.add(new Receipt(follower.run().id(), followers.countsOf(follower), next.revision()));
+    for (Outcome outcome : outcomes) {
+      String id =
+          receipts.isEmpty() ? runId : followers.taken().get(receipts.size() - 1).run().id();
+      receipts.add(new Receipt(id, outcome.rows(), outcome.effect(), next.revision()));
     }
     warehouse.publish(new Change(next.withReceipts(receipts), change.edits()));
-    return new Outcome(rows.get(0), null);
+    return outcomes.get(0);
   }
 }

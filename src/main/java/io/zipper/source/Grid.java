@@ -9,6 +9,7 @@ import io.zipper.stage.RawColumn;
 import io.zipper.stage.RawRows;
 import io.zipper.table.ColumnType;
 import io.zipper.table.Definition;
+import io.zipper.table.Format;
 import io.zipper.workbench.Bench;
 import io.zipper.workbench.Spool;
 import java.io.Closeable;
@@ -35,6 +36,7 @@ public final class Grid implements Closeable {
   private final Spool spool;
   private @Nullable List<String> header;
   private List<String> firstRow = List.of();
+  private List<Character> points = List.of();
   private int rowsAbove;
   private long totalLine;
 
@@ -93,6 +95,11 @@ public final class Grid implements Closeable {
     }
   }
 
+  /** A sheet's plain number, with the decimal separator that its column's format expects. */
+  public String asWritten(int column, String number) {
+    return column < points.size() ? number.replace('.', points.get(column)) : number;
+  }
+
   /** Whether the text starts as the row of totals under a report does. */
   public static boolean startsLikeTotal(String text) {
     return TOTAL.matcher(text).matches();
@@ -101,6 +108,14 @@ public final class Grid implements Closeable {
   private void lookForHeader(List<String> cells) {
     if (isHeader(definition, cells)) {
       header = List.copyOf(cells);
+      points =
+          cells.stream()
+              .map(
+                  name ->
+                      definition.format(name).orElse(null) instanceof Format.Numeric numeric
+                          ? numeric.point()
+                          : '.')
+              .toList();
       if (rowsAbove > 0) {
         progress.warn("%d lines above the header were skipped.".formatted(rowsAbove));
       }
@@ -142,9 +157,9 @@ public final class Grid implements Closeable {
           "The file is empty. A file without rows still needs its header.");
     }
     return Code.MISSING_COLUMN.because(
-        ("No line near the top names the key columns %s; the first is %s. Add a header, list a new"
-             + " name under 'renamed', name the file's charset=, or send header=false to go by the"
-             + " declared columns.")
+        ("No line near the top names the key columns %s; the first is %s. Add a header, name other"
+                + " columns with on= in a lookup, list a new name under 'renamed', name the file's"
+                + " charset=, or send header=false to go by the declared columns.")
             .formatted(definition.key(), Problem.quote(String.join(",", firstRow))));
   }
 

@@ -62,6 +62,9 @@ public interface Dialect {
   /** The day that lies a period before today. */
   String daysAgo(Period period);
 
+  /** Milliseconds since 1970 as a timestamp in UTC. */
+  String ofEpochMillis(String millis);
+
   /** A timestamp in UTC as wall time in the zone. */
   String toWall(String utc, ZoneId zone);
 

@@ -6,6 +6,7 @@ import static io.zipper.sql.Sql.commas;
 import io.zipper.table.Column;
 import io.zipper.table.ColumnType;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 
 /** A column of a relation that Zipper makes. Its name is Zipper's own, and never needs quoting. */
@@ -32,6 +33,19 @@ public record Field(String name, ColumnType type) {
 
   public static String list(String alias, List<Field> fields) {
     return commas(fields, field -> field.in(alias));
+  }
+
+  /**
+   * A select list of the fields. Each is taken from the alias, unless an expression is given for
+   * it.
+   */
+  public static String select(List<Field> fields, String alias, Map<Field, ?> expressions) {
+    return commas(
+        fields,
+        field ->
+            expressions.containsKey(field)
+                ? expressions.get(field) + " AS " + field
+                : field.in(alias));
   }
 
   /** The join condition that these fields, which are never NULL, are equal in both relations. */

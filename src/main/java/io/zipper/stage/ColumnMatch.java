@@ -8,15 +8,20 @@ import io.zipper.table.BusinessDate;
 import io.zipper.table.Column;
 import io.zipper.table.ColumnType;
 import io.zipper.table.Definition;
+import io.zipper.table.Format;
+import io.zipper.table.SourceColumn;
 import io.zipper.table.Table;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Matches a source's columns to a table's by name, and works out the columns that it will have. */
 final class ColumnMatch {
@@ -24,9 +29,11 @@ final class ColumnMatch {
   private final Definition definition;
   private final Intake intake;
   private final Map<String, RawColumn> byIdentity = new LinkedHashMap<>();
+  private final Instant now;
   private final Table table;
 
   ColumnMatch(Table stored, List<RawColumn> raw, Intake intake, Progress progress) {
+    this.now = Instant.now();
     this.stored = stored;
     this.definition = stored.definition();
     this.intake = intake;
@@ -99,7 +106,11 @@ final class ColumnMatch {
   }
 
   private Column joining(int id, String name) {
-    BusinessDate from = intake.dates().from();
+    // A live source shows a new column only as it is now.
+    BusinessDate from =
+        intake.kind() == Intake.Kind.LIVE_PULL && !stored.columns().isEmpty()
+            ? intake.dates().to()
+            : intake.dates().from();
     // Events that came before the source gained the column share their post with those after.
     BusinessDate joined =
         intake.kind() == Intake.Kind.EVENTS
@@ -117,12 +128,24 @@ final class ColumnMatch {
   }
 
   private Column follow(Column column, RawColumn raw) {
-    Column next = column.dated(column.joined(), column.earliest().min(intake.dates().from()));
-    if (raw.sourceType() != null) {
-      next = next.pulledFrom(raw.sourceType());
+    boolean isKnown = stored.columns().contains(column);
+    // A source shows a column in every row, also for the time before it had it.
+    boolean keepsItsStart = !isKnown || (intake.isPull() && stored.gainedLater(column));
+    Column next =
+        keepsItsStart
+            ? column
+            : column.dated(column.joined(), column.earliest().min(intake.dates().from()));
+    SourceColumn source = raw.source();
+    if (source != null && !intake.dates().to().isBefore(next.earliest())) {
+      next = next.pulledFrom(source.since(typedSince(column.source(), source)));
     }
-    ColumnType offered = raw.offered();
-    ColumnType needed = raw.needed();
+    Optional<Format> format = raw.formatIn(definition);
+    ColumnType offered =
+        format
+            .map(Format::type)
+            .orElse(raw.isText() && raw.needed() != null ? raw.needed() : raw.offered());
+    ColumnType needed =
+        format.filter(written -> written.writes(column.type())).isPresent() ? null : raw.needed();
     if (offered == null || definition.declaredType(column.name()).isPresent()) {
       return next;
     }
@@ -140,8 +163,19 @@ final class ColumnMatch {
         .type()
         .widenedFor(offered)
         .or(() -> column.type().widenedFor(needed))
+        .or(() -> column.type().rescaledFor(needed))
         .map(next::typed)
         .orElse(next);
+  }
+
+  /** A type that has changed is only known to hold from the next date on. */
+  private @Nullable BusinessDate typedSince(@Nullable SourceColumn known, SourceColumn source) {
+    if (known == null) {
+      return intake.dates().to();
+    }
+    return known.type().equals(source.type())
+        ? known.since()
+        : stored.timeline().next(stored.timeline().dateOf(now));
   }
 
   /**
@@ -162,13 +196,19 @@ final class ColumnMatch {
     named.put("columns", definition.columns().keySet());
     named.put("overwrite", definition.overwrite());
     named.put("original", definition.original());
+    named.put("untracked", definition.untracked());
+    named.put("formats", definition.formats().keySet());
     named.forEach(
         (field, names) -> {
           for (String name : names) {
             boolean mayBeAbsent =
                 definition.lists(definition.retired(), name)
                     || stored.column(name).isPresent()
-                    || (field.equals("columns") && definition.lists(definition.exclude(), name));
+                    || (Set.of("columns", "formats").contains(field)
+                        && definition.lists(definition.exclude(), name))
+                    || (field.equals("formats")
+                        && definition.source() != null
+                        && name.equals(definition.source().partition()));
             if (find(name).isEmpty() && !mayBeAbsent) {
               throw missing(name, "the definition names it under '" + field + "'");
             }

@@ -7,6 +7,7 @@ import io.zipper.problem.Code;
 import io.zipper.sql.Field;
 import io.zipper.sql.Session;
 import io.zipper.warehouse.Layout;
+import io.zipper.warehouse.Op;
 import java.util.List;
 
 /**
@@ -17,6 +18,27 @@ final class Ranking {
   private static final int KEYS_NAMED = 5;
 
   private Ranking() {}
+
+  /**
+   * The rows of a source that has one for each key. Two different ones show that the key is wrong.
+   */
+  static TypedRows requireUnique(TypedRows typed) {
+    Session session = typed.session();
+    Layout layout = new Layout(typed.table());
+    long rows = typed.census().rows();
+    if (rows < 2 || session.countDistinct(typed.relation(), layout.keys(), rows) == rows) {
+      return typed;
+    }
+    TypedRows unlike =
+        typed.with(
+            "SELECT DISTINCT " + Field.list(layout.batch()) + " FROM " + typed.relation() + " b");
+    refuseRepeated(
+        unlike,
+        layout.keys(),
+        "in the source, which should have one for each key. Add the columns that tell them apart to"
+            + " 'key'; or, if they are one key's changes, set \"appendOnly\": true in 'source'");
+    return unlike;
+  }
 
   /** The rows with one live row for each key and date. The others stay, for the journal. */
   static TypedRows decide(TypedRows typed, boolean oneDate) {
@@ -47,7 +69,8 @@ final class Ranking {
         typed.with(
             fill(
                 """
-                SELECT {row}, live, CAST(row_number() OVER ({slot} ORDER BY live, changed_at, seq) AS BIGINT) AS ordinal
+                SELECT {row}, live AND (op <> {delete} OR row_number() OVER ({slot}, op, live ORDER BY changed_at) = 1) AS live,
+                  CAST(row_number() OVER ({slot} ORDER BY live, changed_at, seq) AS BIGINT) AS ordinal
                 FROM (SELECT latest.*, contends AND (
                         sum(CASE WHEN contends AND seq IS NULL THEN 1 ELSE 0 END) OVER ({slot}) > 0
                         OR seq = max(CASE WHEN contends THEN seq END) OVER ({slot})) AS live
@@ -59,6 +82,8 @@ final class Ranking {
                 """,
                 "row",
                 Field.list(row),
+                "delete",
+                Op.DELETE,
                 "own",
                 Field.list("b", row),
                 "slot",
@@ -71,23 +96,24 @@ final class Ranking {
                 contested,
                 "match",
                 Field.match("b", "c", slot)));
-    List<String> undecided =
-        Keys.sample(
-            session,
-            layout.keys(),
-            fill(
-                "(SELECT {slot} FROM {rows} b WHERE live GROUP BY {slot} HAVING count(*) > 1)",
-                "slot",
-                Field.list(slot),
-                "rows",
-                ranked.relation()),
-            KEYS_NAMED);
-    if (!undecided.isEmpty()) {
-      throw Code.DUPLICATE_KEY.because(
-          ("Keys such as %s have different rows, and nothing says which is the latest. Send one row"
-                  + " for each key, or set 'changedAt' or 'sequence' to a column that orders them.")
-              .formatted(String.join(", ", undecided)));
-    }
+    refuseRepeated(
+        ranked,
+        slot,
+        "and nothing says which is the latest. Send one row for each key, or set 'changedAt' or"
+            + " 'sequence' to a column that orders them");
     return ranked;
+  }
+
+  private static void refuseRepeated(TypedRows rows, List<Field> unique, String causeAndRemedy) {
+    String repeated =
+        "(SELECT %s FROM %s b WHERE live GROUP BY %s HAVING count(*) > 1)"
+            .formatted(Field.list(unique), rows.relation(), Field.list(unique));
+    List<String> keys =
+        Keys.sample(rows.session(), new Layout(rows.table()).keys(), repeated, KEYS_NAMED);
+    if (!keys.isEmpty()) {
+      throw Code.DUPLICATE_KEY.because(
+          "Keys such as %s have different rows %s."
+              .formatted(String.join(", ", keys), causeAndRemedy));
+    }
   }
 }

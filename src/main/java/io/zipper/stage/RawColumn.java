@@ -1,6 +1,10 @@
 package io.zipper.stage;
 
 import io.zipper.table.ColumnType;
+import io.zipper.table.Definition;
+import io.zipper.table.Format;
+import io.zipper.table.SourceColumn;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -12,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * @param offered the type that it gets if it is new and undeclared; none if all values are NULL
  * @param needed what a stored column must widen to hold; none if text is just read as the stored
  *     type
- * @param sourceType see {@link Column#sourceType}
+ * @param source how a database declares it
  */
 public record RawColumn(
     String name,
@@ -20,7 +24,7 @@ public record RawColumn(
     ColumnType type,
     @Nullable ColumnType offered,
     @Nullable ColumnType needed,
-    @Nullable String sourceType) {
+    @Nullable SourceColumn source) {
 
   /** A column of a format that knows no types. */
   public static RawColumn text(String name, String expression) {
@@ -30,5 +34,40 @@ public record RawColumn(
   /** A column whose source states its type. */
   public static RawColumn typed(String name, String expression, ColumnType type) {
     return new RawColumn(name, expression, type, type, type, null);
+  }
+
+  public RawColumn readAs(String otherExpression) {
+    return new RawColumn(name, otherExpression, type, offered, needed, source);
+  }
+
+  public RawColumn offering(@Nullable ColumnType newOffered, @Nullable ColumnType newNeeded) {
+    return new RawColumn(name, expression, type, newOffered, newNeeded, source);
+  }
+
+  /** This column, to be stored as that type if it is new. Text stays text until it is converted. */
+  public RawColumn storedAs(@Nullable ColumnType wanted) {
+    return wanted == null ? this : offering(isText() ? offered : wanted, wanted);
+  }
+
+  /** This column or the same one of other rows, whichever needs more decimals. */
+  RawColumn or(RawColumn other) {
+    return needed != null && (other.needed == null || other.needed.scale() > needed.scale())
+        ? other
+        : this;
+  }
+
+  /**
+   * Whether its values are text as someone wrote it, and not a source's spelling of another type.
+   */
+  public boolean isText() {
+    return type.equals(ColumnType.STRING) && ColumnType.STRING.equals(offered);
+  }
+
+  /** The definition's format for it, unless its values already are dates or numbers. */
+  public Optional<Format> formatIn(Definition definition) {
+    boolean isTime = type.isTemporal() || (offered != null && offered.isTemporal());
+    return definition
+        .format(name)
+        .filter(format -> format.type().isTemporal() ? !isTime : isText());
   }
 }

@@ -7,12 +7,15 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
 
 /**
  * Rows as a source gives them, before any check.
  *
  * @param session the engine that can read them
  * @param given expressions for the batch fields that the source knows better than the definition
+ * @param times columns that are not the table's, to be read as timestamps into fields of these
+ *     names
  * @param cheapToReread scanning the relation again costs less than copying it
  * @param recovery explains a failed scan by throwing, or gives another way to read the same rows
  */
@@ -21,6 +24,7 @@ public record RawRows(
     String relation,
     List<RawColumn> columns,
     Map<String, String> given,
+    Map<String, RawColumn> times,
     boolean cheapToReread,
     Function<SqlFailure, RawRows> recovery) {
 
@@ -29,6 +33,7 @@ public record RawRows(
         session,
         relation,
         columns,
+        Map.of(),
         Map.of(),
         false,
         failure -> {
@@ -40,19 +45,39 @@ public record RawRows(
   public RawRows giving(Map<String, String> fields) {
     Map<String, String> all = new HashMap<>(given);
     all.putAll(fields);
-    return new RawRows(session, relation, columns, all, cheapToReread, recovery);
+    return new RawRows(session, relation, columns, all, times, cheapToReread, recovery);
+  }
+
+  RawRows timing(Map<String, RawColumn> newTimes) {
+    return new RawRows(session, relation, columns, given, newTimes, cheapToReread, recovery);
+  }
+
+  /** These rows and others that have the same columns. */
+  public RawRows and(RawRows more) {
+    String both =
+        "(SELECT * FROM %s a UNION ALL SELECT * FROM %s b)".formatted(relation, more.relation);
+    List<RawColumn> wider =
+        IntStream.range(0, columns.size())
+            .mapToObj(i -> columns.get(i).or(more.columns.get(i)))
+            .toList();
+    return new RawRows(session, both, wider, given, times, cheapToReread, recovery);
+  }
+
+  /** These rows with each column changed. */
+  public RawRows withEach(UnaryOperator<RawColumn> change) {
+    return map(rows -> rows.with(rows.columns.stream().map(change).toList()));
   }
 
   public RawRows with(List<RawColumn> otherColumns) {
-    return new RawRows(session, relation, otherColumns, given, cheapToReread, recovery);
+    return new RawRows(session, relation, otherColumns, given, times, cheapToReread, recovery);
   }
 
   public RawRows rereadable() {
-    return new RawRows(session, relation, columns, given, true, recovery);
+    return new RawRows(session, relation, columns, given, times, true, recovery);
   }
 
   public RawRows recovering(Function<SqlFailure, RawRows> newRecovery) {
-    return new RawRows(session, relation, columns, given, cheapToReread, newRecovery);
+    return new RawRows(session, relation, columns, given, times, cheapToReread, newRecovery);
   }
 
   /** The same rows through a change that also applies to any other way of reading them. */

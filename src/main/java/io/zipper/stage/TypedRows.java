@@ -5,6 +5,7 @@ import static io.zipper.sql.Sql.commas;
 
 import io.zipper.engine.Census;
 import io.zipper.engine.Keys;
+import io.zipper.engine.Posts;
 import io.zipper.problem.Code;
 import io.zipper.problem.Problem;
 import io.zipper.progress.Progress;
@@ -14,7 +15,6 @@ import io.zipper.sql.Session;
 import io.zipper.sql.Sql;
 import io.zipper.sql.SqlFailure;
 import io.zipper.table.BusinessDate;
-import io.zipper.table.ColumnType;
 import io.zipper.table.DateRange;
 import io.zipper.table.Erasure;
 import io.zipper.table.Table;
@@ -23,6 +23,7 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BiFunction;
 import java.util.stream.Collectors;
 
 /**
@@ -35,11 +36,21 @@ import java.util.stream.Collectors;
 public record TypedRows(Session session, Table table, String relation, long read, Census census) {
 
   /** Rows as one way of typing gave them. */
-  private record Attempt(String rows, Census census, long read, long faults) {}
+  private record Attempt(Typing typing, String rows, Census census, long read, long faults) {}
 
   /** Types change events, whose order is their own. */
   public static TypedRows ofEvents(Table stored, RawRows raw, DateRange dates, Progress progress) {
-    return of(stored, raw, new Intake(Intake.Kind.EVENTS, dates, false, false), progress);
+    return of(stored, raw, new Intake(Intake.Kind.EVENTS, dates), progress);
+  }
+
+  /** The events of one or more posts, which have the same columns, as if they had come in one. */
+  public static TypedRows joining(List<TypedRows> posts) {
+    TypedRows first = posts.get(0);
+    return posts.size() == 1
+        ? first
+        : first.with(
+            Posts.joined(
+                new Layout(first.table()), posts.stream().map(TypedRows::relation).toList()));
   }
 
   /** Types the raw rows, and refuses them if one has a bad value or a NULL key. */
@@ -54,17 +65,30 @@ public record TypedRows(Session session, Table table, String relation, long read
   private static TypedRows type(Table stored, RawRows raw, Intake intake, Progress progress) {
     Session session = raw.session();
     ColumnMatch match = new ColumnMatch(stored, raw.columns(), intake, progress);
-    Typing typing = new Typing(raw, match, intake);
     List<Field> keys = new Layout(match.table()).keys();
     String faulty = "misfit IS NOT NULL OR " + anyOf(keys, key -> key + " IS NULL");
+    BiFunction<Boolean, Map<RawColumn, Spelling>, Attempt> attempt =
+        (commonOnly, spellings) ->
+            attempt(
+                raw,
+                new Typing(
+                    raw,
+                    match,
+                    intake,
+                    new Conversions(raw, stored.definition(), commonOnly, spellings)),
+                faulty,
+                progress);
     // Machines write events, and planning for every spelling takes longer than typing a post twice.
-    Attempt checked =
-        intake.kind() == Intake.Kind.EVENTS
-            ? attempt(raw, typing.ofCommonSpellings(), faulty, progress)
-            : null;
-    if (checked == null || checked.faults() > 0) {
-      checked = attempt(raw, typing, faulty, progress);
+    boolean commonFirst = intake.kind() == Intake.Kind.EVENTS;
+    Attempt checked = attempt.apply(commonFirst, Map.of());
+    if (commonFirst && checked.faults() > 0) {
+      checked = attempt.apply(false, Map.of());
     }
+    if (checked.faults() > 0) {
+      Map<RawColumn, Spelling> spellings = checked.typing().conversions().findSpellings();
+      checked = spellings.isEmpty() ? checked : attempt.apply(false, spellings);
+    }
+    Typing typing = checked.typing();
     Census census = checked.census();
     long faults = checked.faults();
     progress.rowsRead(checked.read());
@@ -83,14 +107,14 @@ public record TypedRows(Session session, Table table, String relation, long read
     Session session = raw.session();
     String query = typing.query(false);
     String rows =
-        raw.cheapToReread() && !typing.converts()
+        raw.cheapToReread() && typing.conversions().fallible().isEmpty()
             ? "(" + query + ")"
             : session.materialize("typed", query);
     progress.enter(Progress.Phase.CHECKING);
     return session.one(
         "SELECT %s, count(*), %s FROM %s b"
             .formatted(Census.selectList(session.dialect()), Sql.countIf(faulty), rows),
-        row -> new Attempt(rows, Census.read(row), row.getLong(5), row.getLong(6)));
+        row -> new Attempt(typing, rows, Census.read(row), row.getLong(5), row.getLong(6)));
   }
 
   private static Problem fault(ResultSet row, Typing typing, Table table, long faults)
@@ -107,34 +131,7 @@ public record TypedRows(Session session, Table table, String relation, long read
           "%s has no value in the key column %s. Fill it in, or remove the row.%s"
               .formatted(where, Problem.quote(table.keys().get(key).name()), others));
     }
-    Typing.Conversion conversion = typing.conversion(row.getInt(2));
-    String value = Problem.quote(row.getString(3));
-    ColumnType type = conversion.type();
-    if (type == null) {
-      return Code.BAD_FILE.because(
-          "%s has %s in a column without a heading. Name the column, or remove it."
-              .formatted(where, value));
-    }
-    return Code.BAD_VALUE.because(
-        "%s, column %s: %s does not fit the type %s. %s, or declare another type under 'columns'.%s"
-            .formatted(
-                where,
-                Problem.quote(conversion.column().name()),
-                value,
-                type,
-                spelling(type),
-                others));
-  }
-
-  private static String spelling(ColumnType type) {
-    return switch (type.kind()) {
-      case DATE -> "Write the year first and no time, as in 2024-01-31";
-      case TIMESTAMP -> "Write the year first and at most six decimals, as in 2024-01-31 13:00:00";
-      case BOOLEAN -> "Write true, false, 1 or 0";
-      case BINARY -> "Write base64";
-      default ->
-          "Write a plain number that needs no rounding, with a point for decimals and no grouping";
-    };
+    return typing.conversions().refusal(row.getInt(2), row.getLong(1), row.getString(3), others);
   }
 
   /** Leaves out the rows of keys that were erased on their date or later. */
@@ -143,7 +140,7 @@ public record TypedRows(Session session, Table table, String relation, long read
     Layout layout = new Layout(table);
     Map<BusinessDate, List<Erasure>> erasures =
         table.erasures().stream()
-            .filter(erasure -> !erasure.through().isBefore(intake.dates().from()))
+            .filter(erasure -> !erasure.through().isBefore(intake.span().from()))
             .collect(Collectors.groupingBy(Erasure::through));
     if (erasures.isEmpty()) {
       return this;
@@ -168,7 +165,7 @@ public record TypedRows(Session session, Table table, String relation, long read
   }
 
   /** The rows of a query over these. */
-  TypedRows with(String query) {
+  public TypedRows with(String query) {
     return over(session.materialize("batch", query));
   }
 

@@ -6,12 +6,14 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
-import io.zipper.engine.Events;
+import io.zipper.engine.Posts;
 import io.zipper.sql.Dialect;
 import io.zipper.sql.Field;
 import io.zipper.table.Column;
 import io.zipper.table.ColumnType;
+import io.zipper.table.DateRange;
 import io.zipper.table.Definition;
+import io.zipper.table.Format;
 import io.zipper.warehouse.Layout;
 import io.zipper.warehouse.Op;
 import java.util.ArrayList;
@@ -20,7 +22,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.IntFunction;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -34,70 +35,53 @@ final class Typing {
   private final Layout layout;
   private final Definition definition;
   private final Dialect sql;
-  private final boolean commonOnly;
-  private final List<Conversion> conversions = new ArrayList<>();
+  private final Conversions conversions;
+  private final Map<String, String> fields = new LinkedHashMap<>();
+  private final String op;
 
-  /**
-   * One raw column, read as one type. A column without a heading has no type that it could fit.
-   *
-   * @param always it must fit even in a row that deletes or defers its key
-   */
-  record Conversion(RawColumn column, @Nullable ColumnType type, boolean always) {}
-
-  Typing(RawRows raw, ColumnMatch match, Intake intake) {
-    this(raw, match, intake, false);
-  }
-
-  private Typing(RawRows raw, ColumnMatch match, Intake intake, boolean commonOnly) {
-    this.commonOnly = commonOnly;
+  /** Works out the fields, and so which conversions there are. */
+  Typing(RawRows raw, ColumnMatch match, Intake intake, Conversions conversions) {
     this.raw = raw;
     this.match = match;
     this.intake = intake;
     this.layout = new Layout(match.table());
     this.definition = match.table().definition();
     this.sql = raw.session().dialect();
-  }
-
-  /** A typing to which text fits only in the common spellings of its type. */
-  Typing ofCommonSpellings() {
-    return new Typing(raw, match, intake, true);
-  }
-
-  /** The conversion that a row's {@code misfit} names. */
-  Conversion conversion(int misfit) {
-    return conversions.get(misfit);
-  }
-
-  /** Whether any value has to be converted, once {@link #query} has been built. */
-  boolean converts() {
-    return conversions.stream().anyMatch(this::canFail);
-  }
-
-  /**
-   * The query, with the batch's fields, any others that the source gives, and {@code misfit}.
-   *
-   * @param traced adds {@code row_no} and {@code misfit_text}, which cost a parallel scan
-   */
-  String query(boolean traced) {
-    conversions.clear();
-    Map<String, String> fields = new LinkedHashMap<>();
-    boolean onlyPuts = onlyPuts();
-    for (Column column : match.table().columns()) {
-      Field field = Field.of(column);
-      boolean isKey = layout.keys().contains(field);
-      String value =
-          match
-              .find(column.name())
-              .map(source -> read(source, field.type(), isKey))
-              .orElse(sql.nullOf(field.type()));
-      fields.put(
-          field.name(),
-          isKey || onlyPuts ? value : "CASE WHEN op = " + Op.PUT + " THEN " + value + " END");
-    }
+    this.conversions = conversions;
+    match.table().columns().forEach(this::addValue);
     raw.columns().stream()
         .filter(column -> column.name().isBlank())
-        .forEach(column -> conversions.add(new Conversion(column, null, true)));
+        .forEach(column -> conversions.read(column, null, true));
+    raw.times()
+        .forEach(
+            (name, column) ->
+                fields.put(name, conversions.read(column, ColumnType.TIMESTAMP, true)));
     String changedAt = raw.given().containsKey("changed_at") ? "given_changed_at" : changedAt();
+    addOwnFields(changedAt);
+    this.op = op(changedAt);
+  }
+
+  Conversions conversions() {
+    return conversions;
+  }
+
+  /** A row that matches {@code deletedWhen} keeps those of its values that fit, for the journal. */
+  private void addValue(Column column) {
+    Field field = Field.of(column);
+    boolean isKey = layout.keys().contains(field);
+    String value =
+        match
+            .find(column.name())
+            .map(source -> conversions.read(source, field.type(), isKey))
+            .orElse(sql.nullOf(field.type()));
+    String hasValues =
+        "op <> " + Op.DEFER + (raw.given().containsKey("op") ? " AND given_op = " + Op.PUT : "");
+    fields.put(
+        field.name(),
+        isKey || onlyPuts() ? value : "CASE WHEN " + hasValues + " THEN " + value + " END");
+  }
+
+  private void addOwnFields(String changedAt) {
     fields.put("changed_at", changedAt);
     fields.put("seq", sequence());
     fields.put("dt", date(changedAt));
@@ -111,48 +95,35 @@ final class Typing {
     if (intake.kind() == Intake.Kind.EVENTS && !raw.given().containsKey("live")) {
       fields.put(
           "live",
-          Events.isLast(
+          Posts.arrivesLast(
               layout.slot().stream()
                   .map(field -> requireNonNull(fields.get(field.name())))
                   .toList(),
-              "given_seq",
               "given_ordinal"));
     }
-    String op = op(changedAt);
-    fields.put("misfit", misfit(String::valueOf, ColumnType.INT));
-    List<String> read = new ArrayList<>();
+  }
+
+  /**
+   * The query, with the batch's fields, any others that the source gives, and {@code misfit}: the
+   * place of a conversion that failed.
+   *
+   * @param traced adds {@code row_no} and {@code misfit_text}, which cost a parallel scan
+   */
+  String query(boolean traced) {
+    Map<String, String> shown = new LinkedHashMap<>(fields);
+    shown.put("misfit", misfit(String::valueOf, ColumnType.INT));
+    List<String> carried = new ArrayList<>();
     if (traced) {
-      fields.put("row_no", "row_no");
-      fields.put(
-          "misfit_text",
-          misfit(
-              index -> sql.text("r" + index, conversions.get(index).column().type()),
-              ColumnType.STRING));
-      read.add(sql.rowNumber() + " AS row_no");
+      shown.put("row_no", "row_no");
+      shown.put("misfit_text", misfit(conversions::shown, ColumnType.STRING));
+      carried.add(sql.rowNumber() + " AS row_no");
     }
-    for (int i = 0; i < conversions.size(); i++) {
-      read.add(conversions.get(i).column().expression() + " AS r" + i);
-    }
-    raw.given().forEach((name, expression) -> read.add(expression + " AS given_" + name));
-    read.add("1 AS one");
-    return fill(
-        """
-        SELECT {fields} FROM (
-          SELECT converted.*, {op} AS op FROM (
-            SELECT picked.*{converted} FROM (SELECT {read} FROM {raw} raw_rows) picked) converted) classified\
-        """,
-        "fields",
-        commas(fields.entrySet(), field -> field.getValue() + " AS " + field.getKey()),
-        "op",
-        op,
-        "converted",
-        IntStream.range(0, conversions.size())
-            .mapToObj(i -> ", " + converted(i) + " AS v" + i)
-            .collect(joining()),
-        "read",
-        String.join(", ", read),
-        "raw",
-        raw.relation());
+    raw.given().forEach((name, expression) -> carried.add(expression + " AS given_" + name));
+    return "SELECT %s FROM (SELECT converted.*, %s AS op FROM %s converted) classified"
+        .formatted(
+            commas(shown.entrySet(), field -> field.getValue() + " AS " + field.getKey()),
+            op,
+            conversions.relation(carried));
   }
 
   private boolean onlyPuts() {
@@ -161,47 +132,14 @@ final class Typing {
         && !raw.given().containsKey("op");
   }
 
-  /** The name of a column's value as a type. Each conversion is made once. */
-  private String read(RawColumn column, ColumnType type, boolean always) {
-    for (int i = 0; i < conversions.size(); i++) {
-      Conversion known = conversions.get(i);
-      if (known.column().equals(column) && type.equals(known.type())) {
-        conversions.set(i, new Conversion(column, type, always || known.always()));
-        return "v" + i;
-      }
-    }
-    conversions.add(new Conversion(column, type, always));
-    return "v" + (conversions.size() - 1);
-  }
-
-  private String converted(int index) {
-    Conversion conversion = conversions.get(index);
-    ColumnType type = conversion.type();
-    ColumnType from = conversion.column().type();
-    if (type == null) {
-      return sql.nullOf(ColumnType.STRING);
-    }
-    return commonOnly && from.equals(ColumnType.STRING)
-        ? sql.parseCommon("r" + index, type, definition.zone())
-        : sql.convert("r" + index, from, type, definition.zone());
-  }
-
-  private boolean canFail(Conversion conversion) {
-    ColumnType type = conversion.type();
-    return type == null
-        || !(type.holds(conversion.column().type()) || type.equals(ColumnType.STRING));
-  }
-
   private String misfit(IntFunction<String> result, ColumnType type) {
     String cases =
-        IntStream.range(0, conversions.size())
-            .filter(i -> canFail(conversions.get(i)))
-            .mapToObj(
+        conversions.fallible().stream()
+            .map(
                 i ->
-                    " WHEN v%d IS NULL AND r%d IS NOT NULL%s THEN %s"
+                    " WHEN %s%s THEN %s"
                         .formatted(
-                            i,
-                            i,
+                            conversions.misfits(i),
                             conversions.get(i).always() || onlyPuts() ? "" : " AND op = " + Op.PUT,
                             result.apply(i)))
             .collect(joining());
@@ -209,56 +147,41 @@ final class Typing {
   }
 
   private String changedAt() {
-    List<String> times = new ArrayList<>();
-    for (String name : definition.changedAt()) {
-      match.find(name).ifPresent(column -> times.add(read(column, ColumnType.TIMESTAMP, true)));
-    }
-    times.add(sql.nullOf(ColumnType.TIMESTAMP));
-    return times.size() <= 2 ? times.get(0) : "coalesce(" + String.join(", ", times) + ")";
+    return RowOrder.changedAt(
+        sql,
+        definition.changedAt().stream()
+            .flatMap(name -> match.find(name).stream())
+            .map(column -> conversions.read(column, ColumnType.TIMESTAMP, true))
+            .toList());
   }
 
-  /** The sequence as text that sorts as the value does: 9 before 10, and -2 before -1. */
   private String sequence() {
-    Optional<RawColumn> column = Optional.ofNullable(definition.sequence()).flatMap(match::find);
-    if (column.isEmpty()) {
-      return sql.nullOf(ColumnType.STRING);
-    }
-    ColumnType type = typeOf(column.get());
-    String text = sql.text(read(column.get(), type, true), type);
-    String padded =
-        "concat(lpad(regexp_extract(%s, %s, 0), 38, '0'), regexp_extract(%s, %s, 0))"
-            .formatted(text, sql.string("\\d+"), text, sql.string("\\.\\d*[1-9]"));
-    return fill(
-        """
-        CASE WHEN {positive} THEN {padded}
-             WHEN {negative} THEN concat('-', translate({padded}, '0123456789', '9876543210'), '~') ELSE {text} END\
-        """,
-        "positive",
-        sql.matches(text, "\\d{1,38}(\\.\\d+)?"),
-        "negative",
-        sql.matches(text, "-\\d{1,38}(\\.\\d+)?"),
-        "padded",
-        padded,
-        "text",
-        text);
+    return Optional.ofNullable(definition.sequence())
+        .flatMap(match::find)
+        .map(
+            column ->
+                RowOrder.sequence(
+                    sql, conversions.read(column, typeOf(column), true), typeOf(column)))
+        .orElse(sql.nullOf(ColumnType.STRING));
   }
 
   private String date(String changedAt) {
-    String first = sql.date(intake.dates().from(), layout.grain());
-    if (intake.dates().isOneDate()) {
+    DateRange dates = intake.span();
+    String first = sql.date(dates.from(), layout.grain());
+    if (dates.isOneDate()) {
       return first;
     }
+    // A change from before skipped dates was committed late, and nothing says when.
     return fill(
-        "CASE WHEN {changedAt} IS NULL THEN {last} ELSE least(greatest({own}, {first}), {last})"
-            + " END",
-        "changedAt",
-        changedAt,
+        "CASE WHEN {own} < {first} THEN {ofEarlier} WHEN {own} < {last} THEN {own} ELSE {last} END",
         "own",
         sql.dateOf(changedAt, definition.timeline()),
         "first",
         first,
+        "ofEarlier",
+        sql.date(intake.dates().from(), layout.grain()),
         "last",
-        sql.date(intake.dates().to(), layout.grain()));
+        sql.date(dates.to(), layout.grain()));
   }
 
   private String op(String changedAt) {
@@ -273,7 +196,7 @@ final class Typing {
           .find(mark.column())
           .ifPresent(
               column ->
-                  cases.append(" WHEN " + hasValue(column, mark.value()) + " THEN " + Op.DELETE));
+                  cases.append(" WHEN " + isMarked(column, mark.value()) + " THEN " + Op.DELETE));
     }
     String otherwise = raw.given().containsKey("op") ? "given_op" : Op.PUT.toString();
     return cases.isEmpty() ? otherwise : "CASE" + cases + " ELSE " + otherwise + " END";
@@ -286,14 +209,19 @@ final class Typing {
         .column(column.name())
         .map(Column::type)
         .or(() -> definition.declaredType(column.name()))
+        .or(() -> column.formatIn(definition).map(Format::type))
         .orElse(requireNonNullElse(column.offered(), column.type()));
   }
 
-  /** Compares as the column's type, so that 1 marks a boolean that is true. */
-  private String hasValue(RawColumn column, String value) {
+  /**
+   * Compares as the column's type, so that 1 marks a boolean that is true. With no value, any
+   * marks.
+   */
+  private String isMarked(RawColumn column, @Nullable String value) {
     ColumnType type = typeOf(column);
-    return read(column, type, true)
-        + " = "
-        + sql.convert(sql.string(value), ColumnType.STRING, type, definition.zone());
+    return conversions.read(column, type, true)
+        + (value == null
+            ? " IS NOT NULL"
+            : " = " + sql.convert(sql.string(value), ColumnType.STRING, type, definition.zone()));
   }
 }

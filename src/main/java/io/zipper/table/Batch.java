@@ -43,6 +43,10 @@ public record Batch(
             .orElse(null));
   }
 
+  Batch withoutWatermark() {
+    return new Batch(full, pulled, pulledWhole, defers, rereadFrom, null);
+  }
+
   public String kind() {
     return full ? "full" : "incremental";
   }

@@ -29,10 +29,15 @@ public record Batches(
     @Nullable BusinessDate newestEvent,
     @Nullable String lastSequence,
     List<BusinessDate> rewound,
-    @Nullable BusinessDate purgedThrough) {
+    @Nullable BusinessDate purgedThrough,
+    EventStream stream) {
 
   public static final Batches NONE =
-      new Batches(Collections.emptyNavigableMap(), null, null, List.of(), null);
+      new Batches(Collections.emptyNavigableMap(), null, null, List.of(), null, EventStream.NONE);
+
+  public Batches {
+    stream = requireNonNullElse(stream, EventStream.NONE);
+  }
 
   public Optional<Batch> at(BusinessDate date) {
     return Optional.ofNullable(loaded.get(date));
@@ -57,6 +62,24 @@ public record Batches(
   /** Whether a later date than this is loaded. */
   public boolean isBackdated(BusinessDate date) {
     return loaded.higherKey(date) != null;
+  }
+
+  /**
+   * The dates between the last loaded one before this date and the date itself, if there are any.
+   */
+  public Optional<DateRange> skippedBefore(BusinessDate date, Timeline timeline) {
+    return Optional.ofNullable(loaded.lowerKey(date))
+        .map(timeline::next)
+        .filter(date::isAfter)
+        .map(first -> new DateRange(first, timeline.previous(date)));
+  }
+
+  /** Whether a load or the stream of events speaks for the date. */
+  public boolean covers(BusinessDate date) {
+    return loaded.containsKey(date)
+        || (newestEvent != null
+            && new DateRange(requireNonNullElse(stream.firstDate(), BusinessDate.DAWN), newestEvent)
+                .contains(date));
   }
 
   /** A date after which the log has no entry, or nothing if the log is empty. */
@@ -87,22 +110,44 @@ public record Batches(
   public Batches with(Map<BusinessDate, Batch> batches) {
     NavigableMap<BusinessDate, Batch> next = new TreeMap<>(loaded);
     next.putAll(batches);
-    return new Batches(next, newestEvent, lastSequence, rewound, purgedThrough);
+    return withOnly(next);
   }
 
-  /** Whether every event in the log is known to come before this sequence. */
-  public boolean eventsPrecede(String sequence) {
-    return lastSequence == null ? newestEvent == null : lastSequence.compareTo(sequence) < 0;
+  /** With these loaded dates in place of its own. */
+  public Batches withOnly(NavigableMap<BusinessDate, Batch> batches) {
+    return new Batches(batches, newestEvent, lastSequence, rewound, purgedThrough, stream);
   }
 
-  /** After events whose last has this date and sequence. */
-  public Batches withEventsThrough(BusinessDate date, String sequence) {
+  public Batches with(EventStream next) {
+    return new Batches(loaded, newestEvent, lastSequence, rewound, purgedThrough, next);
+  }
+
+  /** After a change of what the watermarks measure, so that the next pull reads every row. */
+  Batches withoutWatermarks() {
+    NavigableMap<BusinessDate, Batch> next = new TreeMap<>(loaded);
+    next.replaceAll((date, batch) -> batch.withoutWatermark());
+    return withOnly(next);
+  }
+
+  /** After events on these dates, of which the latest has this sequence. */
+  public Batches withEvents(DateRange dates, String sequence, @Nullable String furthest) {
+    if (newestEvent == null) {
+      return new Batches(
+          loaded,
+          dates.to(),
+          sequence,
+          rewound,
+          purgedThrough,
+          new EventStream(stream.table(), dates.from(), furthest));
+    }
+    BusinessDate first = stream.firstDate();
     return new Batches(
         loaded,
-        newestEvent == null ? date : date.max(newestEvent),
-        eventsPrecede(sequence) ? sequence : lastSequence,
+        dates.to().max(newestEvent),
+        lastSequence != null && lastSequence.compareTo(sequence) < 0 ? sequence : lastSequence,
         rewound,
-        purgedThrough);
+        purgedThrough,
+        new EventStream(stream.table(), first == null ? null : first.min(dates.from()), furthest));
   }
 
   /** After a pull that read the source from the watermark through this date. */
@@ -112,7 +157,8 @@ public record Batches(
         newestEvent,
         lastSequence,
         rewound.stream().filter(date::isBefore).toList(),
-        purgedThrough);
+        purgedThrough,
+        stream);
   }
 
   public Batches without(BusinessDate date) {
@@ -121,8 +167,11 @@ public record Batches(
     Set<BusinessDate> unread = new TreeSet<>(rewound);
     if (gone != null && (gone.pulled() || gone.watermark() != null)) {
       unread.add(requireNonNullElse(gone.rereadFrom(), date));
+    } else if (gone == null && isBackdated(date) && loaded.higherEntry(date).getValue().pulled()) {
+      // It was skipped, and may hold rows of the pull after it.
+      unread.add(date);
     }
-    return new Batches(next, newestEvent, lastSequence, List.copyOf(unread), purgedThrough);
+    return new Batches(next, newestEvent, lastSequence, List.copyOf(unread), purgedThrough, stream);
   }
 
   /** After the batches through this date were folded into one full batch. */
@@ -138,6 +187,11 @@ public record Batches(
             null,
             watermarkFor(new BusinessDate(date.stored().plusNanos(1))).orElse(null)));
     return new Batches(
-        next, newestEvent, lastSequence, rewound.stream().filter(date::isBefore).toList(), date);
+        next,
+        newestEvent,
+        lastSequence,
+        rewound.stream().filter(date::isBefore).toList(),
+        date,
+        stream);
   }
 }

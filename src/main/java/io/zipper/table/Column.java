@@ -1,5 +1,6 @@
 package io.zipper.table;
 
+import com.fasterxml.jackson.annotation.JsonAlias;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -9,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  * @param provisional only NULLs have been seen, so the first values may still choose the type
  * @param joined the date from which every batch must have the column
  * @param earliest the first date whose batch had it
- * @param sourceType the MySQL type it was last pulled from, which change events often leave unsaid
+ * @param source none if it was never pulled from a database
  */
 public record Column(
     int id,
@@ -18,21 +19,21 @@ public record Column(
     boolean provisional,
     BusinessDate joined,
     BusinessDate earliest,
-    @Nullable String sourceType) {
+    @JsonAlias("sourceType") @Nullable SourceColumn source) {
 
   public Column named(String newName) {
-    return new Column(id, newName, type, provisional, joined, earliest, sourceType);
+    return new Column(id, newName, type, provisional, joined, earliest, source);
   }
 
   public Column typed(ColumnType newType) {
-    return new Column(id, name, newType, false, joined, earliest, sourceType);
+    return new Column(id, name, newType, false, joined, earliest, source);
   }
 
   public Column dated(BusinessDate newJoined, BusinessDate newEarliest) {
-    return new Column(id, name, type, provisional, newJoined, newEarliest, sourceType);
+    return new Column(id, name, type, provisional, newJoined, newEarliest, source);
   }
 
-  public Column pulledFrom(String newSourceType) {
-    return new Column(id, name, type, provisional, joined, earliest, newSourceType);
+  public Column pulledFrom(@Nullable SourceColumn newSource) {
+    return new Column(id, name, type, provisional, joined, earliest, newSource);
   }
 }

@@ -121,7 +121,17 @@ public record ColumnType(Kind kind, int precision, int scale) {
         : Optional.empty();
   }
 
-  private int wholeDigits() {
+  /**
+   * The widest decimal with the other's scale, if this is a decimal that could only take the
+   * other's values by giving up whole digits. Whether its own values allow that must be checked.
+   */
+  public Optional<ColumnType> rescaledFor(ColumnType other) {
+    return kind == Kind.DECIMAL && other.is(Kind.DECIMAL) && other.scale > scale
+        ? Optional.of(decimal(MAX_PRECISION, other.scale))
+        : Optional.empty();
+  }
+
+  public int wholeDigits() {
     return switch (kind) {
       case INT -> INT_DIGITS;
       case BIGINT -> BIGINT_DIGITS;

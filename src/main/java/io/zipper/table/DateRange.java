@@ -19,4 +19,9 @@ public record DateRange(BusinessDate from, BusinessDate to) {
   public boolean contains(BusinessDate date) {
     return !date.isBefore(from) && !date.isAfter(to);
   }
+
+  /** The range that spans both. */
+  public DateRange and(DateRange other) {
+    return new DateRange(from.min(other.from), to.max(other.to));
+  }
 }

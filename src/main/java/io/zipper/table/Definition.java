@@ -2,6 +2,8 @@ package io.zipper.table;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonProperty;
+import com.fasterxml.jackson.annotation.JsonSetter;
+import com.fasterxml.jackson.annotation.Nulls;
 import io.swagger.v3.oas.annotations.media.Schema;
 import io.swagger.v3.oas.annotations.media.Schema.RequiredMode;
 import java.time.Duration;
@@ -11,6 +13,7 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -33,6 +36,22 @@ public record Definition(
         Duration lookback,
     @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable DeletedWhen deletedWhen,
     @Schema(
+            defaultValue = "detect",
+            description = "With `ignore`, a pull keeps the keys that the source no longer has.")
+        @JsonInclude(JsonInclude.Include.NON_NULL)
+        @Nullable HardDeletes hardDeletes,
+    @Schema(
+            implementation = Object.class,
+            description =
+                "How columns are written: dd/MM/yyyy, #.##0,00, epoch-millis or epoch-seconds.")
+        @JsonInclude(JsonInclude.Include.NON_EMPTY)
+        @JsonSetter(nulls = Nulls.AS_EMPTY)
+        Map<String, Format> formats,
+    @Schema(description = "Texts that mean NULL in a file.")
+        @JsonInclude(JsonInclude.Include.NON_EMPTY)
+        @JsonSetter(nulls = Nulls.AS_EMPTY)
+        List<String> nullText,
+    @Schema(
             implementation = Object.class,
             description =
                 "Types by column: string, boolean, int, bigint, double, decimal(p,s), date,"
@@ -46,6 +65,12 @@ public record Definition(
         List<String> overwrite,
     @Schema(description = "Type 0 columns: every version shows the first non-NULL value.")
         List<String> original,
+    @Schema(
+            description =
+                "Columns of which each version shows the last value that it had while it held.")
+        @JsonInclude(JsonInclude.Include.NON_EMPTY)
+        @JsonSetter(nulls = Nulls.AS_EMPTY)
+        List<String> untracked,
     @Schema(defaultValue = "day") Grain grain,
     @Schema(
             type = "string",
@@ -80,6 +105,14 @@ public record Definition(
     CLOSED
   }
 
+  /** What a pull makes of a key that the source no longer has. */
+  public enum HardDeletes {
+    @JsonProperty("detect")
+    DETECT,
+    @JsonProperty("ignore")
+    IGNORE
+  }
+
   /** Where a pull reads. */
   @Schema(description = "Where a pull reads. Without it, files are uploaded.")
   @JsonInclude(JsonInclude.Include.NON_NULL)
@@ -90,7 +123,24 @@ public record Definition(
           @Nullable String partition,
       @Schema(description = "A SELECT, instead of `table`. It may use `:date`.")
           @Nullable String query,
-      @Schema(description = "Whether `query` can show any date.") @Nullable Boolean dated) {
+      @Schema(description = "Whether `query` can show any date.") @Nullable Boolean dated,
+      @Schema(
+              description =
+                  "Whether a live source keeps several rows for a key, of which the latest counts.")
+          @Nullable Boolean appendOnly) {
+
+    /** Whether two different rows of one key show that the key is wrong. */
+    public boolean hasOneRowForEachKey() {
+      return !showsAnyDate() && !Boolean.TRUE.equals(appendOnly);
+    }
+
+    /** Whether both read the same rows. */
+    boolean isSameAs(Source other) {
+      return connection.equals(other.connection)
+          && Objects.equals(table, other.table)
+          && Objects.equals(partition, other.partition)
+          && Objects.equals(query, other.query);
+    }
 
     /** Whether the source can show any date, and not only its present state. */
     public boolean showsAnyDate() {
@@ -99,8 +149,75 @@ public record Definition(
   }
 
   /** The mark of a row that deletes its key. */
-  @Schema(description = "A row whose `column` has the value `equals` deletes its key.")
-  public record DeletedWhen(String column, @JsonProperty("equals") String value) {}
+  @Schema(
+      description =
+          "A row deletes its key if `column` has the value `equals` or, with `notNull`, any value.")
+  @JsonInclude(JsonInclude.Include.NON_NULL)
+  public record DeletedWhen(
+      String column, @JsonProperty("equals") @Nullable String value, @Nullable Boolean notNull) {}
+
+  /** This definition for a file that has the key under other names. */
+  public Definition keyedBy(List<String> names) {
+    return new Definition(
+        names,
+        source,
+        changedAt,
+        sequence,
+        lookback,
+        deletedWhen,
+        hardDeletes,
+        formats,
+        nullText,
+        columns,
+        exclude,
+        retired,
+        renamed,
+        overwrite,
+        original,
+        untracked,
+        grain,
+        zone,
+        intervals,
+        openEnd,
+        recent,
+        retention,
+        startColumn,
+        endColumn);
+  }
+
+  public boolean detectsHardDeletes() {
+    return hardDeletes != HardDeletes.IGNORE;
+  }
+
+  /** The columns that say how a row is to be taken, which are read even if they are excluded. */
+  public List<String> controlColumns() {
+    return Stream.of(
+            key.stream(),
+            changedAt.stream(),
+            Stream.ofNullable(sequence),
+            Stream.ofNullable(deletedWhen).map(DeletedWhen::column))
+        .flatMap(names -> names)
+        .toList();
+  }
+
+  /** Whether a column is neither stored nor used. */
+  public boolean ignores(String name) {
+    return lists(exclude, name) && !lists(controlColumns(), name);
+  }
+
+  /**
+   * Whether both definitions take a row's change time from the same columns, written the same way.
+   */
+  public boolean timesRowsAs(Definition earlier) {
+    return changedAt.stream()
+            .map(this::identity)
+            .toList()
+            .equals(earlier.changedAt.stream().map(this::identity).toList())
+        && changedAt.stream()
+            .map(this::format)
+            .toList()
+            .equals(earlier.changedAt.stream().map(earlier::format).toList());
+  }
 
   public Timeline timeline() {
     return new Timeline(grain, zone);
@@ -147,9 +264,17 @@ public record Definition(
   }
 
   public Optional<ColumnType> declaredType(String name) {
+    return byColumn(columns, name);
+  }
+
+  public Optional<Format> format(String name) {
+    return byColumn(formats, name);
+  }
+
+  private <T> Optional<T> byColumn(Map<String, T> field, String name) {
     String identity = identity(name);
-    return columns.entrySet().stream()
-        .filter(declared -> identity(declared.getKey()).equals(identity))
+    return field.entrySet().stream()
+        .filter(entry -> identity(entry.getKey()).equals(identity))
         .map(Map.Entry::getValue)
         .findFirst();
   }

@@ -25,20 +25,23 @@ public final class Definitions {
           {"key": [], "changedAt": [], "lookback": "PT1H", "columns": {}, "exclude": [],
            "retired": [], "renamed": {}, "overwrite": [], "original": [], "grain": "day",
            "intervals": "half-open", "recent": "P3M", "startColumn": "start_date",
-           "endColumn": "end_date"}
+           "endColumn": "end_date", "formats": {}, "nullText": [], "untracked": []}
           """);
   private static final Map<String, String> EXPECTED =
-      Map.of(
-          "lookback", "an ISO 8601 duration such as PT1H",
-          "recent", "an ISO 8601 period such as P3M",
-          "retention", "an ISO 8601 period such as P2Y",
-          "zone", "a zone such as Asia/Shanghai",
-          "grain", "day, hour, minute or second",
-          "intervals", "half-open or closed",
-          "source", "an object with connection, and table or query",
-          "deletedWhen", "an object with column and equals",
-          "columns", "an object of column names and types",
-          "renamed", "an object of old and new names");
+      Map.ofEntries(
+          Map.entry("lookback", "an ISO 8601 duration such as PT1H"),
+          Map.entry("recent", "an ISO 8601 period such as P3M"),
+          Map.entry("retention", "an ISO 8601 period such as P2Y"),
+          Map.entry("zone", "a zone such as Asia/Shanghai"),
+          Map.entry("grain", "day, hour, minute or second"),
+          Map.entry("intervals", "half-open or closed"),
+          Map.entry("source", "an object with connection, and table or query"),
+          Map.entry("deletedWhen", "an object with column, and equals or notNull"),
+          Map.entry("hardDeletes", "detect or ignore"),
+          Map.entry("formats", "an object of column names and formats"),
+          Map.entry("nullText", "a list of texts"),
+          Map.entry("columns", "an object of column names and types"),
+          Map.entry("renamed", "an object of old and new names"));
 
   private Definitions() {}
 
@@ -64,7 +67,7 @@ public final class Definitions {
     }
     requireWithin(filled, "source", "connection");
     requireWithin(filled, "deletedWhen", "column");
-    requireWithin(filled, "deletedWhen", "equals");
+
     Definition definition = bind(filled);
     checkColumns(definition);
     checkSettings(definition);
@@ -116,7 +119,10 @@ public final class Definitions {
                 definition.retired(),
                 definition.renamed().keySet(),
                 definition.overwrite(),
-                definition.original())
+                definition.original(),
+                definition.untracked(),
+                definition.formats().keySet(),
+                definition.nullText())
             .mapToInt(Collection::size)
             .max()
             .orElse(0));
@@ -135,7 +141,9 @@ public final class Definitions {
     claim(definition, roles, "exclude", definition.exclude());
     claim(definition, roles, "overwrite", definition.overwrite());
     claim(definition, roles, "original", definition.original());
+    claim(definition, roles, "untracked", definition.untracked());
     claim(definition, new HashMap<>(), "columns", definition.columns().keySet());
+    claim(definition, new HashMap<>(), "formats", definition.formats().keySet());
     for (String key : definition.key()) {
       check(
           !definition.lists(definition.retired(), key),
@@ -159,6 +167,10 @@ public final class Definitions {
     check(
         !definition.lookback().isNegative() && definition.lookback().toDays() <= 36_500,
         "'lookback' must be between zero and a hundred years.");
+    Definition.DeletedWhen mark = definition.deletedWhen();
+    check(
+        mark == null || (mark.value() == null) == Boolean.TRUE.equals(mark.notNull()),
+        "'deletedWhen' needs either 'equals' or \"notNull\": true.");
     checkPeriod("recent", definition.recent());
     if (definition.retention() != null) {
       checkPeriod("retention", definition.retention());

@@ -2,6 +2,7 @@ package io.zipper.table;
 
 import com.fasterxml.jackson.annotation.JsonSetter;
 import com.fasterxml.jackson.annotation.Nulls;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A run's proof of commit. It is stored with the data, so the warehouse can say what succeeded.
@@ -9,4 +10,7 @@ import com.fasterxml.jackson.annotation.Nulls;
  * @param revision the table's, after that commit
  */
 public record Receipt(
-    String runId, Counts rows, @JsonSetter(nulls = Nulls.AS_EMPTY) long revision) {}
+    String runId,
+    Counts rows,
+    @Nullable Effect effect,
+    @JsonSetter(nulls = Nulls.AS_EMPTY) long revision) {}

@@ -39,6 +39,12 @@ public final class Redefinition {
       columns.add(follow(column, next));
     }
     Table result = table.with(next).withColumns(columns);
+    if (!hasSameSource(old, next)) {
+      Batches batches = table.batches();
+      result = result.with(batches.withoutWatermarks().with(batches.stream().about(null)));
+    } else if (!next.timesRowsAs(old)) {
+      result = result.with(table.batches().withoutWatermarks());
+    }
     if (result.keys().size() != next.key().size()
         || !ids(result.keys()).equals(ids(table.keys()))) {
       throw conflict("The history is kept by the key " + old.key() + ", so the key cannot change.");
@@ -46,10 +52,15 @@ public final class Redefinition {
     return result;
   }
 
+  /** A first source is taken to be where the files came from, so that pulls can go on from them. */
+  private static boolean hasSameSource(Definition old, Definition next) {
+    return old.source() == null || (next.source() != null && next.source().isSameAs(old.source()));
+  }
+
   private static Column follow(Column column, Definition next) {
     if (next.lists(next.exclude(), column.name())) {
       throw Code.DEFINITION_CONFLICT.because(
-          ("The column %s has history, so it cannot be excluded. List it under 'overwrite' to stop"
+          ("The column %s has history, so it cannot be excluded. List it under 'untracked' to stop"
                   + " it starting versions, or under 'retired' if the source no longer has it.")
               .formatted(Problem.quote(column.name())));
     }

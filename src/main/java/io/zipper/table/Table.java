@@ -4,6 +4,7 @@ import io.zipper.problem.Code;
 import io.zipper.problem.Limits;
 import io.zipper.problem.Problem;
 import java.time.Instant;
+import java.time.LocalDate;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -66,9 +67,22 @@ public record Table(
     return definition.key().stream().flatMap(key -> column(key).stream()).toList();
   }
 
+  /** Whether the column joined after the table's first load, and so has a time before it. */
+  public boolean gainedLater(Column column) {
+    return column.joined().isAfter(keys().get(0).joined());
+  }
+
   /** Whether the history reaches the last date that is over. */
   public boolean isFresh(Instant now) {
     return !batches.endsBefore(timeline().previous(timeline().dateOf(now)));
+  }
+
+  /** Whether the date is too long ago for a source's present state to stand for it. */
+  public boolean isBeforeYesterday(BusinessDate date, Instant now) {
+    return timeline()
+        .start(date)
+        .toLocalDate()
+        .isBefore(LocalDate.ofInstant(now, definition.zone()).minusDays(1));
   }
 
   public Optional<Receipt> receiptOf(String runId) {

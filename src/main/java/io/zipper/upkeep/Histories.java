@@ -140,6 +140,9 @@ class Histories {
   private static Outcome remove(Turn turn, Change change) {
     return turn.commit(
         change,
-        new Counts(0, 0, 0, turn.table().size().versions() - change.table().size().versions(), 0));
+        new Outcome(
+            new Counts(
+                0, 0, 0, turn.table().size().versions() - change.table().size().versions(), 0),
+            null));
   }
 }

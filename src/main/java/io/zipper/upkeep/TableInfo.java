@@ -28,7 +28,8 @@ public record TableInfo(
   public record ColumnInfo(
       String name,
       String type,
-      @Schema(allowableValues = {"key", "tracked", "overwrite", "original"}) String policy,
+      @Schema(allowableValues = {"key", "tracked", "overwrite", "original", "untracked"})
+          String policy,
       boolean retired,
       @Schema(description = "The date with which it joined the table.") String since) {}
 
@@ -55,7 +56,9 @@ public record TableInfo(
                 "overwrite",
                 definition.overwrite(),
                 "original",
-                definition.original())
+                definition.original(),
+                "untracked",
+                definition.untracked())
             .entrySet()
             .stream()
             .filter(field -> definition.lists(field.getValue(), column.name()))

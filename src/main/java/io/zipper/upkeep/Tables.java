@@ -4,6 +4,7 @@ import io.zipper.engine.Upkeep;
 import io.zipper.run.Ledger;
 import io.zipper.run.Runner;
 import io.zipper.sql.Cancellation;
+import io.zipper.stage.RowOrder;
 import io.zipper.table.Definitions;
 import io.zipper.table.Redefinition;
 import io.zipper.table.Table;
@@ -85,11 +86,12 @@ public class Tables {
   private Defined update(TableName name, JsonNode document, Cancellation cancellation) {
     try (Writing writing = warehouse.write(name, cancellation)) {
       Table stored = writing.table();
+      Table next =
+          Redefinition.apply(stored, Definitions.read(document, stored.definition().zone()))
+              .revised();
       Change change =
           Upkeep.redefine(
-              writing,
-              Redefinition.apply(stored, Definitions.read(document, stored.definition().zone()))
-                  .revised());
+              writing, next, RowOrder.restamping(stored, next, writing.session().dialect()));
       writing.publish(change);
       return new Defined(change.table(), false);
     }

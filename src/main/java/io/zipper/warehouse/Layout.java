@@ -60,6 +60,7 @@ public final class Layout {
   private final List<Field> values;
   private final List<Field> overwritten;
   private final List<Field> originals;
+  private final List<Field> unversioned;
 
   public Layout(Table table) {
     this.table = table;
@@ -69,6 +70,8 @@ public final class Layout {
         table.columns().stream().map(Field::of).filter(field -> !keys.contains(field)).toList();
     this.overwritten = listed(definition.overwrite());
     this.originals = listed(definition.original());
+    this.unversioned =
+        Field.concat(Field.concat(overwritten, originals), listed(definition.untracked()));
   }
 
   /** Refuses what a later release stored, which this one could only misread. */
@@ -111,9 +114,12 @@ public final class Layout {
 
   /** The columns whose change starts a version. */
   public List<Field> tracked() {
-    return values.stream()
-        .filter(field -> !overwritten.contains(field) && !originals.contains(field))
-        .toList();
+    return values.stream().filter(field -> !unversioned.contains(field)).toList();
+  }
+
+  /** The columns whose change starts a state, but no version. */
+  public List<Field> unversioned() {
+    return unversioned;
   }
 
   public List<Field> overwritten() {
@@ -146,7 +152,8 @@ public final class Layout {
   public boolean derivesUnlike(Layout other) {
     return keepsGoneStates() != other.keepsGoneStates()
         || !Field.list(overwritten).equals(Field.list(other.overwritten))
-        || !Field.list(originals).equals(Field.list(other.originals));
+        || !Field.list(originals).equals(Field.list(other.originals))
+        || !Field.list(unversioned).equals(Field.list(other.unversioned));
   }
 
   /** The date of a log entry. */

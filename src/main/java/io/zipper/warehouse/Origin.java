@@ -25,6 +25,11 @@ public enum Origin {
     return origin + " IN (" + INCREMENTAL + ", " + INCREMENTAL_PULL + ", " + EVENT + ")";
   }
 
+  /** The condition that an entry is what a live source showed to a pull. */
+  public static String isPulled(String origin) {
+    return origin + " IN (" + INCREMENTAL_PULL + ", " + FULL_PULL + ")";
+  }
+
   @Override
   public String toString() {
     return Integer.toString(code);

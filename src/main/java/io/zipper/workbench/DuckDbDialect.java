@@ -144,6 +144,11 @@ public final class DuckDbDialect implements Dialect {
   }
 
   @Override
+  public String ofEpochMillis(String millis) {
+    return "epoch_ms(" + millis + ")";
+  }
+
+  @Override
   public String toWall(String utc, ZoneId zone) {
     return zone.getRules().isFixedOffset()
         ? plusOffset(utc, zone.getRules(), 1)

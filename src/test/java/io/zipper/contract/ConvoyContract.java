@@ -143,7 +143,9 @@ public interface ConvoyContract extends Contract {
                 event(15, 5, "M")));
 
     assertThat(runs).allMatch(run -> overlap(runs.get(0), run));
-    assertThat(counts(runs)).containsExactly("3 1 1 0 0", "3 0 1 1 1", "1 0 0 0 0", "1 1 0 0 0");
+    assertThat(counts(runs)).containsExactly("3 1 1 0 0", "3 0 0 1 1", "1 0 0 0 0", "1 1 0 0 0");
+    assertThat(runs.get(1).get("effect").toString())
+        .isEqualTo("{\"inserted\":0,\"updated\":0,\"deleted\":1}");
     assertThat(table.spans("id", "v"))
         .containsExactly(
             "1 A 1-2", "1 C 2-", "2 A 1-2", "3 A 1-", "4 A 1-2", "4 Z 2-", "5 M 2-", "7 Z 2-");

@@ -115,14 +115,14 @@ public interface EventContract extends Contract {
   }
 
   @Test
-  default void anOvertakenEventIsJournaledAndALateOneCountsAsTheEventThatStands() {
+  default void anOvertakenEventIsJournaledAndALateOneChangesNothing() {
     TestTable table = api().table("'zone': 'UTC'");
     table.events("canal", canal("INSERT", "01T10:00:00", "{'id':'1','v':'A'}", null)).ok();
     table.events("canal", canal("UPDATE", "02T10:00:00", "{'id':'1','v':'B'}", "{'v':'A'}")).ok();
     table.events("canal", canal("UPDATE", "02T12:00:00", "{'id':'1','v':'C'}", "{'v':'A'}")).ok();
     Reply late =
         table.events("canal", canal("UPDATE", "02T11:00:00", "{'id':'1','v':'A'}", "{'v':'B'}"));
-    assertThat(late.counts()).isEqualTo("0 1 0 0");
+    assertThat(late.counts() + ", " + late.effect()).isEqualTo("0 0 0 0, 0 0 0");
     assertThat(table.spans("v")).containsExactly("A 1-2", "C 2-");
     assertThat(table.lines("journal?from=" + D2, "v", "_effective"))
         .containsExactly("B false", "C true", "A false");
@@ -139,13 +139,20 @@ public interface EventContract extends Contract {
     table
         .events("debezium", foreign, foreign.replace("users", "orders"))
         .refused(422, "bad-event", "several tables");
+    table.csv("loads/full?date=" + D1, "id,v\n1,A\n").ok();
+    table
+        .events("debezium", debezium("d", 4, "{'id':1,'amount':5}", "null"))
+        .refused(422, "bad-event", "another table's");
     assertThat(table.events("debezium", keyless, own).ok().warnings())
         .contains("1 messages were skipped");
     assertThat(table.events("debezium", foreign, own).ok().warnings())
         .contains("1 messages were skipped");
-    table
-        .events("debezium", debezium("d", 4, "{'id':1,'amount':5}", "null"))
-        .refused(422, "bad-event", "another table's");
+    assertThat(table.events("debezium", foreign).warnings())
+        .as("it now knows its own")
+        .contains("1 messages were skipped");
+    assertThat(
+            table.events("debezium", own.replace("shop", "staging").replace("'A'", "'B'")).effect())
+        .isEqualTo("0 0 0");
     assertThat(table.spans("id", "v")).containsExactly("1 A 1-");
   }
 

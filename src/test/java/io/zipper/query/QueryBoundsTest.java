@@ -137,7 +137,8 @@ class QueryBoundsTest {
                             List.of(number),
                             List.of(),
                             json,
-                            null),
+                            null,
+                            List.of()),
                     new Delivery(null, null, "ndjson", null),
                     new MockHttpServletRequest(),
                     response))

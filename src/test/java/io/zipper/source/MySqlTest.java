@@ -51,7 +51,7 @@ class MySqlTest {
           decimal(5,2) unsigned  | 999.99                       | 999.99                       | '999.99'                     | '999.99'
           decimal(65,30)         | 1.5                          | 1.500000000000000000         | '1.5'                        | '1.5'
           float                  | 3.14                         | 3.14                         | '3.14'                       | 3.140000104904175
-          float                  | 3.14159265                   | 3.14159                      | '3.1415927'                  | 3.1415927410125732
+          float                  | 3.14159265                   | 3.1415927                    | '3.1415927'                  | 3.1415927410125732
           double                 | 0.30000000000000004e0        | 0.30000000000000004          | '0.30000000000000004'        | 0.30000000000000004
           bit(1)                 | 1                            | true                         | '1'                          | true
           bit(12)                | 258                          | 258                          | '258'                        | 'AgE='
@@ -79,7 +79,9 @@ class MySqlTest {
         "{'table':'%s','type':'INSERT','es':1709373600000,'mysqlType':{'id':'int','v':'%s'},'data':[{'id':'1','v':%s}]}";
     assertThat(
             table
-                .events("canal", canal.formatted(table.name(), type.replace('\'', '`'), byCanal))
+                .events(
+                    "canal&zone=Europe/Berlin",
+                    canal.formatted(table.name(), type.replace('\'', '`'), byCanal))
                 .counts())
         .isEqualTo("0 0 0 1");
     String debezium =

@@ -2,16 +2,24 @@ package io.zipper.source;
 
 import static io.zipper.support.Rows.D1;
 import static io.zipper.support.Rows.D2;
+import static io.zipper.support.Rows.D3;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import io.zipper.support.Database;
 import io.zipper.support.Processes;
+import io.zipper.support.Reply;
 import io.zipper.support.Servers;
 import io.zipper.support.TestTable;
 import io.zipper.support.Zipper;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -26,7 +34,11 @@ class PostgresTest {
   @BeforeAll
   static void start() {
     source = Servers.postgres();
-    zipper = Zipper.start(Processes.folder("data"), source.settings("zipper.connections.pg"));
+    source.run("CREATE ROLE limited LOGIN;\nALTER ROLE limited SET statement_timeout = '2s'");
+    List<String> settings = new ArrayList<>(source.settings("zipper.connections.pg"));
+    settings.addAll(
+        new Database(source.url(), "limited", "").settings("zipper.connections.limited"));
+    zipper = Zipper.start(Processes.folder("data"), settings);
   }
 
   @AfterAll
@@ -149,5 +161,78 @@ class PostgresTest {
     table.pull("full", D1).ok();
     table.pull("incremental", D2).ok();
     assertThat(table.spans("id")).containsExactly("1 1-", "2 2-");
+  }
+
+  @Test
+  void aNumericWithoutAPrecisionKeepsEveryDigit() {
+    TestTable table = pulling("v numeric", "(1, 1200.5)", "");
+    table.pull("full", D1).ok();
+    source.run("INSERT INTO " + table.name() + " VALUES (2, 1.0 / 3)");
+    assertThat(table.pull("full", D2 + "&force=source-has-moved-on").counts()).isEqualTo("1 0 0 1");
+    assertThat(table.lines("snapshot", "v"))
+        .containsExactly("1200.50000000000000000000", "0.33333333333333333333");
+    source.run("UPDATE " + table.name() + " SET v = 1e-36");
+    table
+        .pull("full", D3 + "&force=source-has-moved-on")
+        .refused(422, "bad-value", "'v'", "string");
+    TestTable wide = pulling("v numeric", "(1, 1e30), (2, 1.0 / 3)", "");
+    wide.pull("full", D1).ok();
+    assertThat(wide.lines("snapshot", "v"))
+        .containsExactly("1" + "0".repeat(30), "0.33333333333333333333");
+  }
+
+  @Test
+  void rowsThatAPolicyHidesAreNotDeletes() {
+    TestTable table = zipper.api().table().pullsFrom("limited", "");
+    source.run(
+        "CREATE TABLE %s AS SELECT generate_series(1, 3) AS id;\nGRANT SELECT ON %s TO limited;\nALTER TABLE %s ENABLE ROW LEVEL SECURITY;\nCREATE POLICY few ON %s USING (id < 3)"
+            .replace("%s", table.name()));
+    table.pull("full", D1).refused(502, "source-denied", "BYPASSRLS");
+  }
+
+  @Test
+  void aSourceThatEndsThePullMayBeRetried() {
+    zipper
+        .api()
+        .table("'source': {'connection': 'limited', 'query': 'SELECT 1 AS id FROM pg_sleep(9)'}")
+        .pull("full", D1)
+        .refused(502, "source-cut", "retry");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"table, %s", "query, SELECT * FROM %s"})
+  void aTableThatIsRefilledMeanwhileDoesNotLookEmpty(String field, String text)
+      throws SQLException {
+    TestTable table = pulling("v text", "(1, 'A')", "");
+    table
+        .define(
+            "'source': {'connection': 'pg', '"
+                + field
+                + "': '"
+                + text.formatted(table.name())
+                + "'}")
+        .ok();
+    try (Connection refill = source.connect();
+        Statement statement = refill.createStatement()) {
+      statement.execute(
+          "BEGIN; TRUNCATE %s; INSERT INTO %s VALUES (1, 'B')".replace("%s", table.name()));
+      CompletableFuture<Reply> pull = CompletableFuture.supplyAsync(() -> table.pull("full", D1));
+      await().until(() -> !source.lines("SELECT 1 FROM pg_locks WHERE NOT granted").isEmpty());
+      statement.execute("COMMIT");
+      pull.join().ok();
+    }
+    assertThat(table.lines("snapshot", "v")).containsExactly("B");
+  }
+
+  @Test
+  void anInfiniteEndIsOpen() {
+    TestTable table =
+        pulling(
+            "start_date timestamptz, end_date timestamptz",
+            "(1, '2024-03-01 00:00+01', 'infinity'), (2, '2024-03-01 00:00+01', '9999-12-31"
+                + " 23:59:59+00')",
+            "");
+    table.post("import").ok();
+    assertThat(table.spans("id")).containsExactly("1 1-", "2 1-");
   }
 }

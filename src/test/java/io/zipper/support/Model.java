@@ -41,17 +41,18 @@ public final class Model {
   }
 
   /** Every version, by key and start, with {@code start_date} and {@code end_date}. */
-  public List<JsonNode> versions(List<String> overwrite, List<String> original) {
+  public List<JsonNode> versions(
+      List<String> overwrite, List<String> original, List<String> untracked) {
     Set<Integer> keys = new TreeSet<>();
     days.values().forEach(day -> keys.addAll(day.rows().keySet()));
     return keys.stream()
-        .flatMap(key -> versionsOf(key, overwrite, original).stream())
+        .flatMap(key -> versionsOf(key, overwrite, original, untracked).stream())
         .<JsonNode>map(JsonFile.MAPPER::valueToTree)
         .toList();
   }
 
   private List<Map<String, Object>> versionsOf(
-      int key, List<String> overwrite, List<String> original) {
+      int key, List<String> overwrite, List<String> original, List<String> untracked) {
     Map<String, Object> fixed = new HashMap<>();
     for (Day day : days.values()) {
       Map<String, Object> row = day.rows().get(key);
@@ -68,7 +69,11 @@ public final class Model {
       if (state != null) {
         state.putAll(fixed);
       }
-      if (day.getValue().speaksOf(key) && !Objects.equals(state, previous)) {
+      if (state != null
+          && previous != null
+          && without(untracked, state).equals(without(untracked, previous))) {
+        versions.get(versions.size() - 1).putAll(state);
+      } else if (day.getValue().speaksOf(key) && !Objects.equals(state, previous)) {
         if (previous != null) {
           versions.get(versions.size() - 1).put("end_date", day.getKey());
         }
@@ -81,5 +86,11 @@ public final class Model {
       }
     }
     return versions;
+  }
+
+  private static Map<String, Object> without(List<String> columns, Map<String, Object> row) {
+    Map<String, Object> rest = new HashMap<>(row);
+    columns.forEach(rest::remove);
+    return rest;
   }
 }

@@ -24,6 +24,9 @@ public final class RandomWalk {
   private static final List<List<String>> ORIGINALS =
       List.of(List.of(), List.of("c"), List.of(), List.of(), List.of("b"));
 
+  private static final List<List<String>> UNTRACKED =
+      List.of(List.of(), List.of(), List.of("c"), List.of("b"), List.of("c"));
+
   private final Random random;
   private final long seed;
   private final Database source = Servers.mySql();
@@ -74,11 +77,14 @@ public final class RandomWalk {
       Map<Integer, Map<String, Object>> rows = someRows();
       JsonNode preview = table.incremental(date + "&dryRun=true", sent(rows, null)).ok().json();
       List<String> before = table.lines("snapshot", "id");
-      String counts = table.incremental(date, sent(rows, null)).counts();
+      Reply run = table.incremental(date, sent(rows, null));
+      assertThat(run.ok().json().get("effect")).isEqualTo(preview.get("effect"));
+      assertThat(run.json().get("effect").valueStream().mapToInt(JsonNode::asInt).sum())
+          .isEqualTo(preview.get("sample").size());
       if (random.nextBoolean()) {
-        assertThat(table.incremental(date, sent(rows, null)).counts())
-            .as("a retry")
-            .isEqualTo(counts);
+        Reply retry = table.incremental(date, sent(rows, null));
+        assertThat(retry.counts()).as("a retry").isEqualTo(run.counts());
+        assertThat(retry.effect()).isEqualTo("0 0 0");
       }
       model.overlay(date, rows);
       compare("step %d: stream %s".formatted(step, date));
@@ -97,7 +103,8 @@ public final class RandomWalk {
   }
 
   private void compare(String after) {
-    List<JsonNode> versions = model.versions(OVERWRITES.get(policy), ORIGINALS.get(policy));
+    List<JsonNode> versions =
+        model.versions(OVERWRITES.get(policy), ORIGINALS.get(policy), UNTRACKED.get(policy));
     assertThat(table.rows("versions")).as("seed %d, %s", seed, after).isEqualTo(versions);
     JsonNode described = table.api().get(table.path()).json();
     assertThat(described.get("versions").asInt()).isEqualTo(versions.size());
@@ -112,18 +119,21 @@ public final class RandomWalk {
     Map<Integer, Map<String, Object>> rows = someRows();
     switch (action) {
       case "full" -> {
-        table.full(date + "&replace=true", sent(rows, null)).ok();
+        table.full(date + "&replace=true&force=only-copy", sent(rows, null)).ok();
         model.full(date, rows, Set.of());
       }
       case "pull" -> pull(date, rows);
       case "overlay", "replace" -> {
-        table.incremental(date + "&replace=" + action.equals("replace"), sent(rows, null)).ok();
+        table
+            .incremental(
+                date + "&force=only-copy&replace=" + action.equals("replace"), sent(rows, null))
+            .ok();
         if (action.equals("replace")) {
           model.revert(date);
         }
         model.overlay(date, rows);
       }
-      case "revert" -> table.revert(date).is(model.revert(date) ? 200 : 404);
+      case "revert" -> table.revert(date + "?force=only-copy").is(model.revert(date) ? 200 : 404);
       case "policy" -> {
         policy = random.nextInt(OVERWRITES.size());
         define();
@@ -154,7 +164,7 @@ public final class RandomWalk {
                                     row.get("op"),
                                     deferred.contains(row.get("id")) ? "'2025-01-01'" : "NULL"))
                     .collect(joining(", "))));
-    table.pull("full", date + "&replace=true&force=source-has-moved-on").ok();
+    table.pull("full", date + "&replace=true&force=source-has-moved-on&force=only-copy").ok();
     rows.keySet().removeAll(deferred);
     model.full(date, rows, deferred);
   }
@@ -217,12 +227,13 @@ public final class RandomWalk {
         .define(
             """
             'source': {'connection': 'shop', 'table': '%s'}, 'changedAt': ['at'], 'exclude': ['op', 'at'],
-            'deletedWhen': {'column': 'op', 'equals': 'D'}, 'overwrite': %s, 'original': %s\
+            'deletedWhen': {'column': 'op', 'equals': 'D'}, 'overwrite': %s, 'original': %s, 'untracked': %s\
             """
                 .formatted(
                     table.name(),
                     JsonFile.MAPPER.writeValueAsString(OVERWRITES.get(policy)),
-                    JsonFile.MAPPER.writeValueAsString(ORIGINALS.get(policy))))
+                    JsonFile.MAPPER.writeValueAsString(ORIGINALS.get(policy)),
+                    JsonFile.MAPPER.writeValueAsString(UNTRACKED.get(policy))))
         .ok();
   }
 

@@ -53,6 +53,11 @@ public record Reply(HttpResponse<byte[]> response) {
         .get(0);
   }
 
+  /** A successful run's effect: inserted, updated and deleted. */
+  public String effect() {
+    return Rows.lines(List.of(ok().json().get("effect")), "inserted", "updated", "deleted").get(0);
+  }
+
   public String warnings() {
     return ok().json().get("warnings").toString();
   }

@@ -2,6 +2,8 @@ package io.zipper.support;
 
 import static java.util.stream.Collectors.joining;
 
+import java.time.LocalDate;
+import java.time.ZoneOffset;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.LinkedHashMap;
@@ -19,6 +21,11 @@ public final class Rows {
   public static final String OPEN = "9999-12-31";
 
   private Rows() {}
+
+  /** A date in UTC, for the rules that go by the present. */
+  public static String daysAgo(int days) {
+    return LocalDate.now(ZoneOffset.UTC).minusDays(days).toString();
+  }
 
   /** A row from names and values in turn. Values may be null. */
   public static Map<String, Object> row(Object... namesAndValues) {

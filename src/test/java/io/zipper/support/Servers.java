@@ -11,6 +11,7 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
 import java.util.stream.Stream;
@@ -29,21 +30,26 @@ public final class Servers {
   private Servers() {}
 
   public static boolean hasMySql() {
-    return Processes.onPath("mariadbd").isPresent()
-        || DockerClientFactory.instance().isDockerAvailable();
+    return mySqlProgram().isPresent() || DockerClientFactory.instance().isDockerAvailable();
   }
 
-  /** A database {@code shop}, on a local MariaDB or else on MySQL in a container. */
+  private static Optional<Path> mySqlProgram() {
+    return Optional.ofNullable(System.getProperty("mysqld"))
+        .map(Path::of)
+        .or(() -> Processes.onPath("mariadbd"));
+  }
+
+  /**
+   * A database {@code shop}: on the MySQL whose program the property {@code mysqld} names, on a
+   * local MariaDB, or else on MySQL in a container.
+   */
   public static synchronized Database mySql() {
     if (!STARTED.containsKey("mysql") && !hasMySql()) {
       throw Processes.unavailable("Tests that need MySQL need mariadbd on the PATH, or Docker.");
     }
     return STARTED.computeIfAbsent(
         "mysql",
-        name ->
-            Processes.onPath("mariadbd")
-                .map(Servers::startMariaDb)
-                .orElseGet(Servers::startContainer));
+        name -> mySqlProgram().map(Servers::startMySql).orElseGet(Servers::startContainer));
   }
 
   /** The settings for a ledger of its own, in a MySQL database that is not empty and not UTF-8. */
@@ -57,7 +63,8 @@ public final class Servers {
         .settings("spring.datasource");
   }
 
-  private static Database startMariaDb(Path server) {
+  private static Database startMySql(Path server) {
+    boolean isMariaDb = server.endsWith("mariadbd");
     Path folder = Processes.folder("mariadb");
     Path log = folder.resolve("log");
     int port = Processes.freePort();
@@ -67,20 +74,22 @@ public final class Servers {
     String user = "--user=" + System.getProperty("user.name");
     Processes.run(
         log,
-        List.of(
-            "mariadb-install-db",
-            "--no-defaults",
-            data,
-            temporary,
-            user,
-            "--auth-root-authentication-method=normal",
-            "--skip-test-db"));
+        !isMariaDb
+            ? List.of(server.toString(), "--initialize-insecure", data, temporary, user)
+            : List.of(
+                "mariadb-install-db",
+                "--no-defaults",
+                data,
+                temporary,
+                user,
+                "--auth-root-authentication-method=normal",
+                "--skip-test-db"));
     Process process =
         Processes.start(
             log,
             List.of(
                 server.toString(),
-                "--no-defaults",
+                isMariaDb ? "--no-defaults" : "--loose-mysqlx=0",
                 data,
                 temporary,
                 user,
@@ -89,6 +98,9 @@ public final class Servers {
                 "--socket=" + folder.resolve("s"),
                 "--character-set-server=utf8mb4",
                 "--default-time-zone=+00:00",
+                "--log-bin=bin",
+                "--binlog-format=ROW",
+                "--server-id=1",
                 "--innodb-buffer-pool-size=2G",
                 "--innodb-flush-log-at-trx-commit=0"));
     Database root = new Database("jdbc:mysql://127.0.0.1:" + port + "/", "root", "");
@@ -167,6 +179,8 @@ public final class Servers {
                     "" + port,
                     "-h",
                     "127.0.0.1",
+                    "-c",
+                    "wal_level=logical",
                     "-k",
                     folder.toString())));
     Database database =

@@ -94,7 +94,7 @@ abstract class ClusterContract implements WarehouseContract {
   @Test
   void eventsContestTheNewestDateOnTheCluster() {
     WarehouseContract large = onCluster::api;
-    large.anOvertakenEventIsJournaledAndALateOneCountsAsTheEventThatStands();
+    large.anOvertakenEventIsJournaledAndALateOneChangesNothing();
   }
 
   @Test

@@ -1,307 +1,364 @@
 package io.zipper.source.event;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import io.zipper.problem.Problem;
-import io.zipper.source.MySqlType;
+import io.zipper.source.Floats;
+import io.zipper.source.SourceType;
 import io.zipper.source.TypeGuess;
-import io.zipper.table.Column;
 import io.zipper.table.ColumnType;
-import io.zipper.table.Table;
+import io.zipper.table.SourceColumn;
 import java.math.BigDecimal;
 import java.math.BigInteger;
-import java.time.Duration;
-import java.time.Instant;
-import java.time.LocalDate;
-import java.time.LocalDateTime;
-import java.time.ZoneOffset;
-import java.time.format.DateTimeFormatter;
-import java.time.temporal.ChronoUnit;
 import java.util.Arrays;
 import java.util.Base64;
 import java.util.BitSet;
-import java.util.LinkedHashMap;
-import java.util.Map;
-import java.util.Optional;
+import java.util.HexFormat;
 import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
+import java.util.UUID;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JsonToken;
 import tools.jackson.databind.JsonNode;
-import tools.jackson.databind.node.MissingNode;
 
 /**
- * Decodes Debezium's values. What a number means is told by the message's schema if it has one,
- * then by the MySQL type that the last pull saw, then by the column's own type.
+ * Decodes each of Debezium's values as a pull would read it, or refuses it with the setting that
+ * mends it.
  */
 final class DebeziumValues {
   private static final String UNAVAILABLE = "__debezium_unavailable_value";
-  private static final MySqlType UNKNOWN = MySqlType.parse("");
-  private static final Set<String> FLOAT_TYPES = Set.of("float", "float32");
+  private static final Set<String> UNSENT =
+      Set.of(
+          UNAVAILABLE,
+          Base64.getEncoder().encodeToString(UNAVAILABLE.getBytes(UTF_8)),
+          HexFormat.of().formatHex(UNAVAILABLE.getBytes(UTF_8)),
+          UUID.nameUUIDFromBytes(UNAVAILABLE.getBytes(UTF_8)).toString());
+  private static final String UNSENT_NUMBERS =
+      Arrays.toString(UNAVAILABLE.getBytes(UTF_8)).replace(" ", "");
+  private static final Set<String> RESPELLED =
+      Set.of("pg_money", "pg_timetz", "pg_hstore", "pg_varbit", "pg_tstzrange");
+  private static final Pattern PLAIN_ARRAY =
+      Pattern.compile("pg__(int[248]|text|varchar|bpchar|bool|uuid)");
   private static final Pattern BASE64 = Pattern.compile("[A-Za-z0-9+/]+=*");
-  private static final long YEAR_1000_MILLIS = Instant.parse("1000-01-01T00:00:00Z").toEpochMilli();
-  private static final long YEAR_2200_MILLIS = Instant.parse("2200-01-01T00:00:00Z").toEpochMilli();
-  private static final long YEAR_9999_MILLIS = Instant.parse("9999-01-01T00:00:00Z").toEpochMilli();
-  private static final long YEAR_10000_MILLIS = YEAR_9999_MILLIS + Duration.ofDays(365).toMillis();
+  private static final Pattern HEX = Pattern.compile("[0-9a-f]+");
+  private static final Pattern NUMBER = Pattern.compile("-?\\d+(\\.\\d*)?(E-?\\d{1,3})?");
+  private static final Pattern COMPUTED_DEFAULT = Pattern.compile("[-0.:]*|1970-01-01(T[0:.]+Z?)?");
+  private static final int PRINTED_FLOAT_DIGITS = 6;
 
-  private final Table table;
-  private final Map<String, Known> known = new ConcurrentHashMap<>();
+  private final EventOptions options;
+  private final DebeziumTimes times;
 
-  /** What the table knows of a column. */
-  private record Known(@Nullable ColumnType type, MySqlType source) {
-    boolean wasPulled() {
-      return !source.base().isEmpty();
+  DebeziumValues(EventOptions options) {
+    this.options = options;
+    this.times = new DebeziumTimes(options);
+  }
+
+  Event.Value of(DebeziumCell cell) {
+    if (cell.value().isNull()) {
+      DebeziumTimes.checkNull(cell);
+      return Event.Value.of(null, isWide(cell) ? null : typeOf(cell));
     }
-
-    boolean is(ColumnType.Kind kind) {
-      return type != null && type.is(kind);
+    DebeziumTimes.Kind time = DebeziumTimes.kindOf(cell);
+    String text = time == null ? decode(cell) : times.decode(cell, time);
+    if (text != null && !Boolean.TRUE.equals(options.exactNulls()) && mayStandForNull(cell, text)) {
+      throw cell.refusal(
+          "has its default value, which Debezium also sends for NULL",
+          "Set value.converter.replace.null.with.default=false, and say so with exactNulls=true");
     }
-  }
-
-  DebeziumValues(Table table) {
-    this.table = table;
-  }
-
-  Map<String, Event.Value> of(JsonNode row, Map<String, JsonNode> schemas) {
-    Map<String, Event.Value> values = new LinkedHashMap<>();
-    row.forEachEntry((name, value) -> values.put(name, of(name, value, schemas)));
-    return values;
-  }
-
-  /** An update's earlier row. Most of it is the same as the later one, which is already decoded. */
-  Map<String, Event.Value> before(
-      JsonNode row,
-      JsonNode after,
-      Map<String, Event.Value> decoded,
-      Map<String, JsonNode> schemas) {
-    Map<String, Event.Value> values = new LinkedHashMap<>();
-    row.forEachEntry(
-        (name, value) ->
-            values.put(
-                name,
-                value.equals(after.get(name))
-                    ? requireNonNull(decoded.get(name))
-                    : of(name, value, schemas)));
-    return values;
-  }
-
-  private Event.Value of(String name, JsonNode value, Map<String, JsonNode> schemas) {
-    JsonNode schema = schemas.getOrDefault(name, MissingNode.getInstance());
-    Known column = known.computeIfAbsent(name, this::lookUp);
-    String text = value.isNull() ? null : decode(name, value, schema, column);
+    if (text != null && isWide(cell) && NUMBER.matcher(text).matches()) {
+      return Event.Value.ofDigits(new BigDecimal(text));
+    }
     // Only a value that is as it came says anything about its column's type.
     boolean plain =
-        text == null
-            || (value.isNumber()
-                && !column.is(ColumnType.Kind.DATE)
-                && !column.is(ColumnType.Kind.TIMESTAMP)
-                && !column.wasPulled())
-            || column.type() == null;
+        time == null
+            && !cell.hasSource()
+            && (cell.value().isNumber() || cell.column().type() == null);
     return new Event.Value(
-        text,
-        column.wasPulled() ? outgrown(value, schema, column) : statedType(schema),
-        plain ? value.asToken() : JsonToken.VALUE_STRING);
+        text, typeOf(cell), plain ? cell.value().asToken() : JsonToken.VALUE_STRING);
   }
 
-  /** The type that a pulled column needs, if its source has widened it since. */
-  private static @Nullable ColumnType outgrown(JsonNode value, JsonNode schema, Known column) {
-    if (column.is(ColumnType.Kind.INT) && value.isIntegralNumber() && !value.canConvertToInt()) {
+  private static boolean mayStandForNull(DebeziumCell cell, String text) {
+    if (!cell.isBare()) {
+      return cell.mayBeNull() && cell.value().equals(cell.schema().get("default"));
+    }
+    String literal = cell.column().source() == null ? null : cell.column().source().defaultValue();
+    if (literal == null) {
+      return false;
+    }
+    // Debezium has zero, or the epoch, for a default that is an expression.
+    return literal.equals(SourceColumn.COMPUTED)
+        ? COMPUTED_DEFAULT.matcher(text).matches()
+        : comparable(literal).equals(comparable(text));
+  }
+
+  /** A catalog and a message spell the same number, flag or time in different ways. */
+  private static String comparable(String value) {
+    String text = value.replaceFirst("^(?:true|b'1')$", "1").replaceFirst("^(?:false|b'0')$", "0");
+    return NUMBER.matcher(text).matches()
+        ? new BigDecimal(text).stripTrailingZeros().toPlainString()
+        : text.replaceFirst("^(\\d{4}-\\d\\d-\\d\\d)[T ]([\\d:]+)(?:\\.0+)?(?:Z|\\+00)?$", "$1 $2");
+  }
+
+  private static boolean isWide(DebeziumCell cell) {
+    return cell.source().isWideDecimal()
+        || cell.logical().equals("VariableScaleDecimal")
+        || (cell.logical().equals("Decimal")
+            && cell.parameter("connect.decimal.precision", Integer.MAX_VALUE)
+                > ColumnType.MAX_PRECISION);
+  }
+
+  /**
+   * The type that the column needs. One that was pulled needs another only if its source has
+   * widened it since.
+   */
+  private static @Nullable ColumnType typeOf(DebeziumCell cell) {
+    if (!cell.hasSource()) {
+      return cell.isBare() ? null : statedType(cell);
+    }
+    if (!cell.column().isStored()) {
+      return cell.column().type();
+    }
+    if (cell.is(ColumnType.Kind.INT)
+        && cell.value().isIntegralNumber()
+        && !cell.value().canConvertToInt()) {
       return ColumnType.BIGINT;
     }
-    return column.is(ColumnType.Kind.DECIMAL)
-            && schema.path("parameters").has("connect.decimal.precision")
-        ? statedType(schema)
-        : null;
+    return cell.logical().equals("Decimal") ? statedType(cell) : null;
   }
 
-  private Known lookUp(String name) {
-    Optional<Column> column = table.column(name).filter(stored -> !stored.provisional());
-    return new Known(
-        column.map(Column::type).or(() -> table.definition().declaredType(name)).orElse(null),
-        column.map(Column::sourceType).map(MySqlType::parse).orElse(UNKNOWN));
-  }
-
-  private static String logicalName(JsonNode schema) {
-    String name = schema.path("name").asString("");
-    return name.substring(name.lastIndexOf('.') + 1);
-  }
-
-  private static @Nullable ColumnType statedType(JsonNode schema) {
-    return switch (logicalName(schema)) {
-      case "Date" -> ColumnType.DATE;
-      case "Timestamp", "MicroTimestamp", "NanoTimestamp", "ZonedTimestamp" -> ColumnType.TIMESTAMP;
-      case "Time", "MicroTime" -> ColumnType.STRING;
-      case "Bits" -> ColumnType.BIGINT;
+  private static @Nullable ColumnType statedType(DebeziumCell cell) {
+    DebeziumTimes.Kind time = DebeziumTimes.kindOf(cell);
+    if (time != null) {
+      return switch (time) {
+        case DATE -> ColumnType.DATE;
+        case WALL_TIME, INSTANT -> ColumnType.TIMESTAMP;
+        case TIME_OF_DAY -> ColumnType.STRING;
+        case YEAR -> ColumnType.INT;
+      };
+    }
+    return switch (cell.logical()) {
+      case "Bits" ->
+          cell.isMySql()
+              ? SourceType.parse("bit(" + cell.parameter("length", 2) + ")").columnType()
+              : ColumnType.STRING;
       case "Decimal" ->
-          MySqlType.parse(
-                  "decimal(%s,%d)"
+          SourceType.parse(
+                  "decimal(%d,%d)"
                       .formatted(
-                          schema
-                              .path("parameters")
-                              .path("connect.decimal.precision")
-                              .asString("38"),
-                          scale(schema)))
+                          cell.parameter("connect.decimal.precision", ColumnType.MAX_PRECISION),
+                          cell.parameter("scale", 0)))
               .columnType();
+      case "Point", "Geometry" -> ColumnType.BINARY;
       default ->
-          switch (schema.path("type").asString("")) {
+          switch (cell.schema().path("type").asString("")) {
             case "int8", "int16", "int32" -> ColumnType.INT;
             case "int64" -> ColumnType.BIGINT;
             case "float", "double", "float32", "float64" -> ColumnType.DOUBLE;
             case "boolean" -> ColumnType.BOOLEAN;
             case "bytes" -> ColumnType.BINARY;
+            case "array" -> ColumnType.STRING;
             default -> null;
           };
     };
   }
 
-  private static int scale(JsonNode schema) {
-    return Integer.parseInt(schema.path("parameters").path("scale").asString("0"));
-  }
-
-  private String decode(String name, JsonNode value, JsonNode schema, Known column) {
-    String logical = logicalName(schema);
+  private static String decode(DebeziumCell cell) {
+    JsonNode value = cell.value();
+    if (isUnsent(value)) {
+      throw cell.refusal("has no value in the message", DebeziumCell.wholeRows(!cell.isMySql()));
+    }
+    if (RESPELLED.contains(cell.source().base()) || cell.logical().equals("ZonedTime")) {
+      throw unspellable(cell);
+    }
+    if (cell.source().is("interval")
+        || cell.logical().equals("Interval")
+        || cell.logical().endsWith("Duration")) {
+      if (value.isNumber()) {
+        throw cell.refusal(
+            "is an interval as a rounded number", "Set interval.handling.mode=string");
+      }
+      return PostgresText.ofInterval(value.asString());
+    }
     if (value.isContainer()) {
-      throw undecodable(
-          name,
-          "is a structure, as a geometry is",
-          "List it under column.exclude.list, and under 'exclude'");
+      return structure(cell);
     }
     if (value.isBoolean()) {
-      return column.type() != null && column.type().isNumber()
-          ? (value.asBoolean() ? "1" : "0")
-          : value.asString();
+      boolean asDigit =
+          cell.source().base().equals("pg_bit")
+              || (cell.column().type() != null && cell.column().type().isNumber());
+      return asDigit ? (value.asBoolean() ? "1" : "0") : value.asString();
     }
-    if (value.isNumber()) {
-      return value.isIntegralNumber()
-          ? wholeNumber(name, value, schema, column)
-          : fraction(value, schema, column);
-    }
-    String text = value.asString();
-    if (text.equals(UNAVAILABLE)) {
-      throw undecodable(
-          name, "has no value in the message", "Set binlog_row_image=FULL on the source");
-    }
-    if (logical.equals("Decimal")) {
-      return decimal(text, scale(schema));
-    }
-    if (logical.equals("Bits") || column.source().base().equals("bit")) {
-      byte[] littleEndian = Base64.getDecoder().decode(text);
-      return Long.toUnsignedString(
-          Arrays.stream(BitSet.valueOf(littleEndian).toLongArray()).findFirst().orElse(0));
-    }
-    if (column.source().base().equals("json")) {
-      return MySqlText.ofJson(text);
-    }
-    return column.is(ColumnType.Kind.DECIMAL) && schema.isMissingNode()
-        ? bareDecimal(name, text, column.source())
-        : text;
+    return value.isNumber() ? number(cell) : text(cell);
   }
 
-  private String wholeNumber(String name, JsonNode value, JsonNode schema, Known column) {
-    String logical = logicalName(schema);
-    String source = column.source().base();
-    if (logical.equals("Date")
-        || (logical.isEmpty() && (source.equals("date") || column.is(ColumnType.Kind.DATE)))) {
-      return LocalDate.ofEpochDay(value.asLong()).toString();
+  private static boolean isUnsent(JsonNode value) {
+    if (value.isArray()) {
+      return (value.size() == 1 && isUnsent(value.get(0)))
+          || value.toString().equals(UNSENT_NUMBERS);
     }
-    if (logical.endsWith("Timestamp") || column.is(ColumnType.Kind.TIMESTAMP)) {
-      Instant wall =
-          Instant.EPOCH.plus(value.asLong(), unit(name, value.asLong(), logical, column.source()));
-      return DateTimeFormatter.ISO_LOCAL_DATE_TIME.format(
-          LocalDateTime.ofInstant(wall, ZoneOffset.UTC));
+    return value.isString()
+        && value.asString().length() >= UNAVAILABLE.length()
+        && UNSENT.contains(value.asString());
+  }
+
+  private static Event.Undecodable unspellable(DebeziumCell cell) {
+    return cell.refusal(
+        "has a type that Debezium does not send as the source holds it",
+        "List it under 'exclude', or keep this table by pulls alone");
+  }
+
+  private static String structure(DebeziumCell cell) {
+    JsonNode value = cell.value();
+    if (value.has("scale") && value.has("value")) {
+      return decimal(value.get("value").asString(), value.get("scale").asInt());
     }
-    if (logical.endsWith("Time") || source.equals("time")) {
-      long micros = logical.equals("Time") ? value.asLong() * 1000 : value.asLong();
-      return MySqlText.ofTime(
-          micros,
-          source.equals("time") ? column.source().size(0) : micros % 1_000_000 == 0 ? 0 : 6);
+    if (value.has("wkb") && cell.isMySql()) {
+      return MySqlText.ofGeometry(value.path("srid").asInt(0), value.get("wkb").asString());
     }
-    if (value.asDouble() < 0 && source.equals("bigint") && column.source().unsigned()) {
+    JsonNode items = cell.schema().path("items");
+    boolean isPlain =
+        cell.hasSource()
+            ? PLAIN_ARRAY.matcher(cell.source().base()).matches()
+            : !items.has("name")
+                && items.path("type").asString("").matches("int\\d+|string|boolean");
+    // An array of arrays arrives as nothing but NULLs.
+    if (!value.isArray()
+        || !isPlain
+        || (!value.isEmpty() && value.valueStream().allMatch(JsonNode::isNull))) {
+      throw unspellable(cell);
+    }
+    return PostgresText.ofArray(value);
+  }
+
+  private static String number(DebeziumCell cell) {
+    JsonNode value = cell.value();
+    String text = TypeGuess.plain(value.asString());
+    if (isFloat(cell, text)) {
+      String shortest = Floats.ofFloat(text);
+      // MySQL prints a FLOAT that has no declared decimals with six digits.
+      if (cell.isSnapshot()
+          && cell.isMySql()
+          && cell.source().size(1) == 0
+          && Floats.ofDouble(value.asDouble()).precision() <= PRINTED_FLOAT_DIGITS
+          && value.asDouble() != 0) {
+        throw cell.refusal(
+            "is a FLOAT, of which a snapshot keeps only six digits",
+            "Set snapshot.mode=no_data, and start the table with a full pull");
+      }
+      return TypeGuess.plain(shortest);
+    }
+    if (!value.isIntegralNumber()) {
+      if (cell.source().is("decimal", "numeric") && value.decimalValue().precision() > 15) {
+        throw cell.refusal(
+            "is a DECIMAL that may have been rounded to a double",
+            "Set decimal.handling.mode=string");
+      }
+      return text;
+    }
+    if (text.startsWith("-") && cell.source().base().equals("bigint") && cell.source().unsigned()) {
       return Long.toUnsignedString(value.asLong());
     }
-    if (value.asDouble() < 0
-        && source.isEmpty()
-        && ColumnType.decimal(20, 0).equals(column.type())) {
-      throw undecodable(
-          name,
+    if (text.startsWith("-")
+        && !cell.hasSource()
+        && ColumnType.decimal(20, 0).equals(cell.column().type())) {
+      throw cell.refusal(
           "is negative, and may be a BIGINT UNSIGNED that wrapped",
           "Set bigint.unsigned.handling.mode=precise");
     }
-    if (schema.isMissingNode()
-        && source.isEmpty()
-        && column.is(ColumnType.Kind.STRING)
-        && !table.definition().lists(table.definition().key(), name)
-        && value.bigIntegerValue().abs().compareTo(BigInteger.valueOf(999_999)) > 0) {
-      throw undecodable(
-          name,
-          "is a number for a text column, and may be an encoded time",
-          "Set value.converter.schemas.enable=true");
+    boolean isUnexplained =
+        cell.isBare()
+            && !cell.hasSource()
+            && !cell.column().asWritten()
+            && (cell.column().type() == null || cell.is(ColumnType.Kind.STRING));
+    if (isUnexplained && DebeziumTimes.mayBeTime(value)) {
+      throw cell.refusal(
+          "is a number that may be an encoded date or time",
+          DebeziumCell.SEND_SCHEMAS + ", or declare the column's type under 'columns'");
     }
-    return source.equals("float") ? fraction(value, schema, column) : value.asString();
-  }
-
-  /** A DATETIME is in milliseconds up to three decimals, and in microseconds beyond. */
-  private static ChronoUnit unit(String name, long value, String logical, MySqlType source) {
-    if (!logical.isEmpty()) {
-      return logical.startsWith("Nano")
-          ? ChronoUnit.NANOS
-          : logical.startsWith("Micro") ? ChronoUnit.MICROS : ChronoUnit.MILLIS;
-    }
-    if (source.base().equals("datetime")) {
-      return source.size(0) > 3 ? ChronoUnit.MICROS : ChronoUnit.MILLIS;
-    }
-    if (value < YEAR_1000_MILLIS || value >= YEAR_10000_MILLIS) {
-      return ChronoUnit.MICROS;
-    }
-    if (value >= YEAR_2200_MILLIS && value < YEAR_9999_MILLIS) {
-      throw undecodable(
-          name,
-          "could be in milliseconds or in microseconds",
-          "Set value.converter.schemas.enable=true");
-    }
-    return ChronoUnit.MILLIS;
-  }
-
-  /** A FLOAT arrives widened, as 3.140000104904175. No DOUBLE that people store looks like that. */
-  private static String fraction(JsonNode value, JsonNode schema, Known column) {
-    String text = TypeGuess.plain(value.asString());
-    boolean widened =
-        text.length() >= 15
-            && (double) (float) value.asDouble() == value.asDouble()
-            && value.decimalValue().stripTrailingZeros().precision() >= 15;
-    boolean isFloat =
-        column.wasPulled()
-            ? column.source().base().equals("float")
-            : FLOAT_TYPES.contains(schema.path("type").asString(""))
-                || (widened && !column.is(ColumnType.Kind.DECIMAL));
-    return isFloat ? TypeGuess.plain(MySqlText.ofFloat(text, column.source().size(1))) : text;
+    return text;
   }
 
   /**
-   * Without a schema, a DECIMAL is either its digits or base64 bytes whose scale only a pull has
-   * seen.
+   * A FLOAT may arrive widened, as 3.140000104904175. No DOUBLE that people store looks like that.
    */
-  private static String bareDecimal(String name, String text, MySqlType source) {
-    boolean couldBeBytes = text.length() % 4 == 0 && BASE64.matcher(text).matches();
-    if (!couldBeBytes) {
+  private static boolean isFloat(DebeziumCell cell, String text) {
+    if (cell.hasSource()) {
+      return cell.source().is("float", "float4");
+    }
+    JsonNode value = cell.value();
+    boolean widened =
+        text.length() >= 15
+            && !value.isIntegralNumber()
+            && (double) (float) value.asDouble() == value.asDouble()
+            && value.decimalValue().stripTrailingZeros().precision() >= 15;
+    return (widened && !cell.is(ColumnType.Kind.DECIMAL))
+        || (!cell.isBare() && cell.schema().path("type").asString("").matches("float(32)?"));
+  }
+
+  private static String text(DebeziumCell cell) {
+    String text = cell.value().asString();
+    String logical = cell.logical();
+    SourceType source = cell.source();
+    if (logical.equals("Decimal")) {
+      return decimal(text, cell.parameter("scale", 0));
+    }
+    if (logical.equals("Bits") || source.is("bit")) {
+      byte[] littleEndian = Base64.getDecoder().decode(text);
+      BigInteger bits =
+          BitSet.valueOf(littleEndian).stream()
+              .boxed()
+              .reduce(BigInteger.ZERO, BigInteger::setBit, BigInteger::or);
+      int length = cell.parameter("length", source.size(0));
+      if (length == Integer.MAX_VALUE) {
+        throw unspellable(cell);
+      }
+      return cell.isMySql() ? bits.toString() : PostgresText.ofBits(bits, length);
+    }
+    // MariaDB's JSON is text, which it keeps as it was written.
+    if (cell.hasSource()
+        ? source.base().equals("json")
+        : logical.equals("Json") && cell.isMySql() && !cell.origin().mariaDb()) {
+      return MySqlText.ofJson(text);
+    }
+    if (logical.equals("Enum") || source.base().equals("enum")) {
+      return cell.isMySql() ? text.replace("\\,", ",") : text;
+    }
+    if (cell.is(ColumnType.Kind.BINARY)
+        && !cell.schema().path("type").asString("").equals("bytes")
+        && HEX.matcher(text).matches()) {
+      throw cell.refusal(
+          "has bytes that may be in hexadecimal or in base64",
+          "Leave binary.handling.mode at bytes. " + DebeziumCell.SEND_SCHEMAS);
+    }
+    return cell.isBare() && (cell.is(ColumnType.Kind.DECIMAL) || source.is("decimal", "numeric"))
+        ? bareDecimal(cell, text)
+        : text;
+  }
+
+  /** Without a schema, a DECIMAL is either its digits, or bytes in base64 with no scale. */
+  private static String bareDecimal(DebeziumCell cell, String text) {
+    if (text.length() % 4 != 0 || !BASE64.matcher(text).matches()) {
       return text;
     }
-    if (source.equals(UNKNOWN) || (source.size(1) == 0 && text.matches("\\d+"))) {
-      throw undecodable(
-          name,
-          "may be a DECIMAL as bytes, whose scale the message does not give",
+    if (cell.source().base().equals("bigint")) {
+      return decimal(text, 0);
+    }
+    int scale =
+        cell.hasSource() ? cell.source().size(1) : requireNonNull(cell.column().type()).scale();
+    if (scale == 0 && NUMBER.matcher(text).matches()) {
+      throw cell.refusal("may be a DECIMAL as digits or as bytes", DebeziumCell.SEND_SCHEMAS);
+    }
+    if (!cell.column().scaleHolds().test(cell.origin().event().millis())) {
+      throw cell.refusal(
+          "is a DECIMAL as bytes, and neither the message nor the source says for certain what its"
+              + " scale was",
           "Set decimal.handling.mode=string, or value.converter.schemas.enable=true");
     }
-    return decimal(text, source.size(1));
+    return decimal(text, scale);
   }
 
   private static String decimal(String base64, int scale) {
     return new BigDecimal(new BigInteger(Base64.getDecoder().decode(base64)), scale)
         .toPlainString();
-  }
-
-  private static Event.Undecodable undecodable(String name, String cause, String remedy) {
-    return new Event.Undecodable("the column " + Problem.quote(name) + " " + cause + ". " + remedy);
   }
 }

@@ -7,8 +7,8 @@ import tools.jackson.databind.JsonNode;
 /** One format of change events. Several threads may use a decoder at once. */
 interface Decoder {
 
-  /** The table that a message is about, as {@code database.table}; nothing if it is about none. */
-  Optional<String> table(JsonNode message);
+  /** The table that a message is about; nothing if it has no bearing on any table's rows. */
+  Optional<Subject> table(JsonNode message);
 
   /** The message's events. It throws {@link Event.Undecodable} where a value would be a guess. */
   List<Event> events(JsonNode message);

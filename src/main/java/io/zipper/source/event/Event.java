@@ -1,7 +1,9 @@
 package io.zipper.source.event;
 
+import io.zipper.problem.Problem;
+import io.zipper.source.event.order.EventStamp;
 import io.zipper.table.ColumnType;
-import java.time.Instant;
+import java.math.BigDecimal;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JsonToken;
@@ -9,29 +11,13 @@ import tools.jackson.core.JsonToken;
 /**
  * One row's change, whichever format it came in.
  *
- * @param position its place in the source's log, as text that sorts; empty if the format has none
- * @param row the row after the change, or before a delete
- * @param before the earlier values of the columns that an update changed, or may have
- * @param delivery what the sender stamped on the message, which a retry repeats
+ * @param row the row after the change. Of a delete's, only the key has values.
+ * @param oldKey the key columns before an update, as far as the message has them
  */
-record Event(
-    Kind kind,
-    Instant committed,
-    String position,
-    Map<String, Value> row,
-    Map<String, Value> before,
-    String delivery) {
+record Event(EventStamp stamp, Map<String, Value> row, Map<String, Value> oldKey) {
 
-  /** A number as text of that width, which sorts as the number does. */
-  static String sortable(long number, int width) {
-    String digits = Long.toString(number);
-    return "0".repeat(Math.max(0, width - digits.length())) + digits;
-  }
-
-  enum Kind {
-    INSERT,
-    UPDATE,
-    DELETE
+  boolean deletes() {
+    return stamp.kind() == EventStamp.Kind.DELETE;
   }
 
   /**
@@ -40,8 +26,19 @@ record Event(
    * @param type the type that the message states; without one, the JSON token stands in
    */
   record Value(@Nullable String text, @Nullable ColumnType type, JsonToken token) {
-    static Value of(@Nullable String text, ColumnType type) {
+    static final Value NULL = new Value(null, null, JsonToken.VALUE_NULL);
+
+    static Value of(@Nullable String text, @Nullable ColumnType type) {
       return new Value(text, type, JsonToken.VALUE_STRING);
+    }
+
+    /** A decimal whose type is too wide to store, so that its own digits must say what it needs. */
+    static Value ofDigits(BigDecimal number) {
+      BigDecimal needed = number.stripTrailingZeros();
+      return new Value(
+          needed.setScale(Math.max(1, needed.scale())).toPlainString(),
+          null,
+          JsonToken.VALUE_NUMBER_FLOAT);
     }
   }
 
@@ -53,10 +50,14 @@ record Event(
       super(causeAndRemedy);
     }
 
-    static Undecodable truncate() {
+    Undecodable(String column, String cause, String remedy) {
+      this("the column " + Problem.quote(column) + " " + cause + ". " + remedy);
+    }
+
+    static Undecodable removesRows() {
       return new Undecodable(
-          "the table was truncated, and the message does not say which keys went. Send the other"
-              + " lines, then run a full load for that date");
+          "it truncates or drops the table or a part of it, and does not say which keys went. Send"
+              + " the other lines, then run a full load for that date");
     }
   }
 }

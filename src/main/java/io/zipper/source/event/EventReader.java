@@ -3,7 +3,9 @@ package io.zipper.source.event;
 import io.zipper.problem.Code;
 import io.zipper.problem.Problem;
 import io.zipper.progress.Progress;
+import io.zipper.source.event.order.EventSpan;
 import io.zipper.source.file.Upload;
+import io.zipper.stage.RawColumn;
 import io.zipper.stage.RawRows;
 import io.zipper.table.DateRange;
 import io.zipper.table.Definition;
@@ -11,131 +13,166 @@ import io.zipper.table.Table;
 import io.zipper.workbench.Bench;
 import io.zipper.workbench.Scratch;
 import java.io.IOException;
-import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentSkipListSet;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Reads one source table's events out of a post, which has one JSON message on each line. */
 public final class EventReader {
-  public static final int MOST_POSITIONS = 100_000;
   private final Table table;
+
   private final Decoder decoder;
   private final Progress progress;
 
   /**
-   * The events' rows, and the dates that they span.
+   * The events' rows.
    *
-   * @param positions a hash of each event's key and log position, unless there are more events than
-   *     {@link #MOST_POSITIONS}
+   * @param dates those of the events' own times
+   * @param sourceTable the table that they are about, if they or the caller say
    */
-  @SuppressWarnings("ArrayRecordComponent") // Many posts may wait, and a set is six times the size.
   public record Read(
       Function<Bench, RawRows> rows,
       DateRange dates,
-      Sequences sequences,
+      EventSpan span,
       long count,
-      long[] positions) {}
+      @Nullable String sourceTable) {
+    private Read about(@Nullable String name) {
+      return new Read(rows, dates, span, count, name);
+    }
+  }
 
-  /** Canal's TIMESTAMP values are taken to be in the given zone. */
-  public EventReader(Table table, EventFormat format, ZoneId canalZone, Progress progress) {
+  /** The source is asked for its present columns at most once, and only if a value needs them. */
+  public EventReader(
+      Table table,
+      EventFormat format,
+      EventOptions options,
+      Supplier<List<RawColumn>> sourceColumns,
+      Progress progress) {
     this.table = table;
-    this.decoder = format == EventFormat.CANAL ? new Canal(table, canalZone) : new Debezium(table);
+
+    this.decoder =
+        format == EventFormat.CANAL
+            ? new Canal(table, options.zone(), progress)
+            : new Debezium(table, options, sourceColumns, progress);
     this.progress = progress;
   }
 
   /**
-   * Reads the events of one source table, or nothing if there are none.
-   *
-   * @param sourceTable its name, optionally after its database. By default it is the definition's,
-   *     or else the only one that the post has, or else this table's own name.
+   * Reads the events of one source table, or nothing if there are none. That is the one which the
+   * caller names; or else the one that the table was pulled from or has had events of; or the
+   * definition's; or the only one in the post; or the one with this table's own name.
    */
-  public Optional<Read> read(Upload upload, @Nullable String sourceTable, Scratch scratch) {
+  public Optional<Read> read(Upload upload, @Nullable String chosen, Scratch scratch) {
     Messages messages = new Messages(upload, decoder);
-    Optional<String> named =
-        Optional.ofNullable(sourceTable)
-            .or(
-                () ->
-                    Optional.ofNullable(table.definition().source()).map(Definition.Source::table));
+    Optional<String> known =
+        Optional.ofNullable(chosen).or(() -> Optional.ofNullable(table.batches().stream().table()));
+    Optional<String> defined =
+        Optional.ofNullable(table.definition().source()).map(Definition.Source::table);
     return upload.reading(
-        () ->
-            named.isPresent()
-                ? readOf(named.get(), messages, scratch)
-                : readUnnamed(messages, scratch));
+        () -> {
+          if (known.isPresent()) {
+            return readOf(known.get(), messages, scratch, new ConcurrentSkipListSet<>())
+                .map(events -> events.about(known.get()));
+          }
+          return defined.isPresent()
+              ? readOfOne(defined.get(), messages, scratch)
+              : readUnnamed(messages, scratch);
+        });
   }
 
   /** Most posts are about one table, and are parsed once. */
   private Optional<Read> readUnnamed(Messages messages, Scratch scratch) throws IOException {
     Set<String> names = new ConcurrentSkipListSet<>();
     try {
-      Optional<Read> all = read(messages, scratch, name -> note(name, names).size() < 2);
+      Optional<Read> all = read(messages, scratch, subject -> note(subject, names).size() < 2);
       if (names.size() < 2) {
-        return all;
+        return aboutTheOnly(names, all);
       }
     } catch (Problem e) {
       // The refused message may be another table's.
       messages.each(
-          (name, message) -> name,
-          name -> {
+          (subject, message) -> subject,
+          subject -> {
             progress.cancellation().check();
-            note(name, names);
+            note(subject, names);
           });
       if (names.size() < 2) {
         throw e;
       }
     }
-    if (!names.contains(table.name().value())) {
-      throw Code.BAD_EVENT.because(
-          "The messages are about several tables, %s, and the definition names no source table. Choose one with table=."
-              .formatted(Problem.quote(names)));
+    if (names.stream().noneMatch(name -> ("." + name).endsWith("." + table.name()))) {
+      throw severalTables(names);
     }
-    return readOf(table.name().value(), messages, scratch);
+    return readOfOne(table.name().value(), messages, scratch);
   }
 
-  private static Set<String> note(String databaseAndTable, Set<String> names) {
-    String name = databaseAndTable.substring(databaseAndTable.indexOf('.') + 1);
-    if (!name.isEmpty()) {
-      names.add(name.toLowerCase(Locale.ROOT));
+  /** Tables of that name in several databases are not the same table. */
+  private Optional<Read> readOfOne(String name, Messages messages, Scratch scratch)
+      throws IOException {
+    Set<String> names = new ConcurrentSkipListSet<>();
+    Optional<Read> events = readOf(name, messages, scratch, names);
+    if (names.size() > 1) {
+      throw severalTables(names);
+    }
+    return aboutTheOnly(names, events);
+  }
+
+  private static Optional<Read> aboutTheOnly(Set<String> names, Optional<Read> events) {
+    return events.map(read -> read.about(names.stream().findFirst().orElse(null)));
+  }
+
+  private static Set<String> note(Subject subject, Set<String> names) {
+    if (subject.isOneTable()) {
+      names.add(subject.toString());
     }
     return names;
   }
 
-  private Optional<Read> readOf(String sourceTable, Messages messages, Scratch scratch)
-      throws IOException {
-    String wanted = "." + sourceTable.toLowerCase(Locale.ROOT);
+  /** Adds to the names those of the tables whose events it takes. */
+  private Optional<Read> readOf(
+      String wanted, Messages messages, Scratch scratch, Set<String> names) throws IOException {
+    Map<Subject, Boolean> verdicts = new ConcurrentHashMap<>();
     LongAdder foreign = new LongAdder();
     Optional<Read> events =
         read(
             messages,
             scratch,
-            name -> {
-              boolean isWanted =
-                  name.endsWith(".") || ("." + name.toLowerCase(Locale.ROOT)).endsWith(wanted);
+            subject -> {
+              boolean isWanted = verdicts.computeIfAbsent(subject, any -> subject.matches(wanted));
               foreign.add(isWanted ? 0 : 1);
               return isWanted;
             });
+    verdicts.keySet().stream().filter(verdicts::get).forEach(subject -> note(subject, names));
     if (foreign.sum() > 0) {
       progress.warn(
-          "%d messages were skipped, because they are not about %s."
-              .formatted(foreign.sum(), Problem.quote(wanted.substring(1))));
+          "%d messages were skipped, because they are not about %s. To take another table's, name it with table=."
+              .formatted(foreign.sum(), Problem.quote(wanted)));
     }
     return events;
   }
 
-  private Optional<Read> read(Messages messages, Scratch scratch, Predicate<String> isWanted)
+  private static Problem severalTables(Set<String> names) {
+    return Code.BAD_EVENT.because(
+        "The messages are about several tables, %s, and nothing says which is this one's. Choose one with table=."
+            .formatted(Problem.quote(names)));
+  }
+
+  private Optional<Read> read(Messages messages, Scratch scratch, Predicate<Subject> isWanted)
       throws IOException {
     try (EventRows rows = new EventRows(table, scratch)) {
       messages.each(
-          (name, message) -> {
+          (subject, message) -> {
             List<EventRows.Entry> entries = new ArrayList<>(1);
-            if (isWanted.test(name)) {
+            if (isWanted.test(subject)) {
               decoder.events(message).forEach(event -> entries.addAll(rows.entries(event)));
             }
             return entries;

@@ -1,10 +1,10 @@
 package io.zipper.source.event;
 
-import static java.util.Objects.requireNonNull;
-
 import io.zipper.problem.Problem;
 import io.zipper.source.TextRows;
 import io.zipper.source.TypeGuess;
+import io.zipper.source.event.order.EventSpan;
+import io.zipper.source.event.order.EventStamp;
 import io.zipper.sql.Dialect;
 import io.zipper.sql.Field;
 import io.zipper.stage.RawRows;
@@ -27,10 +27,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.StringJoiner;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.UnaryOperator;
-import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
 /** Spools a table's events as raw rows, each with its date, its place in the order and its mark. */
@@ -47,12 +45,12 @@ final class EventRows implements Closeable {
   private final Table table;
   private final Definition definition;
   private final TextRows rows;
-  private final Repeats repeats = new Repeats();
+
   private final Map<Set<String>, Shape> shapes = new ConcurrentHashMap<>();
-  private final LongStream.Builder positions = LongStream.builder();
+
   private BusinessDate first = BusinessDate.OPEN;
   private BusinessDate last = BusinessDate.DAWN;
-  private @Nullable Sequences sequences;
+  private @Nullable EventSpan span;
   private boolean deletes;
 
   /**
@@ -65,11 +63,14 @@ final class EventRows implements Closeable {
   private record Shape(List<String> keyNames, Optional<Column> lacking, boolean keyOnly) {}
 
   /** When an event was committed, in each of the forms that its row has. */
-  private record Moment(
-      Instant instant, BusinessDate date, String dateText, String wallTime, String sortable) {}
+  private record Moment(long millis, BusinessDate date, String dateText, String wallTime) {}
 
   /** An event with all that can be worked out about it without knowing the others. */
-  record Entry(Event event, Moment moment, String key, String sequence, String digest) {}
+  record Entry(Event event, Moment moment, String sequence, String mark) {
+    private Entry(Event event, Moment moment) {
+      this(event, moment, event.stamp().sequence(), event.stamp().mark());
+    }
+  }
 
   // Neighbours mostly share their commit time, and spelling it is a tenth of an event's cost.
   private volatile @Nullable Moment latest;
@@ -82,55 +83,40 @@ final class EventRows implements Closeable {
 
   /** The event's entry, after the delete of its old key if it changed that. Any thread may ask. */
   List<Entry> entries(Event event) {
-    Moment moment = momentOf(event.committed());
+    Moment moment = momentOf(event.stamp().millis());
     Shape shape = shapes.computeIfAbsent(event.row().keySet(), this::shapeOf);
     // A delete needs only its key. With some columns but not all, it may be another table's.
-    if (!(event.kind() == Event.Kind.DELETE && shape.keyOnly())
+    if (!(event.deletes() && shape.keyOnly())
         && shape.lacking().filter(column -> isRequired(column, moment.date())).isPresent()) {
       throw new Event.Undecodable(
-          "the row has no column %s. If it is another table's, name the right one with table=. If not, set binlog_row_image=FULL on the source, or list the column under 'retired' or 'renamed'"
+          "the row has no column %s. If it is another table's, name the right one with table=. If not, have the source log whole rows (binlog_row_image=FULL on MySQL), or list the column under 'retired' or 'renamed'"
               .formatted(Problem.quote(shape.lacking().get().name())));
     }
-    Entry entry = entry(event, moment, shape);
+    if (event.oldKey().isEmpty()) {
+      return List.of(new Entry(event, moment));
+    }
     Map<String, Event.Value> oldKey = new LinkedHashMap<>();
     shape
         .keyNames()
         .forEach(
-            name -> oldKey.put(name, event.before().getOrDefault(name, event.row().get(name))));
-    if (keyText(shape, oldKey).equals(entry.key())) {
-      return List.of(entry);
-    }
-    Event delete =
-        new Event(
-            Event.Kind.DELETE,
-            event.committed(),
-            event.position(),
-            oldKey,
-            Map.of(),
-            event.delivery());
-    return List.of(entry(delete, moment, shape), entry);
+            name -> oldKey.put(name, event.oldKey().getOrDefault(name, event.row().get(name))));
+    return List.of(
+        new Entry(new Event(event.stamp().as(EventStamp.Kind.DELETE), oldKey, Map.of()), moment),
+        new Entry(
+            new Event(event.stamp().as(EventStamp.Kind.INSERT), event.row(), Map.of()), moment));
   }
 
-  private static Entry entry(Event event, Moment moment, Shape shape) {
-    return new Entry(
-        event,
-        moment,
-        keyText(shape, event.row()),
-        moment.sortable() + event.position(),
-        Repeats.digest(event));
-  }
-
-  private Moment momentOf(Instant committed) {
+  private Moment momentOf(long millis) {
     Moment moment = latest;
-    if (moment == null || !moment.instant().equals(committed)) {
-      BusinessDate date = definition.timeline().dateOf(committed);
+    if (moment == null || moment.millis() != millis) {
+      Instant time = Instant.ofEpochMilli(millis);
+      BusinessDate date = definition.timeline().dateOf(time);
       moment =
           new Moment(
-              committed,
+              millis,
               date,
               Dialect.WALL_TIME.format(date.stored()),
-              Dialect.WALL_TIME.format(committed.atZone(definition.zone())),
-              Event.sortable(committed.toEpochMilli(), 15));
+              Dialect.WALL_TIME.format(time.atZone(definition.zone())));
       latest = moment;
     }
     return moment;
@@ -138,8 +124,9 @@ final class EventRows implements Closeable {
 
   /** On the date that a column joins, events from before the source gained it still lack it. */
   private boolean isRequired(Column column, BusinessDate date) {
-    boolean wasAlwaysThere = column.joined().equals(table.keys().get(0).joined());
-    return wasAlwaysThere ? !date.isBefore(column.joined()) : date.isAfter(column.joined());
+    return table.gainedLater(column)
+        ? date.isAfter(column.joined())
+        : !date.isBefore(column.joined());
   }
 
   private Shape shapeOf(Set<String> names) {
@@ -168,30 +155,14 @@ final class EventRows implements Closeable {
         names.size() == keyNames.size());
   }
 
-  private static String keyText(Shape shape, Map<String, Event.Value> row) {
-    StringJoiner text = new StringJoiner("\0");
-    shape
-        .keyNames()
-        .forEach(name -> text.add(String.valueOf(requireNonNull(row.get(name)).text())));
-    return text.toString();
-  }
-
-  /** Adds the entry's row, unless it is a copy of an earlier one. */
   void write(Entry entry) throws IOException {
     Event event = entry.event();
     Moment moment = entry.moment();
     first = first.min(moment.date());
     last = last.max(moment.date());
-    Optional<String> mark = repeats.mark(entry.key(), entry.sequence(), event, entry.digest());
-    if (mark.isEmpty()) {
-      return;
-    }
-    Sequences own = new Sequences(entry.sequence(), entry.sequence());
-    sequences = sequences == null ? own : sequences.and(own);
-    deletes |= event.kind() == Event.Kind.DELETE;
-    if (count() < EventReader.MOST_POSITIONS) {
-      positions.add(((long) entry.key().hashCode() << 32) + entry.sequence().hashCode());
-    }
+    EventSpan own = EventSpan.of(event.stamp(), entry.sequence());
+    span = span == null ? own : span.then(own);
+    deletes |= event.deletes();
     event
         .row()
         .forEach(
@@ -206,11 +177,11 @@ final class EventRows implements Closeable {
 
     rows.endRow(
         moment.dateText(),
-        (event.kind() == Event.Kind.DELETE ? Op.DELETE : Op.PUT).toString(),
+        (event.deletes() ? Op.DELETE : Op.PUT).toString(),
         moment.wallTime(),
         entry.sequence(),
         Long.toString(rows.rows()),
-        mark.get());
+        entry.mark());
   }
 
   long count() {
@@ -219,15 +190,15 @@ final class EventRows implements Closeable {
 
   /** Ends the rows, if there are any. */
   Optional<EventReader.Read> finish() throws IOException {
-    return sequences == null
+    return span == null
         ? Optional.empty()
         : Optional.of(
             new EventReader.Read(
                 rows.finish().andThen(leading(definition.grain().type(), deletes)),
                 new DateRange(first, last),
-                sequences,
+                span,
                 count(),
-                positions.build().toArray()));
+                null));
   }
 
   // Static, so that a waiting post does not keep all that decoding it took.

@@ -51,9 +51,9 @@ final class Messages {
   /**
    * Reads every message that is about a table.
    *
-   * @param reading takes the table, as {@code database.table}, and the message, on any thread
+   * @param reading takes the table and the message, on any thread
    */
-  <T> void each(BiFunction<String, JsonNode, T> reading, Handler<T> handler) throws IOException {
+  <T> void each(BiFunction<Subject, JsonNode, T> reading, Handler<T> handler) throws IOException {
     try (BufferedReader text = upload.text()) {
       Queue<Chunk<T>> ahead = new ArrayDeque<>();
       long chars = 0;
@@ -75,7 +75,7 @@ final class Messages {
     }
   }
 
-  private <T> Chunk<T> chunk(BufferedReader text, BiFunction<String, JsonNode, T> reading)
+  private <T> Chunk<T> chunk(BufferedReader text, BiFunction<Subject, JsonNode, T> reading)
       throws IOException {
     List<String> lines = new ArrayList<>();
     int chars = 0;
@@ -93,10 +93,10 @@ final class Messages {
             () -> lines.stream().map(json -> read(json, reading)).toList(), CORES));
   }
 
-  private <T> Line<T> read(String json, BiFunction<String, JsonNode, T> reading) {
+  private <T> Line<T> read(String json, BiFunction<Subject, JsonNode, T> reading) {
     try {
       JsonNode message = JsonFile.MAPPER.readTree(json);
-      Optional<String> table =
+      Optional<Subject> table =
           message.isNull() || message.isMissingNode() ? Optional.empty() : decoder.table(message);
       return new Line<>(table.map(name -> reading.apply(name, message)).orElse(null), null);
     } catch (RuntimeException e) {

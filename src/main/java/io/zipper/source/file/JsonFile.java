@@ -12,6 +12,7 @@ import io.zipper.stage.RawRows;
 import io.zipper.workbench.Bench;
 import java.io.IOException;
 import java.util.List;
+import java.util.Set;
 import tools.jackson.core.JsonParser;
 import tools.jackson.core.JsonToken;
 import tools.jackson.core.StreamReadConstraints;
@@ -40,14 +41,15 @@ public final class JsonFile {
 
   private JsonFile() {}
 
-  static RawRows read(Upload upload, Bench bench, Progress progress) throws IOException {
+  static RawRows read(Upload upload, Bench bench, Set<String> nullText, Progress progress)
+      throws IOException {
     try (JsonParser json = MAPPER.createParser(upload.text());
         TextRows rows = new TextRows(bench::newFile, List.of())) {
       boolean inArray = json.nextToken() == JsonToken.START_ARRAY;
       for (JsonToken token = inArray ? json.nextToken() : json.currentToken();
           token != null && token != JsonToken.END_ARRAY;
           token = json.nextToken()) {
-        readRow(json, rows);
+        readRow(json, rows, nullText);
         progress.rowsRead(rows.rows());
       }
       if (json.nextToken() != null) {
@@ -70,7 +72,8 @@ public final class JsonFile {
     }
   }
 
-  private static void readRow(JsonParser json, TextRows rows) throws IOException {
+  private static void readRow(JsonParser json, TextRows rows, Set<String> nullText)
+      throws IOException {
     if (json.currentToken() != JsonToken.START_OBJECT) {
       throw refusal(json, "a row is not an object");
     }
@@ -79,6 +82,8 @@ public final class JsonFile {
       String text =
           switch (kind) {
             case VALUE_NULL -> null;
+            // Here, so that such a text does not make its whole column text.
+            case VALUE_STRING -> nullText.contains(json.getString()) ? null : json.getString();
             case VALUE_NUMBER_FLOAT -> TypeGuess.plain(json.getString());
             case START_OBJECT, START_ARRAY -> json.readValueAsTree().toString();
             default -> json.getString();

@@ -1,5 +1,7 @@
 package io.zipper.source.file;
 
+import static io.zipper.sql.Sql.commas;
+
 import io.zipper.problem.Code;
 import io.zipper.progress.Progress;
 import io.zipper.stage.RawRows;
@@ -12,6 +14,7 @@ import java.io.UncheckedIOException;
 import java.nio.charset.CharacterCodingException;
 import java.nio.charset.Charset;
 import java.nio.file.Path;
+import java.util.Set;
 import org.apache.commons.io.ByteOrderMark;
 import org.apache.commons.io.input.BOMInputStream;
 import tools.jackson.core.JacksonException;
@@ -25,14 +28,27 @@ public record Upload(Path file, FileFormat format, Charset charset, boolean hasH
 
   /** The file's rows on the workbench. A header is known by the definition's key columns. */
   public RawRows read(Bench bench, Definition definition, Progress progress) {
-    return reading(
-        () ->
-            switch (format) {
-              case CSV, TSV -> new DelimitedFile(this, bench, definition, progress).read();
-              case JSON, NDJSON -> JsonFile.read(this, bench, progress);
-              case PARQUET -> ParquetFile.read(file, bench, definition.zone());
-              case XLSX -> XlsxFile.read(file, bench, definition, progress);
-            });
+    RawRows rows =
+        reading(
+            () ->
+                switch (format) {
+                  case CSV, TSV -> new DelimitedFile(this, bench, definition, progress).read();
+                  case JSON, NDJSON ->
+                      JsonFile.read(this, bench, Set.copyOf(definition.nullText()), progress);
+                  case PARQUET -> ParquetFile.read(file, bench, definition.zone());
+                  case XLSX -> XlsxFile.read(file, bench, definition, progress);
+                });
+    if (definition.nullText().isEmpty()) {
+      return rows;
+    }
+    String texts = commas(definition.nullText(), bench.dialect()::string);
+    return rows.withEach(
+        column ->
+            column.isText()
+                ? column.readAs(
+                    "CASE WHEN %s NOT IN (%s) THEN %s END"
+                        .formatted(column.expression(), texts, column.expression()))
+                : column);
   }
 
   /** The file as text. A byte-order mark names its own encoding. Bytes that do not decode fail. */

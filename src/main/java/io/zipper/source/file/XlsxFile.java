@@ -64,7 +64,7 @@ final class XlsxFile {
             XMLReader xml = XMLHelper.newXMLReader();
             xml.setContentHandler(
                 new XSSFSheetXMLHandler(
-                    parts.getStylesTable(), strings, new Rows(grid), cellText, false));
+                    parts.getStylesTable(), strings, new Rows(grid, cellText), cellText, false));
             xml.parse(new InputSource(sheet));
             tables.put(sheets.getSheetName(), grid.finish());
           } catch (Problem e) {
@@ -126,6 +126,7 @@ final class XlsxFile {
   /** Spells a number by its value and not by its display, which may round it. Dates become ISO. */
   private static final class CellText extends DataFormatter {
     private final boolean startsIn1904;
+    private boolean spelledNumber;
 
     CellText(boolean startsIn1904) {
       super(Locale.ROOT);
@@ -144,6 +145,7 @@ final class XlsxFile {
             ? time.toLocalDate().toString()
             : DateTimeFormatter.ISO_LOCAL_DATE_TIME.format(time).replace('T', ' ');
       }
+      spelledNumber = true;
       // Excel's own spelling keeps 15 digits, and other writers store whole numbers of 16.
       if (Math.abs(value) >= 1e15 && value == Math.rint(value) && Math.abs(value) <= 0x1p53) {
         return Long.toString((long) value);
@@ -160,7 +162,10 @@ final class XlsxFile {
     private final Grid grid;
     private final List<String> cells = new ArrayList<>();
 
-    Rows(Grid grid) {
+    private final CellText cellText;
+
+    Rows(Grid grid, CellText cellText) {
+      this.cellText = cellText;
       this.grid = grid;
     }
 
@@ -176,7 +181,9 @@ final class XlsxFile {
       while (cells.size() < column) {
         cells.add("");
       }
-      cells.add(text == null ? "" : text.replaceFirst("^ERROR:#", "#"));
+      String cell = text == null ? "" : text.replaceFirst("^ERROR:#", "#");
+      cells.add(cellText.spelledNumber ? grid.asWritten(cells.size(), cell) : cell);
+      cellText.spelledNumber = false;
     }
 
     @Override

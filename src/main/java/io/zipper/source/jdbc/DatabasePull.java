@@ -17,22 +17,22 @@ import io.zipper.workbench.Bench;
 import io.zipper.workbench.Spool;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.time.LocalDateTime;
 import java.time.ZoneOffset;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** One pull: streams a consistent view of a database into the workbench. */
-final class DatabasePull {
+final class DatabasePull implements SourceView {
   private static final Pattern UNPARSED_CELL =
       Pattern.compile(
           "CSV Error on Line: (\\d+).*converting column \"f(\\d+)\".*?\"(.*?)\"", Pattern.DOTALL);
@@ -43,39 +43,92 @@ final class DatabasePull {
   private final Progress progress;
   private final Timeline timeline;
   private final ZoneOffset offset;
-  private final List<Vendor.Transfer> transfers = new ArrayList<>();
+  private final Statement statement;
+  private final SourceTable table;
+  private final Selection selection;
 
-  DatabasePull(Pull pull, Vendor vendor, Bench bench, Progress progress) {
+  /** The source refused or failed a statement. */
+  static final class Failure extends RuntimeException {
+    private static final long serialVersionUID = 1L;
+
+    private final SQLException reason;
+
+    Failure(SQLException reason) {
+      this.reason = reason;
+    }
+
+    SQLException reason() {
+      return reason;
+    }
+  }
+
+  DatabasePull(Statement statement, Pull pull, Vendor vendor, Bench bench, Progress progress)
+      throws SQLException {
     this.pull = pull;
     this.vendor = vendor;
     this.bench = bench;
     this.progress = progress;
     this.timeline = pull.definition().timeline();
     this.offset = timeline.start(pull.dates().to()).getOffset();
+    this.statement = statement;
+    this.table = SourceTable.open(statement, vendor, pull, offset);
+    this.selection = new Selection(pull, vendor::quote, this::inSession);
   }
 
-  Pulled read(Connection connection) throws SQLException {
-    vendor.begin(connection, offset);
-    Selection selection = new Selection(pull, vendor::quote, this::inSession);
-    // Closed with the connection: closing it first would read a cancelled result to its end.
-    Statement statement = connection.createStatement();
-    statement.setEscapeProcessing(false);
-    try (ResultSet none = statement.executeQuery(selection.probe())) {
-      for (int i = 1; i <= none.getMetaData().getColumnCount(); i++) {
-        transfers.add(vendor.transfer(none.getMetaData(), i, "f" + (i - 1)));
-      }
+  @Override
+  public List<RawColumn> columns() {
+    return table.columns().stream().filter(column -> pull.needs(column.name())).toList();
+  }
+
+  @Override
+  public Optional<String> tableName() {
+    return table.name();
+  }
+
+  @Override
+  public Pulled rows(Pull.@Nullable Window window) {
+    return read(pull::needs, date -> selection.filter(table.columns(), date, window));
+  }
+
+  @Override
+  public RawRows keys() {
+    return read(pull::showsPresence, date -> "").rows();
+  }
+
+  @Override
+  public Optional<RawRows> rowsOf(List<List<@Nullable String>> keys) {
+    return selection
+        .filter(table.columns(), keys, vendor::literal)
+        .map(filter -> read(pull::needs, date -> filter).rows());
+  }
+
+  @Override
+  public long countSince(LocalDateTime wall) {
+    Optional<String> query = selection.countSince(table.columns(), wall);
+    if (query.isEmpty()) {
+      return 0;
     }
-    List<RawColumn> columns = transfers.stream().map(Vendor.Transfer::column).toList();
+    try (ResultSet count = statement.executeQuery(query.get())) {
+      return count.next() ? count.getLong(1) : 0;
+    } catch (SQLException e) {
+      throw new Failure(e);
+    }
+  }
+
+  private Pulled read(Predicate<String> columns, Function<BusinessDate, String> filter) {
     List<Vendor.Transfer> needed =
-        transfers.stream().filter(transfer -> pull.needs(transfer.column().name())).toList();
-    String selectList = commas(needed, transfer -> vendor.quote(transfer.column().name()));
+        table.transfers().stream()
+            .filter(transfer -> columns.test(transfer.column().name()))
+            .toList();
+    String selectList = commas(needed, transfer -> vendor.select(transfer.column()));
     List<BusinessDate> dates = pull.readDates();
     Optional<BusinessDate> emptyDate = Optional.empty();
-    statement.setFetchSize(vendor.fetchSize());
     try (Spool spool = new Spool(bench.newFile("csv"))) {
+      statement.setFetchSize(vendor.fetchSize());
       for (BusinessDate date : dates) {
         long before = spool.rows();
-        ResultSet result = statement.executeQuery(selection.query(selectList, columns, date));
+        ResultSet result =
+            statement.executeQuery(selection.query(selectList, date) + filter.apply(date));
         copy(
             vendor.cursor(result),
             needed,
@@ -89,6 +142,8 @@ final class DatabasePull {
       return new Pulled(rawRows(spool, needed, dates.size() > 1), emptyDate);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
+    } catch (SQLException e) {
+      throw new Failure(e);
     }
   }
 
@@ -113,12 +168,19 @@ final class DatabasePull {
       throws IOException {
     List<Field> fields =
         needed.stream()
-            .map(transfer -> new Field("f" + transfers.indexOf(transfer), transfer.spooled()))
+            .map(
+                transfer ->
+                    new Field("f" + table.transfers().indexOf(transfer), transfer.spooled()))
             .toList();
     String relation =
         spool.finish(
             dated ? Field.concat(fields, new Field("read_for", ColumnType.TIMESTAMP)) : fields);
-    return new RawRows(bench, relation, needed.stream().map(this::inTableZone).toList())
+    return new RawRows(
+            bench,
+            relation,
+            needed.stream()
+                .map(transfer -> WideDecimals.sized(inTableZone(transfer), bench, relation))
+                .toList())
         .giving(
             dated
                 ? Map.of("dt", bench.dialect().cast("read_for", timeline.grain().type()))
@@ -134,15 +196,15 @@ final class DatabasePull {
         || timeline.zone().getRules().isFixedOffset()) {
       return column;
     }
-    String wall =
-        bench.dialect().toWall(bench.dialect().toUtc(column.expression(), offset), timeline.zone());
-    return new RawColumn(
-        column.name(), wall, column.type(), column.offered(), column.needed(), column.sourceType());
+    return column.readAs(
+        bench
+            .dialect()
+            .toWall(bench.dialect().toUtc(column.expression(), offset), timeline.zone()));
   }
 
   private LocalDateTime inSession(RawColumn column, LocalDateTime wall) {
     boolean isInstant =
-        transfers.stream()
+        table.transfers().stream()
             .anyMatch(transfer -> transfer.isInstant() && transfer.column().equals(column));
     return isInstant
         ? wall.atZone(timeline.zone()).withZoneSameInstant(offset).toLocalDateTime()
@@ -155,7 +217,7 @@ final class DatabasePull {
     if (!cell.find()) {
       throw failure;
     }
-    Vendor.Transfer transfer = transfers.get(Integer.parseInt(cell.group(2)));
+    Vendor.Transfer transfer = table.transfers().get(Integer.parseInt(cell.group(2)));
     throw Code.BAD_VALUE.because(
         "Data row %s, column %s: %s does not fit the type %s. Correct it in the source, or pull a query that casts the column to text."
             .formatted(

@@ -8,9 +8,10 @@ import com.mysql.cj.jdbc.exceptions.SQLExceptionsMapping;
 import com.mysql.cj.jdbc.result.ResultSetInternalMethods;
 import com.mysql.cj.protocol.ResultsetRows;
 import com.mysql.cj.result.Row;
-import io.zipper.source.MySqlType;
+import io.zipper.source.Floats;
+import io.zipper.source.SourceType;
 import io.zipper.stage.RawColumn;
-import io.zipper.table.ColumnType;
+import io.zipper.table.SourceColumn;
 import java.math.BigInteger;
 import java.sql.Connection;
 import java.sql.ResultSet;
@@ -18,7 +19,10 @@ import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.time.ZoneOffset;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -53,7 +57,8 @@ final class MySql implements Vendor {
   }
 
   @Override
-  public void begin(Connection connection, ZoneOffset offset) throws SQLException {
+  public void begin(Connection connection, ZoneOffset offset, boolean everyRow)
+      throws SQLException {
     try (Statement statement = connection.createStatement()) {
       // An offset and not a name, since most servers have no zone tables loaded.
       statement.execute("SET time_zone = '" + offset.getId().replace("Z", "+00:00") + "'");
@@ -65,6 +70,50 @@ final class MySql implements Vendor {
   @Override
   public String quote(String name) {
     return "`" + name.replace("`", "``") + "`";
+  }
+
+  @Override
+  public String bytes(String hex) {
+    return "x'" + hex + "'";
+  }
+
+  @Override
+  public Catalog catalog(Statement statement, String quotedTable) throws SQLException {
+    Map<String, SourceColumn> columns = new HashMap<>();
+    List<String> invisible = new ArrayList<>();
+    try (ResultSet column = statement.executeQuery("SHOW COLUMNS FROM " + quotedTable)) {
+      while (column.next()) {
+        String name = column.getString("Field");
+        String extra = String.valueOf(column.getString("Extra"));
+        String literal = column.getString("Default");
+        boolean computed =
+            extra.contains("DEFAULT_GENERATED")
+                || (literal != null && literal.matches("(?i)current_timestamp.*|\\w+\\(.*\\)"));
+        columns.put(
+            name,
+            new SourceColumn(
+                "",
+                column.getString("Null").equals("YES"),
+                computed ? SourceColumn.COMPUTED : literal,
+                null));
+        if (extra.contains("INVISIBLE")) {
+          invisible.add(name);
+        }
+      }
+    }
+    String name = quotedTable.replace("`", "");
+    return new Catalog(
+        name.contains(".") ? name : statement.getConnection().getCatalog() + "." + name,
+        columns,
+        invisible);
+  }
+
+  /** The server prints a FLOAT with six digits, and a double with all. */
+  @Override
+  public String select(RawColumn column) {
+    boolean isFloat =
+        column.source() != null && SourceType.parse(column.source().type()).is("float");
+    return quote(column.name()) + (isFloat ? " * 1e0" : "");
   }
 
   @Override
@@ -102,29 +151,21 @@ final class MySql implements Vendor {
   @Override
   public Transfer transfer(ResultSetMetaData result, int index, String field) throws SQLException {
     String name = result.getColumnLabel(index);
-    MySqlType type = MySqlType.parse(declaration(result, index));
-    String declared = type.declaration();
-    ColumnType stored = type.columnType();
+    SourceType type = SourceType.parse(declaration(result, index));
     return switch (type.base()) {
-      case "null" -> Vendor.checked(name, field, null, null);
+      case "null" -> Vendor.checked(name, field, type);
       case "bit" ->
           Vendor.direct(
-              name,
-              field,
-              stored,
-              bits -> new BigInteger(1, bits).toString().getBytes(UTF_8),
-              declared);
+              name, field, type, bits -> new BigInteger(1, bits).toString().getBytes(UTF_8));
+      case "float" ->
+          Vendor.direct(
+              name, field, type, text -> Floats.ofFloat(new String(text, UTF_8)).getBytes(UTF_8));
       case "date", "datetime", "timestamp" ->
-          new Transfer(
-              new RawColumn(name, field, stored, stored, stored, declared),
-              stored,
-              MySql::unlessZeroDate,
-              type.base().equals("timestamp"));
-      case "decimal" ->
-          type.size(0) > ColumnType.MAX_PRECISION
-              ? Vendor.checked(name, field, stored, declared)
-              : Vendor.direct(name, field, stored, Cell.AS_IS, declared);
-      default -> Vendor.direct(name, field, stored, Cell.AS_IS, declared);
+          Vendor.direct(name, field, type, MySql::unlessZeroDate).asInstant(type.is("timestamp"));
+      default ->
+          type.isWideDecimal()
+              ? Vendor.checked(name, field, type)
+              : Vendor.direct(name, field, type, Cell.AS_IS);
     };
   }
 

@@ -1,22 +1,28 @@
 package io.zipper.source.jdbc;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.zipper.problem.Code;
-import io.zipper.source.TypeNames;
-import io.zipper.table.ColumnType;
+import io.zipper.source.SourceType;
+import io.zipper.table.SourceColumn;
 import java.sql.Connection;
+import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.time.ZoneOffset;
+import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
-import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** PostgreSQL. As with MySQL, values stay the text that the server sent. */
 final class Postgres implements Vendor {
-  /** What a NUMERIC without a precision is stored as. Each value is checked against it. */
-  private static final ColumnType ANY_NUMERIC = ColumnType.decimal(ColumnType.MAX_PRECISION, 18);
+  private static final Pattern LITERAL =
+      Pattern.compile("'((?:[^']|'')*+)'::.*|(-?[\\d.]+|true|false)", Pattern.DOTALL);
 
   private static final long MOST_ROWS = 2_000;
   private static final long FETCH_BYTES = 16 << 20;
@@ -32,14 +38,77 @@ final class Postgres implements Vendor {
   }
 
   @Override
-  public void begin(Connection connection, ZoneOffset offset) throws SQLException {
+  public void begin(Connection connection, ZoneOffset offset, boolean everyRow)
+      throws SQLException {
     connection.setAutoCommit(false);
     connection.setReadOnly(true);
     connection.setTransactionIsolation(Connection.TRANSACTION_REPEATABLE_READ);
     try (Statement statement = connection.createStatement()) {
       statement.execute(
           "SET TIME ZONE INTERVAL '" + offset.getId().replace("Z", "+00:00") + "' HOUR TO MINUTE");
+      if (everyRow) {
+        statement.execute("SET row_security = off");
+      }
     }
+  }
+
+  /**
+   * A table that was truncated or swapped after the view began looks empty in it. Once touched, a
+   * table is locked against that, so it is enough to see that each still has the file that the view
+   * knows. Unlike LOCK TABLE, this also serves queries, views and column grants.
+   */
+  @Override
+  public boolean isViewWhole(Statement statement) throws SQLException {
+    try (ResultSet rewritten =
+        statement.executeQuery(
+            """
+            SELECT 1 FROM pg_locks l LEFT JOIN pg_class c ON c.oid = l.relation
+            WHERE l.pid = pg_backend_pid() AND l.locktype = 'relation'
+              AND (c.oid IS NULL OR (c.relfilenode <> 0 AND c.relfilenode <> pg_relation_filenode(c.oid)))\
+            """)) {
+      return !rewritten.next();
+    }
+  }
+
+  @Override
+  public Catalog catalog(Statement statement, String quotedTable) throws SQLException {
+    String query =
+        """
+        SELECT n.nspname || '.' || c.relname, a.attname, NOT a.attnotnull, pg_get_expr(d.adbin, d.adrelid)
+        FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
+          JOIN pg_attribute a ON a.attrelid = c.oid AND a.attnum > 0 AND NOT a.attisdropped
+          LEFT JOIN pg_attrdef d ON d.adrelid = c.oid AND d.adnum = a.attnum
+        WHERE c.oid = CAST(? AS regclass)\
+        """;
+    String name = "";
+    Map<String, SourceColumn> columns = new HashMap<>();
+    try (PreparedStatement prepared = statement.getConnection().prepareStatement(query)) {
+      prepared.setString(1, quotedTable);
+      try (ResultSet column = prepared.executeQuery()) {
+        while (column.next()) {
+          name = column.getString(1);
+          columns.put(
+              column.getString(2),
+              new SourceColumn("", column.getBoolean(3), defaultOf(column.getString(4)), null));
+        }
+      }
+    }
+    return new Catalog(name, columns, List.of());
+  }
+
+  private static @Nullable String defaultOf(@Nullable String expression) {
+    if (expression == null || expression.startsWith("NULL")) {
+      return null;
+    }
+    Matcher literal = LITERAL.matcher(expression);
+    return literal.matches()
+        ? requireNonNullElse(literal.group(1), literal.group(2)).replace("''", "'")
+        : SourceColumn.COMPUTED;
+  }
+
+  @Override
+  public String bytes(String hex) {
+    return "decode('" + hex + "', 'hex')";
   }
 
   /** The driver runs whatever follows a semicolon, which could end the read-only transaction. */
@@ -95,19 +164,14 @@ final class Postgres implements Vendor {
   public Transfer transfer(ResultSetMetaData result, int index, String field) throws SQLException {
     String name = result.getColumnLabel(index);
     String typeName = result.getColumnTypeName(index);
-    Optional<ColumnType> type =
-        TypeNames.find(typeName, result.getPrecision(index), result.getScale(index));
+    SourceType type =
+        SourceType.ofPostgres(typeName, result.getPrecision(index), result.getScale(index));
     return switch (typeName) {
-      case "float4" -> Vendor.direct(name, field, ColumnType.DOUBLE, Cell.AS_IS, null);
-      case "numeric" -> Vendor.checked(name, field, type.orElse(ANY_NUMERIC), null);
-      // These may hold infinity or a year BC, so each value is checked.
-      case "date", "timestamp" -> Vendor.checked(name, field, type.orElseThrow(), null);
+      // These may hold NaN, infinity or a year BC, so each value is checked.
+      case "numeric", "date", "timestamp" -> Vendor.checked(name, field, type);
       // Its text carries an offset, by which the check moves it to the table's zone.
-      case "timestamptz" -> {
-        Transfer text = Vendor.checked(name, field, ColumnType.TIMESTAMP, null);
-        yield new Transfer(text.column(), text.spooled(), text.cell(), true);
-      }
-      default -> Vendor.direct(name, field, type.orElse(ColumnType.STRING), Cell.AS_IS, null);
+      case "timestamptz" -> Vendor.checked(name, field, type).asInstant(true);
+      default -> Vendor.direct(name, field, type, Cell.AS_IS);
     };
   }
 }

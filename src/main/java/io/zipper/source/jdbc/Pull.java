@@ -6,27 +6,24 @@ import io.zipper.table.BusinessDate;
 import io.zipper.table.DateRange;
 import io.zipper.table.Definition;
 import java.time.LocalDateTime;
-import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /**
  * What to read from a table's source.
  *
  * @param dates a dated source is read for each; {@code :date} in a live query is the last
- * @param changes limits a live source to the rows changed in a window; none reads them all
  */
-public record Pull(Definition definition, DateRange dates, @Nullable Window changes) {
+public record Pull(Definition definition, DateRange dates) {
 
   /**
    * Change times from one wall time up to another.
    *
    * @param undated rows with no change time are read too
    */
-  public record Window(Optional<LocalDateTime> from, LocalDateTime until, boolean undated) {}
+  public record Window(
+      Optional<LocalDateTime> from, Optional<LocalDateTime> until, boolean undated) {}
 
   Definition.Source source() {
     return requireNonNull(definition.source());
@@ -39,17 +36,17 @@ public record Pull(Definition definition, DateRange dates, @Nullable Window chan
 
   /** Whether the pull has any use for the column. An excluded one need not leave the source. */
   boolean needs(String column) {
-    Definition.DeletedWhen mark = definition.deletedWhen();
-    List<String> used = new ArrayList<>(definition.changedAt());
-    Stream.of(definition.sequence(), mark == null ? null : mark.column())
-        .filter(Objects::nonNull)
-        .forEach(used::add);
-    if (definition.lists(used, column) || definition.lists(definition.key(), column)) {
-      return true;
-    }
     // Stored, the partition column would make every row differ from the date before.
     boolean isPartition =
         definition.lists(Stream.ofNullable(source().partition()).toList(), column);
-    return !definition.lists(definition.exclude(), column) && !isPartition;
+    return definition.lists(definition.controlColumns(), column)
+        || !(isPartition || definition.ignores(column));
+  }
+
+  /** Whether the column helps to tell which keys the source has. */
+  boolean showsPresence(String column) {
+    Definition.DeletedWhen mark = definition.deletedWhen();
+    return definition.lists(definition.key(), column)
+        || (mark != null && definition.lists(List.of(mark.column()), column));
   }
 }

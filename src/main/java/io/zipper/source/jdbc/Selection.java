@@ -1,11 +1,13 @@
 package io.zipper.source.jdbc;
 
+import static io.zipper.sql.Sql.commas;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
 import io.zipper.problem.Code;
 import io.zipper.problem.Problem;
+import io.zipper.source.SourceType;
 import io.zipper.stage.RawColumn;
 import io.zipper.table.BusinessDate;
 import io.zipper.table.ColumnType;
@@ -15,12 +17,15 @@ import java.time.format.DateTimeFormatter;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
+import java.util.function.BiFunction;
 import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
- * The queries of one pull. Every value in them is a date that Zipper spelled, so they are plain
+ * The queries of one pull. Every value in them is a literal that Zipper spelled, so they are plain
  * text.
  */
 final class Selection {
@@ -53,28 +58,81 @@ final class Selection {
     this.timeLiteral = timeLiteral;
   }
 
-  /** A query with all the source's columns and no rows. */
-  String probe() {
-    return "SELECT * FROM " + from(pull.dates().to()) + " LIMIT 0";
+  /** A query with no rows, and with all the source's columns: those that show, and these. */
+  String probe(List<String> invisible) {
+    return query(
+            "src.*" + invisible.stream().map(name -> ", " + quote.apply(name)).collect(joining()),
+            pull.dates().to())
+        + " LIMIT 0";
   }
 
-  /** The query for one date, given all the source's columns. */
-  String query(String selectList, List<RawColumn> columns, BusinessDate date) {
+  /** The query for one date, to which a filter may be added. */
+  String query(String selectList, BusinessDate date) {
+    return "SELECT " + selectList + " FROM " + from(date);
+  }
+
+  /**
+   * The filter for a date's partition or for a window of changes, given all the source's columns.
+   */
+  String filter(List<RawColumn> columns, BusinessDate date, Pull.@Nullable Window window) {
     String partition = pull.source().partition();
-    Pull.Window window = pull.changes();
-    String filter = "";
     if (partition != null) {
-      filter = " WHERE " + inPartition(named(columns, partition, "partition"), date);
-    } else if (window != null && !pull.definition().changedAt().isEmpty()) {
-      filter = " WHERE " + changedWithin(columns, window);
+      return " WHERE " + inPartition(named(columns, partition, "partition"), date);
     }
-    return "SELECT " + selectList + " FROM " + from(date) + filter;
+    return window == null ? "" : " WHERE " + changedWithin(columns, window);
+  }
+
+  /**
+   * A filter that lets at least these keys through, by those of their parts that can be spelled.
+   */
+  Optional<String> filter(
+      List<RawColumn> columns,
+      List<List<@Nullable String>> keys,
+      BiFunction<RawColumn, String, Optional<String>> literal) {
+    List<String> conditions = new ArrayList<>();
+    for (int i = 0; i < pull.definition().key().size(); i++) {
+      int part = i;
+      RawColumn column = named(columns, pull.definition().key().get(part), "key");
+      List<Optional<String>> values =
+          keys.stream()
+              .map(
+                  key ->
+                      Optional.ofNullable(key.get(part))
+                          .flatMap(text -> literal.apply(column, text)))
+              .distinct()
+              .toList();
+      if (values.stream().allMatch(Optional::isPresent)) {
+        conditions.add(
+            quote.apply(column.name()) + " IN (" + commas(values, Optional::orElseThrow) + ")");
+      }
+    }
+    return conditions.isEmpty()
+        ? Optional.empty()
+        : Optional.of(" WHERE " + String.join(" AND ", conditions));
+  }
+
+  /** A query that counts the rows changed since then, unless only reading them can tell. */
+  Optional<String> countSince(List<RawColumn> columns, LocalDateTime wall) {
+    boolean comparable =
+        pull.definition().changedAt().stream()
+            .allMatch(name -> bound(named(columns, name, "changedAt"), wall, false).isPresent());
+    Pull.Window since = new Pull.Window(Optional.of(wall), Optional.empty(), false);
+    return comparable
+        ? Optional.of(
+            query("count(*)", pull.dates().to()) + " WHERE " + changedWithin(columns, since))
+        : Optional.empty();
+  }
+
+  /** The source's table, quoted. */
+  String table() {
+    return Arrays.stream(requireNonNull(pull.source().table()).split("\\.", -1))
+        .map(quote)
+        .collect(joining("."));
   }
 
   private String from(BusinessDate date) {
-    String table = pull.source().table();
-    if (table != null) {
-      return Arrays.stream(table.split("\\.", -1)).map(quote).collect(joining(".")) + " src";
+    if (pull.source().table() != null) {
+      return table() + " src";
     }
     String literal =
         "'"
@@ -92,14 +150,8 @@ final class Selection {
     String name = quote.apply(column.name());
     LocalDateTime start = timeline.start(date).toLocalDateTime();
     ColumnType type = requireNonNullElse(column.offered(), ColumnType.STRING);
-    if (type.isTemporal()) {
-      return name
-          + " >= "
-          + bound(column, start, false)
-          + " AND "
-          + name
-          + " < "
-          + bound(column, timeline.wallEnd(date), true);
+    if (bound(column, start, false).isPresent()) {
+      return within(column, Optional.of(start), Optional.of(timeline.wallEnd(date)));
     }
     // Partitions are commonly named 2024-03-01 or 20240301, with as much of the time as the grain
     // has.
@@ -125,29 +177,18 @@ final class Selection {
   }
 
   /** Bare columns against constants, and no COALESCE, so that the source can use its indexes. */
-  private String changedWithin(List<RawColumn> columns, Pull.Window window) {
+  String changedWithin(List<RawColumn> columns, Pull.Window window) {
     List<String> cases = new ArrayList<>();
     String earlierAreNull = "";
     for (String changedAt : pull.definition().changedAt()) {
       RawColumn column = named(columns, changedAt, "changedAt");
       String name = quote.apply(column.name());
-      // Text and numbers do not compare as times do, so all their rows are read and sorted out
-      // later.
-      String within = name + " IS NOT NULL";
-      if (column.offered() != null && column.offered().isTemporal()) {
-        within =
-            window
-                    .from()
-                    .map(from -> name + " >= " + bound(column, from, false) + " AND ")
-                    .orElse("")
-                + name
-                + " < "
-                + bound(column, window.until(), true);
-      }
-      cases.add("(" + earlierAreNull + within + ")");
-      // A zero date is NULL to Zipper, and sorts before every real one.
+      cases.add("(" + earlierAreNull + within(column, window.from(), window.until()) + ")");
+      // MySQL's zero date is NULL to Zipper, and sorts before every real one.
       boolean hasZeroDates =
-          column.sourceType() != null && column.offered() != null && column.offered().isTemporal();
+          column.source() != null
+              && !SourceType.parse(column.source().type()).isPostgres()
+              && isTime(column);
       earlierAreNull +=
           (hasZeroDates
                   ? "(" + name + " IS NULL OR " + name + " < '0001-01-01')"
@@ -160,14 +201,44 @@ final class Selection {
     return String.join(" OR ", cases);
   }
 
-  /** A bound, moved outwards to what the column can express. */
-  private String bound(RawColumn column, LocalDateTime wall, boolean isUpper) {
+  /**
+   * A column that does not compare as times do lets all its values through, to be sorted out later.
+   */
+  private String within(
+      RawColumn column, Optional<LocalDateTime> from, Optional<LocalDateTime> until) {
+    String name = quote.apply(column.name());
+    String bounds =
+        Stream.of(
+                from.flatMap(wall -> bound(column, wall, false)),
+                until.flatMap(wall -> bound(column, wall, true)))
+            .flatMap(Optional::stream)
+            .map(bound -> name + bound)
+            .collect(joining(" AND "));
+    return bounds.isEmpty() ? name + " IS NOT NULL" : bounds;
+  }
+
+  /** A comparison with a bound, which is moved outwards to what the column can express. */
+  private Optional<String> bound(RawColumn column, LocalDateTime wall, boolean isUpper) {
+    LocalDateTime inclusive = isUpper ? wall.minusNanos(1) : wall;
+    String comparison = isUpper ? " <= " : " >= ";
     if (ColumnType.DATE.equals(column.offered())) {
-      return "'"
-          + (isUpper ? wall.minusNanos(1).toLocalDate().plusDays(1) : wall.toLocalDate())
-          + "'";
+      return Optional.of(comparison + "'" + inclusive.toLocalDate() + "'");
     }
-    return "'" + SECONDS.format(timeLiteral.forColumn(column, wall)) + "'";
+    if (isTime(column)) {
+      return Optional.of(
+          (isUpper ? " < '" : " >= '") + SECONDS.format(timeLiteral.forColumn(column, wall)) + "'");
+    }
+    return column
+        .formatIn(pull.definition())
+        .flatMap(format -> format.sortable(inclusive.atZone(timeline.zone())))
+        .map(
+            text ->
+                comparison
+                    + (column.isText() || !text.matches("-?\\d+") ? "'" + text + "'" : text));
+  }
+
+  private static boolean isTime(RawColumn column) {
+    return column.offered() != null && column.offered().isTemporal();
   }
 
   private RawColumn named(List<RawColumn> columns, String name, String field) {

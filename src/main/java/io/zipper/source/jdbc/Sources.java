@@ -3,19 +3,26 @@ package io.zipper.source.jdbc;
 import io.zipper.problem.Code;
 import io.zipper.problem.Problem;
 import io.zipper.progress.Progress;
+import io.zipper.sql.Cancellation;
 import io.zipper.sql.Endpoint;
+import io.zipper.stage.RawColumn;
 import io.zipper.warehouse.Warehouse;
 import io.zipper.warehouse.Writing;
 import java.io.IOException;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
+import java.sql.Statement;
+import java.time.ZoneOffset;
 import java.util.Collections;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Properties;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Function;
+import java.util.regex.Pattern;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -27,6 +34,10 @@ public final class Sources {
   private static final Set<Integer> MYSQL_DENIALS = Set.of(1044, 1045, 1130, 1142, 1143);
   private static final Set<Integer> MYSQL_KILLS = Set.of(1053, 1317, 1927);
 
+  // Time limits, lock waits, a table that was rebuilt meanwhile, and a standby's conflict with
+  // recovery.
+  private static final Set<Integer> MYSQL_SETBACKS = Set.of(1205, 1213, 1412, 1969, 3024);
+  private static final Pattern SETBACK_STATES = Pattern.compile("40...|53...|55P03|57014|72000");
   private static final int LONGEST_SILENCE_MILLIS = 3_600_000;
 
   private final Map<String, Endpoint> endpoints;
@@ -40,23 +51,52 @@ public final class Sources {
     return Collections.unmodifiableSet(endpoints.keySet());
   }
 
-  /** Reads the rows that the pull asks for. */
-  public Pulled read(Pull pull, Writing warehouse, Progress progress) {
+  /** Does work on one consistent view of the pull's source. */
+  public <T> T read(Pull pull, Writing warehouse, Progress progress, Function<SourceView, T> work) {
     String name = pull.source().connection();
     if (name.equals(Warehouse.OWN_CONNECTION)
         && !endpoints.containsKey(name)
         && warehouse.servesAsSource()) {
-      return WarehousePull.read(pull, warehouse.session());
+      return work.apply(new WarehousePull(pull, warehouse.session()));
     }
-    Endpoint endpoint = endpoint(name);
-    Optional.ofNullable(pull.source().query()).ifPresent(vendor(name, endpoint)::checkQuery);
+    return connected(
+        pull,
+        progress.cancellation(),
+        (statement, vendor) ->
+            work.apply(new DatabasePull(statement, pull, vendor, warehouse.bench(), progress)));
+  }
+
+  /** The columns of a database's table or query, as they are now. */
+  public List<RawColumn> describe(Pull pull, Cancellation cancellation) {
+    return connected(
+        pull,
+        cancellation,
+        (statement, vendor) -> SourceTable.open(statement, vendor, pull, ZoneOffset.UTC).columns());
+  }
+
+  private interface Work<T> {
+    T on(Statement statement, Vendor vendor) throws SQLException;
+  }
+
+  private <T> T connected(Pull pull, Cancellation cancellation, Work<T> work) {
+    String name = pull.source().connection();
+    Vendor vendor = vendor(name, endpoint(name));
+    Optional.ofNullable(pull.source().query()).ifPresent(vendor::checkQuery);
     Connection connection = connect(name);
     try {
-      DatabasePull reading =
-          new DatabasePull(pull, vendor(name, endpoint), warehouse.bench(), progress);
-      return progress
-          .cancellation()
-          .during(() -> connection.abort(Runnable::run), () -> reading.read(connection));
+      return cancellation.during(
+          () -> connection.abort(Runnable::run),
+          () -> {
+            // Closed with the connection: closing it first would read a cancelled result to its
+            // end.
+            Statement statement = connection.createStatement();
+            statement.setEscapeProcessing(false);
+            try {
+              return work.on(statement, vendor);
+            } catch (DatabasePull.Failure e) {
+              throw e.reason();
+            }
+          });
     } catch (SQLException e) {
       throw explain(name, e, true);
     } finally {
@@ -131,6 +171,11 @@ public final class Sources {
     String said =
         endpoint(name).scrub(String.valueOf(failure.getMessage()).lines().findFirst().orElse(""));
     String settings = "zipper.connections." + name;
+    if (state.equals("42501") && said.contains("row-level security")) {
+      return Code.SOURCE_DENIED.because(
+          "The source '%s' would hide rows, which would then look deleted: %s. Give that user BYPASSRLS; or, if only the rows that it sees are wanted, pull a 'query'."
+              .formatted(name, said));
+    }
     if (state.startsWith("28")
         || state.equals("42501")
         || MYSQL_DENIALS.contains(failure.getErrorCode())) {
@@ -150,6 +195,12 @@ public final class Sources {
         || said.contains("Communications link failure")) {
       return Code.SOURCE_CUT.because(
           "The connection to the source '%s' was lost during the pull: %s. Nothing was changed, so retry."
+              .formatted(name, said));
+    }
+    if (SETBACK_STATES.matcher(state).matches()
+        || MYSQL_SETBACKS.contains(failure.getErrorCode())) {
+      return Code.SOURCE_CUT.because(
+          "The source '%s' ended the pull: %s. Nothing was changed, so retry. If it recurs, allow that user longer queries."
               .formatted(name, said));
     }
     return Code.SOURCE_QUERY_FAILED.because(

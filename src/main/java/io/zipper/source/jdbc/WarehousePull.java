@@ -1,5 +1,6 @@
 package io.zipper.source.jdbc;
 
+import static io.zipper.sql.Sql.commas;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
@@ -12,29 +13,35 @@ import io.zipper.sql.SqlFailure;
 import io.zipper.stage.RawColumn;
 import io.zipper.stage.RawRows;
 import io.zipper.table.BusinessDate;
-import io.zipper.table.Grain;
 import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
+import java.time.LocalDateTime;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Reads a table of the warehouse itself, such as an ODS partition. No row passes through the
  * service.
  */
-final class WarehousePull {
+final class WarehousePull implements SourceView {
   // What runs code or opens a file on the server. USING before a parenthesis is a join's.
   private static final Pattern BEYOND_TABLES =
       Pattern.compile(
           "(?i)\\b(?:((try_)?reflect2?|java_method|in_file)\\b|identifier\\s*\\(|using\\b(?!\\s*\\())");
 
-  private WarehousePull() {}
+  private final Pull pull;
+  private final Session session;
+  private final Selection selection;
+  private final List<RawColumn> all;
+  private @Nullable RawRows whole;
 
-  static Pulled read(Pull pull, Session session) {
+  WarehousePull(Pull pull, Session session) {
     Matcher beyond = BEYOND_TABLES.matcher(requireNonNullElse(pull.source().query(), ""));
     if (beyond.find()) {
       throw Code.SOURCE_QUERY_FAILED.because(
@@ -42,39 +49,113 @@ final class WarehousePull {
               .formatted(Problem.quote(beyond.group())));
     }
     Dialect sql = session.dialect();
-    Selection selection = new Selection(pull, sql::quote, (column, wall) -> wall);
+    this.pull = pull;
+    this.session = session;
+    this.selection = new Selection(pull, sql::quote, (column, wall) -> wall);
+    this.all =
+        ask(
+            () ->
+                session.read(
+                    selection.probe(List.of()), none -> columns(none.getMetaData(), pull, sql)));
+  }
+
+  @Override
+  public List<RawColumn> columns() {
+    return all.stream().filter(column -> pull.needs(column.name())).toList();
+  }
+
+  @Override
+  public Optional<String> tableName() {
+    return Optional.empty();
+  }
+
+  @Override
+  public Pulled rows(Pull.@Nullable Window window) {
+    if (whole != null) {
+      return new Pulled(window == null ? whole : changed(whole, window), Optional.empty());
+    }
+    RawRows rows = copy(window);
+    List<BusinessDate> dates = pull.readDates();
+    if (dates.size() == 1) {
+      return new Pulled(rows, Optional.empty());
+    }
+    List<BusinessDate> found =
+        session.list(
+            "SELECT DISTINCT "
+                + session.dialect().text("zipper_dt", pull.definition().grain().type())
+                + " FROM "
+                + rows.relation()
+                + " r",
+            row -> new BusinessDate(Session.time(row, 1).orElseThrow()));
+    return new Pulled(
+        rows.giving(Map.of("dt", "zipper_dt")),
+        dates.stream().filter(date -> !found.contains(date)).findFirst());
+  }
+
+  @Override
+  public RawRows keys() {
+    whole = copy(null);
+    return whole;
+  }
+
+  @Override
+  public Optional<RawRows> rowsOf(List<List<@Nullable String>> keys) {
+    return Optional.empty();
+  }
+
+  @Override
+  public long countSince(LocalDateTime wall) {
+    return selection
+        .countSince(all, wall)
+        .map(query -> ask(() -> session.one(query, row -> row.getLong(1))))
+        .orElse(0L);
+  }
+
+  /**
+   * The warehouse has no view that lasts beyond a statement, so the source is read once, into a
+   * copy.
+   */
+  private RawRows copy(Pull.@Nullable Window window) {
+    Dialect sql = session.dialect();
+    String rows =
+        pull.readDates().stream()
+            .map(
+                date ->
+                    selection.query(
+                            "src.*, " + sql.date(date, pull.definition().grain()) + " AS zipper_dt",
+                            date)
+                        + selection.filter(all, date, window))
+            .collect(joining(" UNION ALL "));
+    List<RawColumn> needed = columns();
+    String query =
+        "SELECT %s, zipper_dt FROM (%s) raw_rows"
+            .formatted(
+                commas(needed, column -> column.expression() + " AS " + fieldOf(column.name())),
+                rows);
+    return new RawRows(
+            session,
+            ask(() -> session.materialize("pulled", query)),
+            needed.stream().map(column -> column.readAs(fieldOf(column.name()))).toList())
+        .rereadable();
+  }
+
+  private RawRows changed(RawRows copy, Pull.Window window) {
+    String filter =
+        new Selection(pull, this::fieldOf, (column, wall) -> wall).changedWithin(all, window);
+    return new RawRows(
+            session,
+            "(SELECT * FROM " + copy.relation() + " c WHERE " + filter + ")",
+            copy.columns())
+        .rereadable();
+  }
+
+  private String fieldOf(String column) {
+    return "f" + all.stream().map(RawColumn::name).toList().indexOf(column);
+  }
+
+  private static <T> T ask(Supplier<T> question) {
     try {
-      List<RawColumn> columns =
-          session.read(selection.probe(), none -> columns(none.getMetaData(), pull, sql));
-      List<BusinessDate> dates = pull.readDates();
-      Grain grain = pull.definition().grain();
-      String relation =
-          dates.stream()
-              .map(
-                  date ->
-                      selection.query(
-                          "src.*, " + sql.date(date, grain) + " AS zipper_dt", columns, date))
-              .collect(joining(" UNION ALL ", "(", ")"));
-      RawRows rows =
-          new RawRows(
-                  session,
-                  relation,
-                  columns.stream().filter(column -> pull.needs(column.name())).toList())
-              .rereadable()
-              .recovering(
-                  failure -> {
-                    throw refusal(failure);
-                  });
-      if (dates.size() == 1) {
-        return new Pulled(rows, Optional.empty());
-      }
-      List<BusinessDate> found =
-          session.list(
-              "SELECT DISTINCT " + sql.text("zipper_dt", grain.type()) + " FROM " + relation + " r",
-              row -> new BusinessDate(Session.time(row, 1).orElseThrow()));
-      return new Pulled(
-          rows.giving(Map.of("dt", "zipper_dt")),
-          dates.stream().filter(date -> !found.contains(date)).findFirst());
+      return question.get();
     } catch (SqlFailure e) {
       throw refusal(e);
     }

@@ -89,14 +89,7 @@ final class Catalog {
 
   void save(Bench bench, Table before, Table after) {
     Batches batches = after.batches();
-    Table undated =
-        after.with(
-            new Batches(
-                new TreeMap<>(),
-                batches.newestEvent(),
-                batches.lastSequence(),
-                batches.rewound(),
-                batches.purgedThrough()));
+    Table undated = after.with(batches.withOnly(new TreeMap<>()));
     String stamp = UUID.randomUUID().toString();
     bench.execute(
         "UPDATE zipper.tables SET stamp = '%s', description = %s%s"

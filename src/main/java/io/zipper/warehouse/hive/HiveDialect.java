@@ -158,6 +158,23 @@ final class HiveDialect implements Dialect {
         .formatted(-period.toTotalMonths(), period.get(ChronoUnit.DAYS));
   }
 
+  /** By arithmetic, since the servers' own functions go through the session's zone. */
+  @Override
+  public String ofEpochMillis(String millis) {
+    String ofDay = "pmod(" + millis + ", 86400000)";
+    String digits = "lpad(CAST((%s DIV %d) %% %d AS STRING), %d, '0')";
+    return cast(
+        "concat(CAST(date_add(DATE '1970-01-01', CAST((%s - %s) DIV 86400000 AS INT)) AS STRING), ' ', %s, ':', %s, ':', %s, '.', %s)"
+            .formatted(
+                millis,
+                ofDay,
+                digits.formatted(ofDay, 3_600_000, 24, 2),
+                digits.formatted(ofDay, 60_000, 60, 2),
+                digits.formatted(ofDay, 1_000, 60, 2),
+                digits.formatted(ofDay, 1, 1_000, 3)),
+        ColumnType.TIMESTAMP);
+  }
+
   @Override
   public String toWall(String utc, ZoneId zone) {
     return "from_utc_timestamp(" + utc + ", " + zoneName(zone) + ")";

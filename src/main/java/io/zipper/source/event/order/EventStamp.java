@@ -1,0 +1,139 @@
+package io.zipper.source.event.order;
+
+/**
+ * What says where a change event belongs among those of its key. The log stores it as a sequence
+ * and a mark.
+ *
+ * @param millis when its statement began or, on some servers, when it was committed
+ * @param position its place in the source's log, as text that sorts; empty if the format has none
+ * @param before a digest of the row before the change, or {@link #NO_IMAGE}
+ * @param after likewise, of the row after it
+ * @param server the server that made the change; empty if the message does not say
+ * @param delivery what the sender stamped on the message, which a retry repeats
+ */
+public record EventStamp(
+    long millis,
+    String position,
+    Kind kind,
+    String before,
+    String after,
+    String server,
+    String delivery) {
+  public static final String NO_IMAGE = "----------------";
+
+  private static final int MILLIS_LENGTH = 15;
+  private static final int IMAGE_LENGTH = NO_IMAGE.length();
+  // A mark that starts with no kind is this much of a digest, and then the delivery.
+  private static final int DIGEST_LENGTH = 24;
+
+  /** What an event does. A mark starts with its initial. */
+  public enum Kind {
+    INSERT,
+    UPDATE,
+    DELETE,
+    /** It shows a row as it was found, which is no change. */
+    SNAPSHOT,
+    /** Its mark has no images. */
+    OPAQUE
+  }
+
+  /** A number as text of that width, which sorts as the number does. */
+  public static String sortable(long number, int width) {
+    String digits = Long.toString(number);
+    return "0".repeat(Math.max(0, width - digits.length())) + digits;
+  }
+
+  static EventStamp parse(String sequence, String mark) {
+    int images = 1 + 2 * IMAGE_LENGTH;
+    for (Kind kind : Kind.values()) {
+      if (mark.charAt(0) == kind.name().charAt(0)) {
+        int slash = mark.indexOf('/', images);
+        return new EventStamp(
+            millisOf(sequence),
+            positionOf(sequence),
+            kind,
+            mark.substring(1, 1 + IMAGE_LENGTH),
+            mark.substring(1 + IMAGE_LENGTH, images),
+            mark.substring(images, slash),
+            mark.substring(slash + 1));
+      }
+    }
+    return new EventStamp(
+        millisOf(sequence),
+        positionOf(sequence),
+        Kind.OPAQUE,
+        NO_IMAGE,
+        NO_IMAGE,
+        "",
+        mark.substring(DIGEST_LENGTH));
+  }
+
+  /** The half of an update that takes the old key away, or that brings the new one. */
+  public EventStamp as(Kind half) {
+    return new EventStamp(
+        millis,
+        position,
+        half,
+        half == Kind.DELETE ? before : NO_IMAGE,
+        half == Kind.DELETE ? NO_IMAGE : after,
+        server,
+        delivery);
+  }
+
+  public String sequence() {
+    return sortable(millis, MILLIS_LENGTH) + position;
+  }
+
+  public String mark() {
+    return kind.name().charAt(0) + before + after + server + "/" + delivery;
+  }
+
+  static long millisOf(String sequence) {
+    return Long.parseLong(sequence, 0, MILLIS_LENGTH, 10);
+  }
+
+  static String positionOf(String sequence) {
+    return sequence.substring(MILLIS_LENGTH);
+  }
+
+  static String positionInSql(String sequence) {
+    return "substr(%s, %d)".formatted(sequence, MILLIS_LENGTH + 1);
+  }
+
+  static String beforeInSql(String mark) {
+    return "substr(%s, 2, %d)".formatted(mark, IMAGE_LENGTH);
+  }
+
+  static String afterInSql(String mark) {
+    return "nullif(substr(%s, %d, %d), '%s')"
+        .formatted(mark, 2 + IMAGE_LENGTH, IMAGE_LENGTH, NO_IMAGE);
+  }
+
+  boolean hasPosition() {
+    return !position.isEmpty();
+  }
+
+  /** Whether the images show that this event can come straight after the other. */
+  boolean follows(EventStamp other) {
+    return kind == Kind.INSERT
+        ? other.kind == Kind.DELETE
+        : !before.equals(NO_IMAGE) && before.equals(other.after);
+  }
+
+  /** Whether the images show that it cannot. */
+  boolean contradicts(EventStamp other) {
+    return other.kind != Kind.OPAQUE
+        && (kind == Kind.INSERT || !before.equals(NO_IMAGE))
+        && !follows(other);
+  }
+
+  /** Whether both tell of the same change at the same time and place. */
+  boolean looksLike(EventStamp other) {
+    if (millis != other.millis || !position.equals(other.position)) {
+      return false;
+    }
+    return other.kind == Kind.OPAQUE
+        ? delivery.equals(other.delivery)
+        : kind == other.kind && before.equals(other.before) && after.equals(other.after);
+  }
+}

@@ -1,0 +1,54 @@
+package io.zipper.source.jdbc;
+
+import io.zipper.stage.RawColumn;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.time.ZoneOffset;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * A database's table or query, as one view of it shows it.
+ *
+ * @param name see {@link SourceView#tableName}
+ * @param transfers one for each of its columns, invisible ones too
+ */
+record SourceTable(Optional<String> name, List<Vendor.Transfer> transfers) {
+  private static final int MOST_VIEWS = 3;
+
+  /** Begins the view, in which instants show at that offset. */
+  static SourceTable open(Statement statement, Vendor vendor, Pull pull, ZoneOffset offset)
+      throws SQLException {
+    String table = pull.source().table();
+    Selection selection = new Selection(pull, vendor::quote, (column, wall) -> wall);
+    for (int views = 1; ; views++) {
+      vendor.begin(statement.getConnection(), offset, table != null);
+      Optional<Vendor.Catalog> catalog =
+          table == null
+              ? Optional.empty()
+              : Optional.of(vendor.catalog(statement, selection.table()));
+      List<Vendor.Transfer> transfers = new ArrayList<>();
+      try (ResultSet none =
+          statement.executeQuery(
+              selection.probe(catalog.map(Vendor.Catalog::invisible).orElse(List.of())))) {
+        for (int i = 1; i <= none.getMetaData().getColumnCount(); i++) {
+          Vendor.Transfer transfer = vendor.transfer(none.getMetaData(), i, "f" + (i - 1));
+          transfers.add(catalog.map(known -> known.completing(transfer)).orElse(transfer));
+        }
+      }
+      if (vendor.isViewWhole(statement)) {
+        return new SourceTable(catalog.map(Vendor.Catalog::name), transfers);
+      }
+      if (views == MOST_VIEWS) {
+        throw new SQLException("its table keeps being rewritten", "40001");
+      }
+      statement.getConnection().rollback();
+    }
+  }
+
+  List<RawColumn> columns() {
+    return transfers.stream().map(Vendor.Transfer::column).toList();
+  }
+}

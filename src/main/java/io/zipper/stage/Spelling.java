@@ -1,0 +1,113 @@
+package io.zipper.stage;
+
+import static io.zipper.sql.Sql.fill;
+
+import io.zipper.sql.Dialect;
+import io.zipper.sql.Session;
+import io.zipper.table.ColumnType;
+import io.zipper.table.Format;
+import java.time.ZoneId;
+import java.util.List;
+import java.util.function.UnaryOperator;
+
+/**
+ * One way to write dates or numbers, as SQL that respells such text plainly. Every engine runs it.
+ */
+public interface Spelling {
+  /**
+   * The text as {@link Dialect#convert} reads it, or NULL if it is not written this way.
+   *
+   * @param text a name for the {@link #narrowed} text, since it is used many times
+   */
+  String plain(Dialect sql, String text);
+
+  /** For a column that two ways read differently. It reads only the values on which they agree. */
+  record Undecided(Spelling one, Spelling other) implements Spelling {
+    @Override
+    public String plain(Dialect sql, String text) {
+      return "CASE WHEN %s = %s THEN %s END"
+          .formatted(one.plain(sql, text), other.plain(sql, text), one.plain(sql, text));
+    }
+  }
+
+  static Spelling of(Format format, ZoneId zone) {
+    if (format instanceof Format.Dated dated) {
+      return DateSpelling.of(dated);
+    }
+    if (format instanceof Format.Numeric numeric) {
+      return new NumberSpelling(numeric.prefix(), numeric.point(), numeric.suffix());
+    }
+    boolean seconds = format instanceof Format.Epoch epoch && epoch.inSeconds();
+    return (sql, text) -> {
+      String millis = sql.cast(text, ColumnType.BIGINT) + (seconds ? " * 1000" : "");
+      return "CASE WHEN %s THEN %s END"
+          .formatted(
+              sql.matches(text, seconds ? "-?\\d{1,11}" : "-?\\d{1,14}"),
+              sql.text(
+                  sql.toWall(sql.ofEpochMillis("(" + millis + ")"), zone), ColumnType.TIMESTAMP));
+    };
+  }
+
+  /**
+   * The text without surrounding spaces, and with full-width and typographic characters as ASCII.
+   */
+  static String narrowed(Dialect sql, String text) {
+    return "trim(CASE WHEN %s THEN %s ELSE translate(%s, %s, %s) END)"
+        .formatted(
+            sql.matches(text, "[ -~]*"),
+            text,
+            text,
+            sql.string("０１２３４５６７８９．，－＋／：−–’\t\u00a0\u202f\u2009\u3000"),
+            sql.string("0123456789.,-+/:--'     "));
+  }
+
+  /**
+   * The one way in which a column of text is written. If none reads all its values, it is the one
+   * that reads most, so that the refusal names a value that is really wrong.
+   *
+   * @param texts a query with one column, {@code written}
+   */
+  static Spelling find(Session session, String texts, ColumnType type, ZoneId zone) {
+    Dialect sql = session.dialect();
+    List<Spelling> ways = type.isTemporal() ? DateSpelling.USUAL : NumberSpelling.USUAL;
+    // A number is judged by its form alone, or 1.234 would become 1234 wherever it needed rounding.
+    UnaryOperator<String> value =
+        plain ->
+            type.isTemporal()
+                ? sql.convert(plain, ColumnType.STRING, ColumnType.TIMESTAMP, zone)
+                : plain;
+    String query =
+        fill(
+            """
+            SELECT count(one_value), count(other_value), count(CASE WHEN one_value <> other_value THEN 1 END) FROM (
+              SELECT written, {oneValue} AS one_value, {otherValue} AS other_value FROM (
+                SELECT written, {one} AS one_way, {other} AS other_way FROM (
+                  SELECT written, {narrowed} AS narrow FROM (SELECT DISTINCT written FROM ({texts}) a) b) c) d) e\
+            """,
+            "oneValue",
+            value.apply("one_way"),
+            "otherValue",
+            value.apply("other_way"),
+            "one",
+            ways.get(0).plain(sql, "narrow"),
+            "other",
+            ways.get(1).plain(sql, "narrow"),
+            "narrowed",
+            narrowed(sql, "written"),
+            "texts",
+            texts);
+    return session.one(
+        query,
+        row -> {
+          if (row.getLong(1) == row.getLong(2) && row.getLong(3) > 0) {
+            return new Undecided(ways.get(0), ways.get(1));
+          }
+          return ways.get(row.getLong(1) >= row.getLong(2) ? 0 : 1);
+        });
+  }
+
+  /** The text as a regular expression that every engine reads alike. */
+  static String quoted(String literal) {
+    return literal.replaceAll("[\\\\.^$|?*+()\\[\\]{}]", "\\\\$0");
+  }
+}
