@@ -89,7 +89,7 @@ function setUpLoading(form) {
     const run = await send(true);
     if (run) {
       for (const figure of document.querySelectorAll('[data-count]')) {
-        figure.textContent = run.rows[figure.dataset.count].toLocaleString();
+        figure.textContent = { ...run.rows, ...run.effect }[figure.dataset.count].toLocaleString();
       }
       byId('warnings').replaceChildren(...run.warnings.map((warning) => element('p', 'notice', warning)));
       byId('sample').replaceChildren(...(run.sample ?? []).map((one) => element('span', `badge ${one.change}`, one.key.join(', '))));

@@ -162,6 +162,7 @@ class BrowseController {
     try {
       Page rows = queries.page(table, question, ROWS_SHOWN, after, request);
       return page.addObject("lines", lines.apply(Pages.rows(rows)))
+          .addObject("warnings", rows.warnings())
           .addObject("first", after == null ? null : here)
           .addObject("next", rows.next() == null ? null : here.with("after", rows.next()));
     } catch (Problem problem) {

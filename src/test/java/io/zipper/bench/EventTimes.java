@@ -87,7 +87,8 @@ final class EventTimes {
             """
             SELECT 'u' AS op, {'id': id, 'name': name, 'email': email, 'tier': tier, 'balance': balance::VARCHAR, 'visits': {post},
                    'born': born - DATE '1970-01-01', 'seen': epoch_ms(seen), 'score': score} AS after, after AS before,
-                   {'table': 'users', 'ts_ms': {midnight} + {post} * 1000, 'file': 'bin.000001', 'pos': id, 'row': 0} AS source
+                   {'table': 'users', 'ts_ms': {midnight} + {post} * 1000, 'file': 'bin.000001',
+                'pos': {post} * 100000 + row_number() OVER (ORDER BY hash(id, {post})), 'row': 0} AS source
             FROM ({changes}) ORDER BY hash(id, {post}) LIMIT {size}\
             """,
             "midnight",

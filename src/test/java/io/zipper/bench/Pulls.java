@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 
 import io.zipper.support.Database;
 import io.zipper.support.Processes;
+import io.zipper.support.Rows;
 import io.zipper.support.Servers;
 import io.zipper.support.TestTable;
 import io.zipper.support.ZipperProcess;
@@ -12,6 +13,7 @@ import java.io.OutputStream;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** Pulls from MariaDB against its own client, and the heap that a pull and a download need. */
 final class Pulls {
@@ -32,19 +34,7 @@ final class Pulls {
           FROM seq_1_to_\
           """
               + rows);
-      List<String> print =
-          List.of(
-              "mariadb",
-              "--no-defaults",
-              "-h127.0.0.1",
-              "-P" + shop.port(),
-              "-uroot",
-              "-p" + shop.password(),
-              "--quick",
-              "shop",
-              "-e",
-              "SELECT * FROM users");
-      double client = Report.median(3, () -> Processes.run(Path.of("/dev/null"), print));
+      double client = printing(shop, "SELECT * FROM users");
       double pull =
           Report.median(
               3,
@@ -59,6 +49,8 @@ final class Pulls {
           pull,
           client,
           3);
+
+      hardDeletes(service, shop, rows);
 
       String fivefold =
           IntStream.range(0, 5)
@@ -82,5 +74,48 @@ final class Pulls {
           "works",
           "works");
     }
+  }
+
+  private static double printing(Database shop, String query) {
+    List<String> print =
+        List.of(
+            "mariadb",
+            "--no-defaults",
+            "-h127.0.0.1",
+            "-P" + shop.port(),
+            "-uroot",
+            "-p" + shop.password(),
+            "--quick",
+            "shop",
+            "-e",
+            query);
+    return Report.median(5, () -> Processes.run(Path.of("/dev/null"), print));
+  }
+
+  /** What an incremental pull takes, beyond one that does not look for hard deletes. */
+  private static void hardDeletes(ZipperProcess service, Database shop, long rows) {
+    shop.run("CREATE INDEX by_seen ON users (seen)");
+    String fields =
+        "'zone': 'UTC', 'changedAt': ['seen'], 'source': {'connection': 'shop', 'table': 'users'},"
+            + " 'hardDeletes': ";
+    List<TestTable> tables =
+        Stream.of("'detect'", "'ignore'")
+            .map(policy -> service.api().table(fields + policy))
+            .toList();
+    tables.forEach(table -> table.pull("full", Rows.daysAgo(1)).ok());
+    shop.run("DELETE FROM users WHERE id % 1000 = 0");
+    double[] seconds =
+        tables.stream()
+            .mapToDouble(
+                table ->
+                    Report.median(
+                        5, () -> table.pull("incremental", Rows.daysAgo(0) + "&dryRun=true").ok()))
+            .toArray();
+    Report.within(
+        "Looking for hard deletes among %,d keys, against `mariadb --quick` printing them"
+            .formatted(rows),
+        seconds[0] - seconds[1],
+        printing(shop, "SELECT id FROM users"),
+        2);
   }
 }

@@ -132,7 +132,11 @@ class DebeziumTest {
           assertThat(own).hasSize(2);
           String said = settings.equals(MENDED) ? "&exactNulls=true&exactYears=true" : "";
           for (JsonNode message : own) {
-            for (JsonNode sent : List.of(message, message.get("payload"))) {
+            // Another mode's NULL for a time out of its range shows only by the schema.
+            boolean looksOrdinary =
+                OTHER_MODES.contains(settings) && message.at("/payload/after/v").isNull();
+            for (JsonNode sent :
+                looksOrdinary ? List.of(message) : List.of(message, message.get("payload"))) {
               Reply reply = post(pulled, sent, "&dryRun=true" + said);
               String what =
                   "%s %s [%s] %s: %s"

@@ -9,6 +9,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Properties;
+import java.util.TimeZone;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
@@ -19,10 +20,13 @@ public final class DebeziumEngine implements AutoCloseable {
 
   private final List<String> messages = new CopyOnWriteArrayList<>();
   private final io.debezium.engine.DebeziumEngine<ChangeEvent<String, String>> engine;
+  private final TimeZone zone = TimeZone.getDefault();
   private volatile Throwable failure;
 
   /** It has Debezium's default settings, but for those given as {@code name=value}. */
   public DebeziumEngine(Database source, String tablePattern, List<String> settings) {
+    // As the manual asks: in another zone, a snapshot moves some times.
+    TimeZone.setDefault(TimeZone.getTimeZone("UTC"));
     int number = ENGINES.incrementAndGet();
     boolean isPostgres = source.url().contains("postgresql");
     Properties all = new Properties();
@@ -47,9 +51,17 @@ public final class DebeziumEngine implements AutoCloseable {
                 "publication.name", "engine" + number,
                 "publication.autocreate.mode", "filtered")
             : Map.of(
-                "database.server.id", "" + number,
-                "schema.history.internal", "io.debezium.relational.history.MemorySchemaHistory",
-                "schema.history.internal.store.only.captured.tables.ddl", "true"));
+                "database.server.id",
+                "" + number,
+                "schema.history.internal",
+                "io.debezium.relational.history.MemorySchemaHistory",
+                "schema.history.internal.store.only.captured.tables.ddl",
+                "true"));
+    if (connector(source).startsWith("mariadb")) {
+      // Its driver needs zone tables on the server, and fails on the zero year, unless told
+      // otherwise.
+      all.putAll(Map.of("database.timezone", "disable", "database.yearIsDateType", "false"));
+    }
     settings.forEach(setting -> all.put(setting.split("=", 2)[0], setting.split("=", 2)[1]));
     engine =
         io.debezium.engine.DebeziumEngine.create(Json.class)
@@ -87,6 +99,7 @@ public final class DebeziumEngine implements AutoCloseable {
 
   @Override
   public void close() throws IOException {
+    TimeZone.setDefault(zone);
     if (failure == null) {
       engine.close();
     }

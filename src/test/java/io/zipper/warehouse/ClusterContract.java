@@ -17,6 +17,7 @@ import io.zipper.support.Database;
 import io.zipper.support.Processes;
 import io.zipper.support.RandomWalk;
 import io.zipper.support.Reply;
+import io.zipper.support.Rows;
 import io.zipper.support.Servers;
 import io.zipper.support.TestTable;
 import io.zipper.support.Wire;
@@ -95,6 +96,7 @@ abstract class ClusterContract implements WarehouseContract {
   void eventsContestTheNewestDateOnTheCluster() {
     WarehouseContract large = onCluster::api;
     large.anOvertakenEventIsJournaledAndALateOneChangesNothing();
+    large.aSnapshotsRowNeitherOutranksNorDelaysAChangeThatFollowsIt();
   }
 
   @Test
@@ -130,6 +132,36 @@ abstract class ClusterContract implements WarehouseContract {
             + " PARTITION (dt = '20240301') VALUES (1, 'A', '1'), (1, 'A', '1'), (2, 'A', '2')");
     table.pull("full", D1).ok();
     assertThat(table.spans("id", "v", "n")).containsExactly("1 A 1 1-", "2 A 2 1-");
+  }
+
+  @Test
+  void aLiveTableOfTheWarehouseIsPulledByTheSameRules() {
+    TestTable table = urlOnly.api().table();
+    String ods = "ods_" + table.name();
+    String rows =
+        "INSERT OVERWRITE TABLE "
+            + ods
+            + " VALUES (1, '1.200,5', '31/01/2024 1:05 PM', 1577836800123), ";
+    cluster.run(
+        "CREATE TABLE "
+            + ods
+            + " (id INT, price STRING, seen STRING, changed BIGINT) STORED AS ORC;\n"
+            + rows
+            + "(2, NULL, NULL, 1609459200000)");
+    table
+        .define(
+            "'zone': 'UTC', 'source': {'connection': 'warehouse', 'table': '"
+                + ods
+                + "'}, 'changedAt': ['changed'], 'columns': {'seen': 'timestamp'}, 'formats':"
+                + " {'price': '#.##0,00', 'changed': 'epoch-millis'}")
+        .ok();
+    table.pull("full", Rows.daysAgo(1)).ok();
+    cluster.run(rows + "(3, NULL, NULL, -1)");
+    assertThat(table.pull("incremental", Rows.daysAgo(0)).effect()).isEqualTo("1 0 1");
+    assertThat(table.lines("snapshot", "id", "price", "seen", "changed"))
+        .containsExactly(
+            "1 1200.50 2024-01-31T13:05:00 2020-01-01T00:00:00.123",
+            "3 NULL NULL 1969-12-31T23:59:59.999");
   }
 
   @Test

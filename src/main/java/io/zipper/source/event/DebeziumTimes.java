@@ -82,7 +82,9 @@ final class DebeziumTimes {
   /** Some modes send NULL for what their unit cannot hold. */
   static void checkNull(DebeziumCell cell) {
     if (cell.logical().equals("NanoTimestamp")
-        || (isConnectMode(cell) && cell.logical().equals("Time") && cell.isMySql())) {
+        || (cell.isMySql()
+            && (cell.logical().equals("IsoTime")
+                || (cell.logical().equals("Time") && isConnectMode(cell))))) {
       throw cell.refusal(
           "is NULL, which in this mode may stand for a value out of range", DEFAULT_MODE);
     }
