@@ -58,9 +58,8 @@ public final class DebeziumEngine implements AutoCloseable {
                 "schema.history.internal.store.only.captured.tables.ddl",
                 "true"));
     if (connector(source).startsWith("mariadb")) {
-      // Its driver needs zone tables on the server, and fails on the zero year, unless told
-      // otherwise.
-      all.putAll(Map.of("database.timezone", "disable", "database.yearIsDateType", "false"));
+      // Or its driver fails on the zero year.
+      all.put("database.yearIsDateType", "false");
     }
     settings.forEach(setting -> all.put(setting.split("=", 2)[0], setting.split("=", 2)[1]));
     engine =
