@@ -65,7 +65,7 @@ public final class LivePull {
         fill(
             """
             (SELECT * FROM (
-               SELECT l.*, row_number() OVER (PARTITION BY {keys} ORDER BY dt DESC, arrival DESC, ordinal DESC) AS recency
+               SELECT l.*, row_number() OVER (PARTITION BY {keys} ORDER BY dt DESC, live DESC, arrival DESC, ordinal DESC) AS recency
                FROM ({entries}) l WHERE {isPulled} AND op <> {defer}) ranked
              WHERE recency = 1)\
             """,

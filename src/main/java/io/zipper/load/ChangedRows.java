@@ -21,16 +21,17 @@ import org.jspecify.annotations.Nullable;
 /**
  * What a load has read. An incremental pull of a live source has to find out which rows those are.
  *
+ * @param whole they are all the rows that the file or source has
  * @param later rows that changed after the date, and were not read
  * @param keys all the source's keys against the table's, if the pull looked at them
  */
-record ChangedRows(RawRows rows, long later, Optional<SourceKeys> keys) {
+record ChangedRows(RawRows rows, boolean whole, long later, Optional<SourceKeys> keys) {
   // With more, reading the whole table is about as quick, and kinder to the source's parser.
   private static final int MOST_KEYS_NAMED = 10_000;
 
   /** Rows that are all there is to read. */
   ChangedRows(RawRows rows) {
-    this(rows, 0, Optional.empty());
+    this(rows, true, 0, Optional.empty());
   }
 
   static ChangedRows read(
@@ -42,14 +43,14 @@ record ChangedRows(RawRows rows, long later, Optional<SourceKeys> keys) {
     // Only then does the absence of a key from the source's present say something about the date.
     boolean comparesKeys =
         newest && !table.isBeforeYesterday(date, now) && !table.columns().isEmpty();
+    int columnsRead = (request.replace() ? table.batches().without(date) : table.batches()).columnsRead();
     Function<Table, String> expected =
         next -> new HardDeletes(warehouse, next, date, request.replace()).expectedKeys();
     if (definition.changedAt().isEmpty()
-        || (newest && source.columns().stream().anyMatch(column -> isNew(table, column)))) {
+        || (newest && source.columns().stream().anyMatch(column -> isNew(table, column, columnsRead)))) {
       RawRows all = source.rows(null).rows();
       return new ChangedRows(
-          all,
-          0,
+          all, true, 0,
           comparesKeys
               ? Optional.of(new SourceKeys(warehouse, all, null, intake, expected))
               : Optional.empty());
@@ -62,8 +63,7 @@ record ChangedRows(RawRows rows, long later, Optional<SourceKeys> keys) {
     if (!comparesKeys || !definition.detectsHardDeletes()) {
       LocalDateTime end = table.timeline().wallEnd(date);
       return new ChangedRows(
-          source.rows(new Pull.Window(from, Optional.of(end), newest)).rows(),
-          source.countSince(end),
+          source.rows(new Pull.Window(from, Optional.of(end), newest)).rows(), false, source.countSince(end),
           Optional.empty());
     }
     RawRows allKeys = source.keys();
@@ -79,19 +79,19 @@ record ChangedRows(RawRows rows, long later, Optional<SourceKeys> keys) {
                 .flatMap(source::rowsOf)
                 .map(changed::and)
                 .orElseGet(() -> source.rows(null).rows());
-    return new ChangedRows(rows, 0, Optional.of(keys));
+    return new ChangedRows(rows, false, 0, Optional.of(keys));
   }
 
   /**
-   * A column that no pull has read yet has values in rows that did not change, such as its default.
+   * A column that no batch has read for every key has values in rows that did not change, such as its default.
    */
-  private static boolean isNew(Table table, RawColumn column) {
+  private static boolean isNew(Table table, RawColumn column, int columnsRead) {
     if (table.definition().lists(table.definition().exclude(), column.name())) {
       return false;
     }
     return table
         .column(column.name())
-        .map(stored -> stored.source() == null && table.keys().get(0).source() != null)
+        .map(stored -> stored.id() > columnsRead && (columnsRead > 0 || table.gainedLater(stored)))
         .orElse(true);
   }
 }

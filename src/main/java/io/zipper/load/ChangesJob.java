@@ -130,13 +130,14 @@ final class ChangesJob implements Order.Job {
     }
     EventReader.Read events = decoded.events().get();
     DateRange dates = events.dates();
-    table.checkWritable(dates, clock.instant());
+    table.checkBegun(dates.to(), clock.instant());
     TypedRows rows =
         TypedRows.ofEvents(table, events.rows().apply(warehouse.bench()), dates, turn.progress());
     Convoy convoy = Convoy.gather(turn, events, rows, post.dryRun());
     List<TypedRows> posts = convoy.posts();
     turn.progress().enter(Progress.Phase.COMPARING);
     Write write = inLogOrder(warehouse, TypedRows.joining(posts), events, convoy.span());
+    table.checkWritable(write.dates(), clock.instant());
     if (posts.size() == 1) {
       return Conclusion.of(turn, Engine.plan(warehouse, write), post.dryRun());
     }

@@ -113,9 +113,10 @@ final class LoadJob {
             : fitToHistory(staged, intake.span(), read.keys());
     StagedBatch batch =
         kind == Intake.Kind.UPLOAD ? found : withHardDeletes(staged.table(), found, read.keys());
+    boolean readsEveryKey = (request.full() || (isLive() && read.whole())) && !table.batches().isBackdated(dates.to());
     Write write =
         new Write(
-            staged.table().with(batchesWith(loadedDates, batch)),
+            staged.table().with(batchesWith(loadedDates, batch, readsEveryKey ? staged.table().lastColumnId() : 0)),
             request.mode(),
             dates,
             origin(),
@@ -208,7 +209,7 @@ final class LoadJob {
     return isLive() ? Origin.INCREMENTAL_PULL : Origin.INCREMENTAL;
   }
 
-  private Batches batchesWith(List<BusinessDate> loadedDates, StagedBatch batch) {
+  private Batches batchesWith(List<BusinessDate> loadedDates, StagedBatch batch, int columnsRead) {
     LocalDateTime watermark =
         request.full() || kind != Intake.Kind.UPLOAD ? batch.census().latestChange() : null;
     LocalDateTime end = table.timeline().wallEnd(dates.to());
@@ -225,7 +226,7 @@ final class LoadJob {
               request.full(),
               isLive(),
               isLive() && request.full(),
-              batch.census().deferred() > 0,
+              batch.census().deferred() > 0, isLive() && !table.batches().isBackdated(date), date.equals(dates.to()) ? columnsRead : 0,
               isLive() ? table.batches().rewoundFor(date).orElse(null) : null,
               date.equals(dates.to()) ? watermark : null);
       batches.put(

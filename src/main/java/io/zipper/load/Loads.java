@@ -127,7 +127,7 @@ public class Loads {
     // date.
     if (skipped.isPresent()
         && loaded
-        && (table.batches().at(date).orElseThrow().pulled()
+        && (table.batches().at(date).orElseThrow().closesGap()
             || !table.batches().isBackdated(date))) {
       write = SkippedDates.removedBy(turn.warehouse(), write, skipped.get());
     }

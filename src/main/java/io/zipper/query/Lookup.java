@@ -159,7 +159,7 @@ final class Lookup {
     }
     wanted.put(new Field("happened", ColumnType.TIMESTAMP), column(raw, fields, dateColumn));
     String typed =
-        Facts.read(new RawRows(bench, facts, List.of()), table.definition(), wanted, ROW);
+        Facts.read(new RawRows(bench, facts, List.of()), table, wanted, ROW);
     return bench.materialize(
         "probes",
         "SELECT row_no, %s, %s AS dt FROM %s"

@@ -37,6 +37,7 @@ public final class Grid implements Closeable {
   private @Nullable List<String> header;
   private List<String> firstRow = List.of();
   private List<Character> points = List.of();
+  private final BitSet withFractions = new BitSet();
   private int rowsAbove;
   private long totalLine;
 
@@ -95,9 +96,13 @@ public final class Grid implements Closeable {
     }
   }
 
-  /** A sheet's plain number, with the decimal separator that its column's format expects. */
+  /** A sheet's own number, with the decimal separator that its column's format expects. */
   public String asWritten(int column, String number) {
-    return column < points.size() ? number.replace('.', points.get(column)) : number;
+    char point = column < points.size() ? points.get(column) : '.';
+    if (point == '.' && number.indexOf('.') >= 0 && header != null) {
+      withFractions.set(column);
+    }
+    return number.replace('.', point);
   }
 
   /** Whether the text starts as the row of totals under a report does. */
@@ -148,7 +153,9 @@ public final class Grid implements Closeable {
           "The last row, line %d, looks like a row of totals. Remove it; or, if it is data, move it up."
               .formatted(totalLine));
     }
-    return new RawRows(bench, spool.finish(textFields(header.size())), textColumns(header));
+    List<RawColumn> columns = textColumns(header);
+    return new RawRows(bench, spool.finish(textFields(header.size())),
+        IntStream.range(0, columns.size()).mapToObj(i -> columns.get(i).havingNumbers(withFractions.get(i))).toList());
   }
 
   private Problem noHeader() {

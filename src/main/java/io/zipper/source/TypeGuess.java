@@ -67,7 +67,7 @@ public final class TypeGuess {
       return new RawColumn(name, expression, ColumnType.STRING, stated, stated, null);
     }
     if (texts || (booleans && numbers)) {
-      return RawColumn.text(name, expression);
+      return RawColumn.text(name, expression).havingNumbers(writtenScale > 0);
     }
     if (!numbers) {
       return new RawColumn(

@@ -123,8 +123,7 @@ final class ColumnMatch {
         declared.orElse(ColumnType.STRING),
         declared.isEmpty(),
         joined,
-        from,
-        null);
+        from, false, null);
   }
 
   private Column follow(Column column, RawColumn raw) {

@@ -24,6 +24,7 @@ import org.jspecify.annotations.Nullable;
 final class Conversions {
   private final RawRows raw;
   private final Definition definition;
+  private final List<String> hadCommas;
   private final Dialect sql;
   private final boolean commonOnly;
   private final Map<RawColumn, Spelling> found;
@@ -43,9 +44,10 @@ final class Conversions {
    * @param found how columns are written, where they have no format and are not plain
    */
   Conversions(
-      RawRows raw, Definition definition, boolean commonOnly, Map<RawColumn, Spelling> found) {
+      RawRows raw, Table table, boolean commonOnly, Map<RawColumn, Spelling> found) {
     this.raw = raw;
-    this.definition = definition;
+    this.definition = table.definition();
+    this.hadCommas = table.columns().stream().filter(Column::decimalComma).map(Column::name).toList();
     this.sql = raw.session().dialect();
     this.commonOnly = commonOnly;
     this.found = found;
@@ -86,13 +88,12 @@ final class Conversions {
     ColumnType type = conversion.type();
     String text = "r" + index;
     String misfit = "v" + index + " IS NULL AND " + text + " IS NOT NULL";
-    // 1.000 fits a whole number, but is more likely a thousand.
+    // 1.000 fits, but is more likely a thousand if it must be whole, or if the column has had decimal commas.
     boolean mayGroup =
         type != null
             && isGuessed(conversion)
             && type.isNumber()
-            && !type.is(ColumnType.Kind.DOUBLE)
-            && type.scale() == 0;
+            && ((type.scale() == 0 && !type.is(ColumnType.Kind.DOUBLE)) || definition.lists(hadCommas, conversion.column().name()));
     return mayGroup
         ? "(%s OR CASE WHEN %s LIKE '%%.___' THEN %s END)"
             .formatted(misfit, text, sql.matches(text, NumberSpelling.THOUSANDS_OR_DECIMALS))
@@ -123,7 +124,14 @@ final class Conversions {
         .formatIn(definition)
         .filter(format -> format.writes(type))
         .map(format -> Spelling.of(format, definition.zone()))
-        .or(() -> Optional.ofNullable(found.get(column)));
+        .or(() -> Optional.ofNullable(found.get(column)))
+        .map(way -> column.hasNumbers() && type.isNumber() ? new Spelling.Undecided(way, NumberSpelling.POINT) : way);
+  }
+
+  /** The table with a note on each column that was found to have decimal commas. */
+  Table notedIn(Table table) {
+    List<String> names = found.keySet().stream().filter(column -> NumberSpelling.COMMA.equals(found.get(column))).map(RawColumn::name).toList();
+    return names.isEmpty() ? table : table.withColumns(table.columns().stream().map(column -> definition.lists(names, column.name()) ? column.withDecimalComma() : column).toList());
   }
 
   /**

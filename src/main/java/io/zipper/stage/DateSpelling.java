@@ -139,6 +139,6 @@ record DateSpelling(List<Shape> shapes) implements Spelling {
         "fraction",
         part.apply('S'),
         "offset",
-        part.apply('X'));
+        "replace(" + part.apply('X') + ", 'UTC', 'Z')");
   }
 }

@@ -22,10 +22,10 @@ public final class Facts {
    * @param rowNumber a field of the raw rows that numbers them from zero
    */
   public static String read(
-      RawRows raw, Definition definition, Map<Field, RawColumn> wanted, Field rowNumber) {
+      RawRows raw, Table table, Map<Field, RawColumn> wanted, Field rowNumber) {
     Map<RawColumn, Spelling> spellings = Map.of();
     while (true) {
-      Conversions conversions = new Conversions(raw, definition, false, spellings);
+      Conversions conversions = new Conversions(raw, table, false, spellings);
       String values =
           commas(
               wanted.entrySet(),

@@ -69,6 +69,7 @@ final class Intervals {
 
   private static Optional<String> openDay(Definition definition) {
     return Optional.ofNullable(definition.openEnd())
+        .map(text -> text.replaceFirst("^(\\d{4})[/.]?(\\d\\d)[/.]?(\\d\\d)", "$1-$2-$3"))
         .filter(text -> text.matches("\\d{4}-\\d\\d-\\d\\d.*"))
         .map(text -> text.substring(0, 10));
   }
@@ -161,6 +162,9 @@ final class Intervals {
               .formatted(counts.get(3), timeline.grain()));
     }
     closedVersions = counts.get(4) - counts.get(2);
+    if (!style.closed() && !style.stated() && counts.get(2) > closedVersions && counts.get(3) == 0) {
+      refuseAny(intervals, conditions.get(2), "have versions that end on their start date, as closed intervals do", "Send intervals=closed; or, if those versions never held, intervals=half-open");
+    }
   }
 
   /**
@@ -181,24 +185,24 @@ final class Intervals {
         style.closed()
             ? "Mend them; or, if each end is the next start, send intervals=half-open"
             : "Mend them in the old table");
+    int daySeconds = (int) Duration.ofDays(1).toSeconds();
+    if (!timeline.isDaily() && (style.closed() || !style.stated())) {
+      int grainSeconds = style.closed() ? (int) timeline.grain().unit().getDuration().toSeconds() : 0;
+      refuseUsualGap(breaks, "next_began = " + sql.shift("ended", Grain.SECOND, daySeconds - grainSeconds),
+          "have versions that end on the day before the next one starts, with no time", "Write each end as the next start, and send intervals=half-open");
+    }
     if (!style.closed() && !style.stated()) {
-      String justShort =
-          "next_began IN (%s, %s)".formatted(aDateLater("ended"), aSecondLater("ended"));
-      // A key is seldom gone for just one date, and in a table of half-open intervals most versions
-      // touch.
-      List<Long> counts =
-          session.one(
-              "SELECT %s, %s FROM %s b"
-                  .formatted(Sql.countIf(justShort), Sql.countIf("gap"), breaks),
-              row -> List.of(row.getLong(1), row.getLong(2)));
-      if (counts.get(0) > closedVersions - counts.get(1)) {
-        refuseAny(
-            breaks,
-            justShort,
-            "have versions that end just before the next one starts, as closed intervals do",
-            "Send intervals=closed; or, if the keys were really gone in between,"
-                + " intervals=half-open");
-      }
+      refuseUsualGap(breaks, "next_began IN (%s, %s)".formatted(aDateLater("ended"), aSecondLater("ended")),
+          "have versions that end just before the next one starts, as closed intervals do",
+          "Send intervals=closed; or, if the keys were really gone in between, intervals=half-open");
+    }
+  }
+
+  /** A key is seldom gone between two versions, so a gap that is more usual than none is a matter of style. */
+  private void refuseUsualGap(String breaks, String gap, String fault, String remedy) {
+    List<Long> counts = session.one("SELECT %s, %s FROM %s b".formatted(Sql.countIf(gap), Sql.countIf("gap"), breaks), row -> List.of(row.getLong(1), row.getLong(2)));
+    if (counts.get(0) > closedVersions - counts.get(1)) {
+      refuseAny(breaks, gap, fault, remedy);
     }
   }
 

@@ -10,8 +10,9 @@ import java.util.List;
  * @param prefix text that may stand before the digits, such as a currency sign
  */
 record NumberSpelling(String prefix, char point, String suffix) implements Spelling {
-  static final List<Spelling> USUAL =
-      List.of(new NumberSpelling("", '.', ""), new NumberSpelling("", ',', ""));
+  static final Spelling POINT = new NumberSpelling("", '.', "");
+  static final Spelling COMMA = new NumberSpelling("", ',', "");
+  static final List<Spelling> USUAL = List.of(POINT, COMMA);
 
   /** What is a whole number in one usual way, and has three decimals in the other. */
   static final String THOUSANDS_OR_DECIMALS = " *[-+]?[1-9]\\d{0,2}\\.\\d{3}";
@@ -28,15 +29,10 @@ record NumberSpelling(String prefix, char point, String suffix) implements Spell
     for (String affix : List.of(prefix.strip(), suffix.strip())) {
       bare = affix.isEmpty() ? bare : "replace(" + bare + ", " + sql.string(affix) + ", '')";
     }
+    String number = "(?:W(?:F\\d*)?|F\\d+)(?:[eE][-+]?\\d+)?".replace("W", whole).replace("F", fraction);
+    String shape = "[-+]? *(?:%s)? *[-+]?%s *(?:%s)?".formatted(Spelling.quoted(prefix.strip()), number, Spelling.quoted(suffix.strip()));
     return "CASE WHEN %s THEN translate(%s, %s, '.') WHEN NOT %s THEN %s END"
-        .formatted(
-            sql.matches(
-                bare,
-                " *[-+]? *(?:W(?:F\\d*)?|F\\d+)(?:[eE][-+]?\\d+)? *"
-                    .replace("W", whole)
-                    .replace("F", fraction)),
-            bare,
-            sql.string(point + grouping),
+        .formatted(sql.matches(text, shape), bare, sql.string(point + grouping),
             sql.matches(text, ".*[.,].*"),
             text);
   }

@@ -17,6 +17,7 @@ import org.jspecify.annotations.Nullable;
  * @param needed what a stored column must widen to hold; none if text is just read as the stored
  *     type
  * @param source how a database declares it
+ * @param hasNumbers some of its texts are a file's own numbers, which have a decimal point
  */
 public record RawColumn(
     String name,
@@ -24,7 +25,15 @@ public record RawColumn(
     ColumnType type,
     @Nullable ColumnType offered,
     @Nullable ColumnType needed,
-    @Nullable SourceColumn source) {
+    @Nullable SourceColumn source, boolean hasNumbers) {
+
+  public RawColumn(String name, String expression, ColumnType type, @Nullable ColumnType offered, @Nullable ColumnType needed, @Nullable SourceColumn source) {
+    this(name, expression, type, offered, needed, source, false);
+  }
+
+  public RawColumn havingNumbers(boolean any) {
+    return new RawColumn(name, expression, type, offered, needed, source, any);
+  }
 
   /** A column of a format that knows no types. */
   public static RawColumn text(String name, String expression) {
@@ -37,11 +46,11 @@ public record RawColumn(
   }
 
   public RawColumn readAs(String otherExpression) {
-    return new RawColumn(name, otherExpression, type, offered, needed, source);
+    return new RawColumn(name, otherExpression, type, offered, needed, source, hasNumbers);
   }
 
   public RawColumn offering(@Nullable ColumnType newOffered, @Nullable ColumnType newNeeded) {
-    return new RawColumn(name, expression, type, newOffered, newNeeded, source);
+    return new RawColumn(name, expression, type, newOffered, newNeeded, source, hasNumbers);
   }
 
   /** This column, to be stored as that type if it is new. Text stays text until it is converted. */

@@ -96,9 +96,10 @@ public final class SourceKeys {
 
   /** A key that does not fit is NULL, and so unread. Reading its row then says what is wrong. */
   private static String typed(RawRows raw, ColumnMatch match, Intake intake) {
-    return new Typing(
-            raw, match, intake, new Conversions(raw, match.table().definition(), false, Map.of()))
-        .query(false);
+    Definition definition = match.table().definition();
+    Function<Map<RawColumn, Spelling>, Typing> typing = found -> new Typing(raw, match, intake, new Conversions(raw, match.table(), false, found));
+    boolean hasTextKeys = raw.columns().stream().anyMatch(column -> column.isText() && definition.lists(definition.key(), column.name()));
+    return typing.apply(hasTextKeys ? typing.apply(Map.of()).conversions().findSpellings() : Map.of()).query(false);
   }
 
   /** A query for the differences. An erased key stays out until the source changes it. */

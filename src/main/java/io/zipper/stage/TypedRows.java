@@ -75,7 +75,7 @@ public record TypedRows(Session session, Table table, String relation, long read
                     raw,
                     match,
                     intake,
-                    new Conversions(raw, stored.definition(), commonOnly, spellings)),
+                    new Conversions(raw, stored, commonOnly, spellings)),
                 faulty,
                 progress);
     // Machines write events, and planning for every spelling takes longer than typing a post twice.
@@ -99,7 +99,7 @@ public record TypedRows(Session session, Table table, String relation, long read
               .formatted(commas(keys, key -> key + " IS NULL"), typing.query(true), faulty),
           row -> fault(row, typing, match.table(), faults));
     }
-    return new TypedRows(session, match.table(), checked.rows(), checked.read(), census)
+    return new TypedRows(session, typing.conversions().notedIn(match.table()), checked.rows(), checked.read(), census)
         .withoutErased(intake, progress);
   }
 

@@ -12,6 +12,8 @@ import org.jspecify.annotations.Nullable;
  * @param pulled a live source was pulled for the date
  * @param pulledWhole that pull was a full one, so it captured the keys that it did not log too
  * @param defers the batch is full, but says nothing about some keys
+ * @param closesGap it was pulled as the newest date, so the pulled rows of skipped dates before it are its own
+ * @param columnsRead the highest id among the columns, if it has read them for every key
  * @param rereadFrom the earliest reverted date whose rows its pull read again
  * @param watermark the highest change time that a pull or full batch read for the date
  */
@@ -20,11 +22,13 @@ public record Batch(
     boolean pulled,
     boolean pulledWhole,
     boolean defers,
+    @JsonInclude(JsonInclude.Include.NON_DEFAULT) @JsonSetter(nulls = Nulls.AS_EMPTY) boolean closesGap,
+    @JsonInclude(JsonInclude.Include.NON_DEFAULT) @JsonSetter(nulls = Nulls.AS_EMPTY) int columnsRead,
     @Nullable BusinessDate rereadFrom,
     @Nullable LocalDateTime watermark) {
 
   /** An incremental batch that did not come from a live source. */
-  public static final Batch INCREMENTAL = new Batch(false, false, false, false, null, null);
+  public static final Batch INCREMENTAL = new Batch(false, false, false, false, false, 0, null, null);
 
   /** The batch after another's rows were added to it. */
   public Batch with(Batch other) {
@@ -32,7 +36,7 @@ public record Batch(
         full || other.full,
         pulled || other.pulled,
         pulledWhole || other.pulledWhole,
-        defers || other.defers,
+        defers || other.defers, closesGap || other.closesGap, Math.max(columnsRead, other.columnsRead),
         Stream.of(rereadFrom, other.rereadFrom)
             .filter(Objects::nonNull)
             .min(Comparator.naturalOrder())
@@ -44,7 +48,7 @@ public record Batch(
   }
 
   Batch withoutWatermark() {
-    return new Batch(full, pulled, pulledWhole, defers, rereadFrom, null);
+    return new Batch(full, pulled, pulledWhole, defers, closesGap, columnsRead, rereadFrom, null);
   }
 
   public String kind() {

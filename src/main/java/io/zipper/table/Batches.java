@@ -74,6 +74,15 @@ public record Batches(
         .map(first -> new DateRange(first, timeline.previous(date)));
   }
 
+  /** The highest id among the columns that some batch has read for every key; zero if none is known to have. */
+  public int columnsRead() {
+    return columnsRead(loaded);
+  }
+
+  private static int columnsRead(Map<BusinessDate, Batch> batches) {
+    return batches.values().stream().mapToInt(Batch::columnsRead).max().orElse(0);
+  }
+
   /** Whether a load or the stream of events speaks for the date. */
   public boolean covers(BusinessDate date) {
     return loaded.containsKey(date)
@@ -183,7 +192,7 @@ public record Batches(
             true,
             false,
             false,
-            false,
+            false, false, columnsRead(loaded.headMap(date, true)),
             null,
             watermarkFor(new BusinessDate(date.stored().plusNanos(1))).orElse(null)));
     return new Batches(

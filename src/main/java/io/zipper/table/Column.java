@@ -10,6 +10,7 @@ import org.jspecify.annotations.Nullable;
  * @param provisional only NULLs have been seen, so the first values may still choose the type
  * @param joined the date from which every batch must have the column
  * @param earliest the first date whose batch had it
+ * @param decimalComma its numbers have come as text with a decimal comma
  * @param source none if it was never pulled from a database
  */
 public record Column(
@@ -19,21 +20,26 @@ public record Column(
     boolean provisional,
     BusinessDate joined,
     BusinessDate earliest,
+    @JsonInclude(JsonInclude.Include.NON_DEFAULT) @JsonSetter(nulls = Nulls.AS_EMPTY) boolean decimalComma,
     @JsonAlias("sourceType") @Nullable SourceColumn source) {
 
   public Column named(String newName) {
-    return new Column(id, newName, type, provisional, joined, earliest, source);
+    return new Column(id, newName, type, provisional, joined, earliest, decimalComma, source);
   }
 
   public Column typed(ColumnType newType) {
-    return new Column(id, name, newType, false, joined, earliest, source);
+    return new Column(id, name, newType, false, joined, earliest, decimalComma, source);
   }
 
   public Column dated(BusinessDate newJoined, BusinessDate newEarliest) {
-    return new Column(id, name, type, provisional, newJoined, newEarliest, source);
+    return new Column(id, name, type, provisional, newJoined, newEarliest, decimalComma, source);
   }
 
   public Column pulledFrom(@Nullable SourceColumn newSource) {
-    return new Column(id, name, type, provisional, joined, earliest, newSource);
+    return new Column(id, name, type, provisional, joined, earliest, decimalComma, newSource);
+  }
+
+  public Column withDecimalComma() {
+    return new Column(id, name, type, provisional, joined, earliest, true, source);
   }
 }

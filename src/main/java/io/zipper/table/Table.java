@@ -99,14 +99,17 @@ public record Table(
     }
   }
 
+  public void checkBegun(BusinessDate date, Instant now) {
+    BusinessDate today = timeline().dateOf(now);
+    if (date.isAfter(today)) {
+      throw Code.FUTURE_DATE.because(
+          "%s has not begun in %s, where it is %s. Check the date, and the table's zone.".formatted(show(date), definition.zone(), show(today)));
+    }
+  }
+
   /** Refuses to write dates that have not begun, or whose batches were folded by a purge. */
   public void checkWritable(DateRange dates, Instant now) {
-    BusinessDate today = timeline().dateOf(now);
-    if (dates.to().isAfter(today)) {
-      throw Code.FUTURE_DATE.because(
-          "%s has not begun in %s, where it is %s. Check the date, and the table's zone."
-              .formatted(show(dates.to()), definition.zone(), show(today)));
-    }
+    checkBegun(dates.to(), now);
     BusinessDate date = dates.from();
     BusinessDate purged = batches.purgedThrough();
     if (purged != null && !date.isAfter(purged)) {

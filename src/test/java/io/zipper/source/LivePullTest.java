@@ -197,4 +197,47 @@ class LivePullTest {
         .ok();
     assertThat(table.pull("full", daysAgo(0)).counts()).isEqualTo("0 0 0 1");
   }
+
+  @Test
+  void aRetryDoesNotLoseALateCommitWithAnOlderTime() {
+    TestTable table = tracked(api, D1, "");
+    for (String row : List.of("v = 'B', at = '2024-03-02 10:00:05'", "v = 'C', at = '2024-03-02 10:00:03'")) {
+      change(table, "UPDATE %s SET " + row + " WHERE id = 1");
+      table.pull("incremental", D2).ok();
+    }
+    table.pull("incremental", D3).ok();
+    assertThat(table.lines("snapshot", "v")).containsExactly("C", "A", "A");
+  }
+
+  @Test
+  void aNewColumnIsReadAgainWhenThePullThatReadItHasGone() {
+    TestTable table = tracked(api, D1, "");
+    change(table, "ALTER TABLE %s ADD channel char(3) DEFAULT 'web'");
+    table.pull("incremental", D2).ok();
+    assertThat(table.pull("incremental", D2 + "&replace=true").effect()).isEqualTo("0 0 0");
+    table.pull("incremental", D3).ok();
+    table.revert(D2 + "?force=only-copy").ok();
+    table.pull("incremental", D4).ok();
+    assertThat(table.lines("snapshot", "channel")).containsExactly("web", "web", "web");
+  }
+
+  @Test
+  void revertingABackfillLeavesTheRowsOfALaterPull() {
+    TestTable table = tracked(api, D1, "");
+    change(table, "UPDATE %s SET v = 'B', at = '2024-03-02' WHERE id = 1");
+    table.pull("incremental", D4).ok();
+    table.pull("incremental", D3).ok();
+    table.revert(D3).ok();
+    assertThat(table.lines("history/1", "v", "start_date")).containsExactly("A " + D1, "B " + D2);
+  }
+
+  @Test
+  void textIsReadTheSameWayInEveryPull() {
+    TestTable table = api.table();
+    change(table, "CREATE TABLE %s (id char(10), v text, at date);\nINSERT INTO %s VALUES ('31.01.2024', '3,5', '2020-01-01'), ('15.02.2024', '7', '2021-01-01')");
+    table.pullsFrom("shop", ", 'zone': 'UTC', 'changedAt': ['at'], 'columns': {'id': 'date', 'v': 'decimal(9,2)'}").pull("full", daysAgo(2)).ok();
+    assertThat(table.pull("incremental", daysAgo(1)).effect()).isEqualTo("0 0 0");
+    change(table, "UPDATE %s SET v = '1.200', at = '" + daysAgo(0) + "' WHERE v = '7'");
+    table.pull("incremental", daysAgo(0)).refused(422, "bad-value", "'1.200'", "'formats'");
+  }
 }

@@ -59,6 +59,8 @@ class SpellingTest {
           decimal(9,2)  | #.##0,00             | 1.200; 0,5                               | 1200.00; 0.50
           decimal(9,2)  | #.##0,00             | 1.5                                      | row 1
           decimal(9,2)  | $#,##0.00            | -$1,200; 3                               | -1200.00; 3.00
+          decimal(9,2)  | $#,##0.00            | 1$2                                      | row 1
+          timestamp     |                      | 31 Jan 2024 10:00 UTC                    | 2024-01-31T10:00:00
           double        |                      | 0,125; 1,5e3                             | 0.125; 1500.0
           int           |                      | 1,234,567; 1,200                         | 1234567; 1200
           int           |                      | 1.000                                    | row 1
@@ -133,6 +135,13 @@ class SpellingTest {
     assertThat(
             table.full(D2, List.of(row("id", "0", "v", 1.234), row("id", "1", "v", 1234))).counts())
         .isEqualTo("0 0 0 2");
+  }
+
+  @Test
+  void aFilesOwnNumberIsNeverTakenForThousands() {
+    TestTable table = api.table("'columns': {'v': 'decimal(9,3)'}");
+    table.post("loads/full?date=" + D1, FileFormat.XLSX.mediaType(), sheet(List.of(1.234, "1200,5"))).refused(422, "bad-value");
+    table.full(D1, List.of(row("id", 0, "v", 1.234), row("id", 1, "v", "1200,5"))).refused(422, "bad-value");
   }
 
   @Test

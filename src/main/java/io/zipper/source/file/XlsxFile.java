@@ -40,6 +40,7 @@ import org.apache.xmlbeans.XmlException;
 import org.jspecify.annotations.Nullable;
 import org.openxmlformats.schemas.spreadsheetml.x2006.main.CTWorkbookPr;
 import org.openxmlformats.schemas.spreadsheetml.x2006.main.WorkbookDocument;
+import org.xml.sax.Attributes;
 import org.xml.sax.InputSource;
 import org.xml.sax.SAXException;
 import org.xml.sax.XMLReader;
@@ -62,9 +63,17 @@ final class XlsxFile {
             Grid grid = new Grid(bench, definition, null, progress)) {
           try {
             XMLReader xml = XMLHelper.newXMLReader();
+            Rows rows = new Rows(grid);
             xml.setContentHandler(
-                new XSSFSheetXMLHandler(
-                    parts.getStylesTable(), strings, new Rows(grid, cellText), cellText, false));
+                new XSSFSheetXMLHandler(parts.getStylesTable(), strings, rows, cellText, false) {
+                  @Override
+                  public void startElement(String uri, String name, String qualified, Attributes attributes) throws SAXException {
+                    if (name.equals("c")) {
+                      rows.isNumber = requireNonNullElse(attributes.getValue("t"), "n").equals("n");
+                    }
+                    super.startElement(uri, name, qualified, attributes);
+                  }
+                });
             xml.parse(new InputSource(sheet));
             tables.put(sheets.getSheetName(), grid.finish());
           } catch (Problem e) {
@@ -126,7 +135,7 @@ final class XlsxFile {
   /** Spells a number by its value and not by its display, which may round it. Dates become ISO. */
   private static final class CellText extends DataFormatter {
     private final boolean startsIn1904;
-    private boolean spelledNumber;
+    
 
     CellText(boolean startsIn1904) {
       super(Locale.ROOT);
@@ -145,7 +154,7 @@ final class XlsxFile {
             ? time.toLocalDate().toString()
             : DateTimeFormatter.ISO_LOCAL_DATE_TIME.format(time).replace('T', ' ');
       }
-      spelledNumber = true;
+      
       // Excel's own spelling keeps 15 digits, and other writers store whole numbers of 16.
       if (Math.abs(value) >= 1e15 && value == Math.rint(value) && Math.abs(value) <= 0x1p53) {
         return Long.toString((long) value);
@@ -162,10 +171,9 @@ final class XlsxFile {
     private final Grid grid;
     private final List<String> cells = new ArrayList<>();
 
-    private final CellText cellText;
+    private boolean isNumber;
 
-    Rows(Grid grid, CellText cellText) {
-      this.cellText = cellText;
+    Rows(Grid grid) {
       this.grid = grid;
     }
 
@@ -182,8 +190,7 @@ final class XlsxFile {
         cells.add("");
       }
       String cell = text == null ? "" : text.replaceFirst("^ERROR:#", "#");
-      cells.add(cellText.spelledNumber ? grid.asWritten(cells.size(), cell) : cell);
-      cellText.spelledNumber = false;
+      cells.add(isNumber && cell.indexOf(':') < 0 ? grid.asWritten(cells.size(), cell) : cell);
     }
 
     @Override

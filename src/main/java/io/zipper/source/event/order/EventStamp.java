@@ -113,11 +113,14 @@ public record EventStamp(
     return !position.isEmpty();
   }
 
-  /** Whether the images show that this event can come straight after the other. */
+  /** Whether this event changes the very row that the other left. */
+  boolean continues(EventStamp other) {
+    return !before.equals(NO_IMAGE) && before.equals(other.after);
+  }
+
+  /** Whether it can come straight after the other, as any insert can after a delete. */
   boolean follows(EventStamp other) {
-    return kind == Kind.INSERT
-        ? other.kind == Kind.DELETE
-        : !before.equals(NO_IMAGE) && before.equals(other.after);
+    return kind == Kind.INSERT ? other.kind == Kind.DELETE : continues(other);
   }
 
   /** Whether the images show that it cannot. */

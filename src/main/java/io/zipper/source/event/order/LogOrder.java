@@ -16,6 +16,9 @@ final class LogOrder<T> {
   /** Where nothing else tells, times that are further apart than this are believed. */
   static final Duration LONGEST_WAIT = Duration.ofHours(1);
 
+  // Two changes that undo each other fit either way round, and then a much shorter gap is believed.
+  private static final Duration LONG_WAIT = Duration.ofMinutes(5);
+
   private static final Pattern BINLOG = Pattern.compile("(.*)\\.(\\d{1,18}):.*");
 
   private final List<Placed<T>> events = new ArrayList<>();
@@ -52,7 +55,7 @@ final class LogOrder<T> {
   private boolean isRedelivery(EventStamp event, List<EventStamp> peers) {
     if (!peers.isEmpty() && !event.hasPosition()) {
       Placed<T> last = events.get(events.size() - 1);
-      if (last.stamp().millis() == event.millis() && event.follows(last.stamp())) {
+      if (!areApart(event, last.stamp(), LONG_WAIT) && event.follows(last.stamp())) {
         return !last.isNew()
             && peers.stream()
                 .anyMatch(
@@ -75,31 +78,42 @@ final class LogOrder<T> {
   private static boolean isBeforeByPosition(EventStamp event, EventStamp earlier) {
     int byTime = Long.compare(event.millis(), earlier.millis());
     int byPosition = event.position().compareTo(earlier.position());
-    if (!event.server().isEmpty()
-        && !earlier.server().isEmpty()
-        && !event.server().equals(earlier.server())) {
-      return byTime < 0;
+    if (!event.server().isEmpty() && !earlier.server().isEmpty() && !event.server().equals(earlier.server())) {
+      // Two servers' positions say nothing about each other.
+      return byTime < 0 ? !event.continues(earlier) || (earlier.continues(event) && areApart(event, earlier, LONG_WAIT))
+          : earlier.continues(event) && !event.continues(earlier) && !isFarApart(event, earlier);
     }
     if (byPosition == 0) {
       // A snapshot has the position at which the changes after it begin.
-      return isSnapshot(event) == isSnapshot(earlier)
-          ? byTime < 0
-          : isSnapshot(event) && !isFarApart(event, earlier);
+      return isSnapshot(event) == isSnapshot(earlier) ? byTime < 0 : isSnapshot(event) && (earlier.continues(event) || !isFarApart(event, earlier));
     }
     if (byPosition > 0) {
-      return byTime < 0
-          && !isSnapshot(earlier)
-          && !event.follows(earlier)
-          && (earlier.follows(event) || startsAgain(earlier, event));
+      return byTime < 0 && !isSnapshot(earlier) && !event.continues(earlier) && (earlier.continues(event) || startsAgain(earlier, event));
     }
-    if (byTime > 0 || event.follows(earlier)) {
-      // It is either late, or from a log that began after a failover or a reset.
-      if (event.follows(earlier) != earlier.follows(event) && byTime >= 0) {
-        return earlier.follows(event);
-      }
-      return byTime <= 0 || !(startsAgain(event, earlier) || isFarApart(event, earlier));
+    if (isSnapshot(earlier) && !isSnapshot(event) && isLsn(event) && !isFarApart(event, earlier)) {
+      // A transaction that was open when PostgreSQL's snapshot began has changes from before its position.
+      return event.after().equals(earlier.after());
     }
-    return true;
+    return byTime <= 0 || !isFromNewLog(event, earlier);
+  }
+
+  /** An event with a lower position and a later time is either late, or follows a failover or a reset. */
+  private static boolean isFromNewLog(EventStamp event, EventStamp earlier) {
+    if (event.continues(earlier) != earlier.continues(event)) {
+      return event.continues(earlier);
+    }
+    boolean otherFile = !fileOf(event).equals(fileOf(earlier));
+    return startsAgain(event, earlier)
+        || areApart(event, earlier, event.continues(earlier) ? LONG_WAIT : LONGEST_WAIT)
+        || (otherFile && (event.follows(earlier) || isSnapshot(event)));
+  }
+
+  private static String fileOf(EventStamp event) {
+    return event.position().substring(0, event.position().indexOf(':'));
+  }
+
+  private static boolean isLsn(EventStamp event) {
+    return event.position().lastIndexOf(':') == 0;
   }
 
   /**
@@ -111,7 +125,7 @@ final class LogOrder<T> {
     Matcher high = BINLOG.matcher(higher.position());
     if (!low.matches() || !high.matches()) {
       // PostgreSQL's times are those of the commit, so only a new log can contradict them.
-      return lower.position().startsWith(":") && !isSnapshot(lower);
+      return isLsn(lower) && !isSnapshot(lower);
     }
     return !low.group(1).equals(high.group(1))
         || Math.abs(Long.parseLong(high.group(2)) - Long.parseLong(low.group(2))) > 1;
@@ -130,7 +144,7 @@ final class LogOrder<T> {
           && !event.follows(earlier);
     }
     if (event.follows(earlier)) {
-      return earlier.follows(event) && isFarApart(event, earlier);
+      return earlier.follows(event) && areApart(event, earlier, LONG_WAIT);
     }
     return event.contradicts(earlier)
         || isSnapshot(event)
@@ -143,6 +157,10 @@ final class LogOrder<T> {
   }
 
   private static boolean isFarApart(EventStamp one, EventStamp other) {
-    return Math.abs(one.millis() - other.millis()) > LONGEST_WAIT.toMillis();
+    return areApart(one, other, LONGEST_WAIT);
+  }
+
+  private static boolean areApart(EventStamp one, EventStamp other, Duration gap) {
+    return Math.abs(one.millis() - other.millis()) > gap.toMillis();
   }
 }
