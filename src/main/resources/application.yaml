@@ -16,13 +16,6 @@ spring:
     name: zipper
   main:
     banner-mode: off
-  datasource:
-    # Each commit is written at once, so a kill loses none. Spring closes the database, not H2's own hook.
-    url: jdbc:h2:file:${zipper.ledger-dir}/ledger;MODE=MySQL;WRITE_DELAY=0;RETENTION_TIME=1000;DB_CLOSE_ON_EXIT=FALSE;DEFRAG_ALWAYS=TRUE;TRACE_LEVEL_FILE=0
-    hikari:
-      connection-timeout: 5000
-      # No refill, so that evicting the pool closes a failed H2 and the next use opens it afresh.
-      minimum-idle: 0
   flyway:
     # The ledger may share a MySQL database with other tables.
     table: zipper_schema_history

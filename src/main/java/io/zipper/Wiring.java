@@ -6,6 +6,7 @@ import io.zipper.source.jdbc.Sources;
 import io.zipper.warehouse.Warehouse;
 import io.zipper.warehouse.duckdb.DuckDbWarehouse;
 import io.zipper.warehouse.hive.HiveWarehouse;
+import io.zipper.workbench.Admission;
 import io.zipper.workbench.Workbench;
 import java.nio.file.Path;
 import java.time.Clock;
@@ -19,6 +20,11 @@ class Wiring {
   @Bean
   Clock clock() {
     return Clock.system(ZoneId.systemDefault());
+  }
+
+  @Bean
+  Admission admission(Workbench workbench) {
+    return workbench.admission();
   }
 
   @Bean

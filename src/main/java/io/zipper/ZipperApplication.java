@@ -11,6 +11,12 @@ import org.springframework.scheduling.annotation.EnableScheduling;
 @EnableScheduling
 public class ZipperApplication {
   public static void main(String[] args) {
-    SpringApplication.run(ZipperApplication.class, args);
+    try {
+      SpringApplication.run(ZipperApplication.class, args);
+    } catch (RuntimeException | Error e) {
+      // Spring has said why. A thread that some part left running must not keep a dead service
+      // alive.
+      System.exit(1);
+    }
   }
 }

@@ -2,7 +2,10 @@ package io.zipper.engine;
 
 import io.zipper.table.Batches;
 import io.zipper.table.BusinessDate;
+import io.zipper.table.DateRange;
 import io.zipper.table.Table;
+import io.zipper.warehouse.Origin;
+import io.zipper.warehouse.Part;
 import io.zipper.warehouse.Reading;
 import org.jspecify.annotations.Nullable;
 
@@ -38,5 +41,21 @@ public final class Engine {
     }
     Scope scope = new Scope(warehouse, table);
     return scope.session().count(scope.statesOn(date));
+  }
+
+  /** The dates, with the newest event that the log really has before that date. */
+  public static Batches withTrueNewestEvent(
+      Reading warehouse, Batches batches, BusinessDate before) {
+    Scope scope = new Scope(warehouse, warehouse.table());
+    if (batches.newestEvent() == null || !scope.layout().isStored()) {
+      return batches;
+    }
+    String events =
+        "(SELECT dt FROM %s l WHERE origin = %s AND dt < %s)"
+            .formatted(scope.rows(Part.LOG, DateRange.ALL), Origin.EVENT, scope.date(before));
+    return batches.withNewestEvent(
+        Scope.datesOf(scope.session(), scope.layout().grain(), events)
+            .map(DateRange::to)
+            .orElse(null));
   }
 }

@@ -43,14 +43,18 @@ record ChangedRows(RawRows rows, boolean whole, long later, Optional<SourceKeys>
     // Only then does the absence of a key from the source's present say something about the date.
     boolean comparesKeys =
         newest && !table.isBeforeYesterday(date, now) && !table.columns().isEmpty();
-    int columnsRead = (request.replace() ? table.batches().without(date) : table.batches()).columnsRead();
+    int columnsRead =
+        (request.replace() ? table.batches().without(date) : table.batches()).columnsRead();
     Function<Table, String> expected =
         next -> new HardDeletes(warehouse, next, date, request.replace()).expectedKeys();
     if (definition.changedAt().isEmpty()
-        || (newest && source.columns().stream().anyMatch(column -> isNew(table, column, columnsRead)))) {
+        || (newest
+            && source.columns().stream().anyMatch(column -> isNew(table, column, columnsRead)))) {
       RawRows all = source.rows(null).rows();
       return new ChangedRows(
-          all, true, 0,
+          all,
+          true,
+          0,
           comparesKeys
               ? Optional.of(new SourceKeys(warehouse, all, null, intake, expected))
               : Optional.empty());
@@ -63,7 +67,9 @@ record ChangedRows(RawRows rows, boolean whole, long later, Optional<SourceKeys>
     if (!comparesKeys || !definition.detectsHardDeletes()) {
       LocalDateTime end = table.timeline().wallEnd(date);
       return new ChangedRows(
-          source.rows(new Pull.Window(from, Optional.of(end), newest)).rows(), false, source.countSince(end),
+          source.rows(new Pull.Window(from, Optional.of(end), newest)).rows(),
+          false,
+          source.countSince(end),
           Optional.empty());
     }
     RawRows allKeys = source.keys();
@@ -83,7 +89,8 @@ record ChangedRows(RawRows rows, boolean whole, long later, Optional<SourceKeys>
   }
 
   /**
-   * A column that no batch has read for every key has values in rows that did not change, such as its default.
+   * A column that no batch has read for every key has values in rows that did not change, such as
+   * its default.
    */
   private static boolean isNew(Table table, RawColumn column, int columnsRead) {
     if (table.definition().lists(table.definition().exclude(), column.name())) {

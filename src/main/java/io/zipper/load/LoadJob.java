@@ -113,10 +113,15 @@ final class LoadJob {
             : fitToHistory(staged, intake.span(), read.keys());
     StagedBatch batch =
         kind == Intake.Kind.UPLOAD ? found : withHardDeletes(staged.table(), found, read.keys());
-    boolean readsEveryKey = (request.full() || (isLive() && read.whole())) && !table.batches().isBackdated(dates.to());
+    boolean readsEveryKey =
+        (request.full() || (isLive() && read.whole())) && !table.batches().isBackdated(dates.to());
     Write write =
         new Write(
-            staged.table().with(batchesWith(loadedDates, batch, readsEveryKey ? staged.table().lastColumnId() : 0)),
+            staged
+                .table()
+                .with(
+                    batchesWith(
+                        loadedDates, batch, readsEveryKey ? staged.table().lastColumnId() : 0)),
             request.mode(),
             dates,
             origin(),
@@ -226,7 +231,9 @@ final class LoadJob {
               request.full(),
               isLive(),
               isLive() && request.full(),
-              batch.census().deferred() > 0, isLive() && !table.batches().isBackdated(date), date.equals(dates.to()) ? columnsRead : 0,
+              batch.census().deferred() > 0,
+              isLive() && !table.batches().isBackdated(date),
+              date.equals(dates.to()) ? columnsRead : 0,
               isLive() ? table.batches().rewoundFor(date).orElse(null) : null,
               date.equals(dates.to()) ? watermark : null);
       batches.put(

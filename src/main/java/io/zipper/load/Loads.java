@@ -16,6 +16,7 @@ import io.zipper.run.Turn;
 import io.zipper.source.file.Upload;
 import io.zipper.source.jdbc.Sources;
 import io.zipper.stage.Adoption;
+import io.zipper.table.Batches;
 import io.zipper.table.BusinessDate;
 import io.zipper.table.DateRange;
 import io.zipper.table.Table;
@@ -117,7 +118,12 @@ public class Loads {
       throw notLoaded;
     }
     turn.progress().enter(Progress.Phase.COMPARING);
-    Table emptied = table.with(table.batches().without(date));
+    Batches rest = table.batches().without(date);
+    Table emptied =
+        table.with(
+            date.equals(rest.newestEvent())
+                ? Engine.withTrueNewestEvent(turn.warehouse(), rest, date)
+                : rest);
     Table next = emptied.withoutColumnsOf(date);
     // With its last batch a table loses its columns, and without those nothing could be counted.
     boolean wasLast = next.columns().isEmpty();

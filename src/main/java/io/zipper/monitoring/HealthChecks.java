@@ -1,6 +1,7 @@
 package io.zipper.monitoring;
 
 import io.zipper.problem.Problem;
+import io.zipper.run.LedgerFile;
 import io.zipper.source.jdbc.Sources;
 import io.zipper.table.Table;
 import io.zipper.warehouse.Warehouse;
@@ -37,12 +38,15 @@ class HealthChecks {
   }
 
   @Bean
-  HealthIndicator ledgerHealthIndicator(JdbcClient ledger) {
+  HealthIndicator ledgerHealthIndicator(JdbcClient ledger, LedgerFile file) {
     return () ->
         probe(
             () ->
                 ledger.sql("SELECT count(*) FROM service_instance").query(Long.class).single()
-                    + " instances known");
+                    + " instances known"
+                    + (file.setAside().isEmpty()
+                        ? ""
+                        : "; set aside as damaged: " + file.setAside()));
   }
 
   @Bean

@@ -122,7 +122,9 @@ public class TableMetrics {
       registry.getMeters().stream()
           .filter(meter -> name.value().equals(meter.getId().getTag("table")))
           .forEach(registry::remove);
-    } else if (tables.put(name, new Freshness(table.get(), ledger.lastSuccess(name))) == null) {
+    } else if (tables.put(
+            name, new Freshness(table.get(), ledger.lastSuccess(name).map(Run::finishedAt)))
+        == null) {
       register(name);
     }
   }

@@ -9,18 +9,24 @@ public final class Problem extends RuntimeException {
   private static final long serialVersionUID = 1L;
   private static final Logger LOG = LoggerFactory.getLogger(Problem.class);
   private static final int LONGEST_QUOTE = 80;
+  private static final String DISK_FULL = "No space left on device";
+
+  private static final int LONGEST_LOGGED = 400;
 
   private final Code code;
+  private final String detail;
 
   Problem(Code code, String detail, @Nullable Throwable cause) {
-    super(detail, cause);
+    super(unquoted(detail), cause);
+    this.detail = detail;
     this.code = code;
   }
 
   /** The problem to report for any failure. One that nobody foresaw is logged, and not shown. */
   public static Problem from(Throwable failure) {
     for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
-      if (String.valueOf(cause.getMessage()).contains("No space left on device")) {
+      if (String.valueOf(cause.getMessage()).contains(DISK_FULL)
+          || String.valueOf(cause.getMessage()).contains("SQLITE_FULL")) {
         return Code.DISK_FULL.because(
             "The disk is full, and nothing was changed. Free space under zipper.data-dir, then"
                 + " retry.",
@@ -34,8 +40,28 @@ public final class Problem extends RuntimeException {
       LOG.warn("{}", failure.getMessage());
       return explained.problem();
     }
-    LOG.error("Unexpected failure", failure);
+    LOG.error("Unexpected failure", loggable(failure));
     return Code.INTERNAL.because("Zipper failed unexpectedly. Its log has the cause.", failure);
+  }
+
+  /** A message's first line without what it quotes, which may be a key that is later erased. */
+  public static String unquoted(String message) {
+    String line = message.lines().findFirst().orElse("");
+    String bare =
+        line.substring(0, Math.min(line.length(), LONGEST_LOGGED))
+            .replaceFirst("(?<!\\w)['\"].*", "…");
+    // The engines name a full disk only after the file that they quote.
+    return message.contains(DISK_FULL) && !bare.contains(DISK_FULL) ? bare + " " + DISK_FULL : bare;
+  }
+
+  /** The failure with its stack and its causes, and with their messages {@link #unquoted}. */
+  public static Throwable loggable(Throwable failure) {
+    Throwable copy =
+        new Throwable(
+            failure.getClass().getName() + ": " + unquoted(String.valueOf(failure.getMessage())),
+            failure.getCause() == null ? null : loggable(failure.getCause()));
+    copy.setStackTrace(failure.getStackTrace());
+    return copy;
   }
 
   /** A user's value as messages show it: quoted, and cut if it is long. */
@@ -54,7 +80,7 @@ public final class Problem extends RuntimeException {
   }
 
   public String detail() {
-    return String.valueOf(getMessage());
+    return detail;
   }
 
   /** A failure that code may catch and interpret, and that can explain itself if none does. */

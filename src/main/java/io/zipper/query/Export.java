@@ -71,10 +71,11 @@ final class Export {
     if (verbatim || !cell.type().equals(ColumnType.STRING)) {
       return cell.text();
     }
-    // The first byte rules out nearly all text without a pattern.
+    // The first byte rules out most text without a pattern. DuckDB would make an IN list a join for
+    // each column.
     return fill(
         """
-        CASE WHEN ascii({text}) NOT IN (9, 10, 13, 32, 43, 45, 61, 64) THEN {text}
+        CASE WHEN ascii({text}) > 64 OR ascii({text}) BETWEEN 46 AND 60 THEN {text}
              WHEN {formula} AND NOT {harmless} THEN '''' || {text} ELSE {text} END\
         """,
         "text",

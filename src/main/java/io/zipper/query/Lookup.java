@@ -76,6 +76,8 @@ final class Lookup {
       if (raw.columns().isEmpty()) {
         return Query.nothing(reading);
       }
+      apart.expectColumns(raw.columns().size());
+      bench.expectColumns(raw.columns().size() + table.columns().size());
       copy(raw, copy);
     }
     String facts =
@@ -146,7 +148,7 @@ final class Lookup {
               "COPY (SELECT %s FROM %s raw_rows) TO %s"
                   .formatted(selectList, raw.relation(), bench.literal(file)));
     } catch (SqlFailure e) {
-      copy(raw.recovery().apply(e), file);
+      copy(raw.after(e), file);
     }
   }
 
@@ -158,8 +160,7 @@ final class Lookup {
       wanted.put(layout.keys().get(i), column(raw, fields, on.get(i)));
     }
     wanted.put(new Field("happened", ColumnType.TIMESTAMP), column(raw, fields, dateColumn));
-    String typed =
-        Facts.read(new RawRows(bench, facts, List.of()), table, wanted, ROW);
+    String typed = Facts.read(new RawRows(bench, facts, List.of()), table, wanted, ROW);
     return bench.materialize(
         "probes",
         "SELECT row_no, %s, %s AS dt FROM %s"

@@ -4,10 +4,7 @@ import static io.zipper.sql.Sql.commas;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.swagger.v3.oas.annotations.media.Schema;
-import io.zipper.problem.Code;
-import io.zipper.problem.Problem;
 import io.zipper.sql.Dialect;
-import io.zipper.sql.Field;
 import io.zipper.table.StoredJson;
 import io.zipper.warehouse.Reading;
 import java.io.IOException;
@@ -15,7 +12,6 @@ import java.io.OutputStream;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
-import java.util.Base64;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -36,7 +32,7 @@ public record Page(
     String rows =
         query.rows(
             reading,
-            after == null ? "TRUE" : following(reading, query, after),
+            after == null ? "TRUE" : Cursor.following(reading, query, after),
             " LIMIT " + (size + 1));
     Page page =
         reading
@@ -62,12 +58,7 @@ public record Page(
     long chars = 0;
     while (result.next()) {
       if (rows.size() == size || chars > MOST_CHARS) {
-        return new Page(
-            rows,
-            Base64.getUrlEncoder()
-                .withoutPadding()
-                .encodeToString(StoredJson.MAPPER.writeValueAsBytes(last)),
-            query.warnings());
+        return new Page(rows, Cursor.of(List.of(last)), query.warnings());
       }
       String row = result.getString(1);
       rows.add(row);
@@ -77,37 +68,6 @@ public record Page(
       }
     }
     return new Page(rows, null, query.warnings());
-  }
-
-  private static String following(Reading reading, Query query, String cursor) {
-    Problem refusal =
-        Code.BAD_REQUEST.because(
-            "'after' is not a cursor of this query. Pass the 'next' of the page before,"
-                + " unchanged.");
-    List<String> values;
-    try {
-      values =
-          List.of(
-              StoredJson.MAPPER.readValue(Base64.getUrlDecoder().decode(cursor), String[].class));
-    } catch (RuntimeException e) {
-      throw refusal;
-    }
-    if (values.size() != query.order().size()) {
-      throw refusal;
-    }
-    String later = "";
-    for (int i = values.size() - 1; i >= 0; i--) {
-      Field field = query.order().get(i);
-      String value =
-          Literals.of(reading, query.session().dialect(), values.get(i), field.type())
-              .orElseThrow(() -> refusal);
-      // The plain bound on the first field is what lets the engine skip all that came before.
-      later =
-          later.isEmpty()
-              ? field + " > " + value
-              : field + " >= " + value + " AND (" + field + " > " + value + " OR (" + later + "))";
-    }
-    return later;
   }
 
   void writeTo(OutputStream out) throws IOException {

@@ -12,30 +12,24 @@ import io.zipper.table.TableName;
 import io.zipper.warehouse.Reading;
 import io.zipper.warehouse.Warehouse;
 import io.zipper.web.Hangups;
+import io.zipper.workbench.Admission;
 import io.zipper.workbench.Scratch;
 import io.zipper.workbench.Workbench;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
-import java.io.InputStream;
-import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
-import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
-import org.apache.commons.io.IOUtils;
 import org.jspecify.annotations.Nullable;
-import org.springframework.http.ContentDisposition;
-import org.springframework.http.HttpHeaders;
 import org.springframework.http.MediaType;
 import org.springframework.scheduling.concurrent.CustomizableThreadFactory;
 import org.springframework.stereotype.Service;
@@ -46,13 +40,15 @@ import org.springframework.stereotype.Service;
 @Service
 public class Queries implements AutoCloseable {
   private static final int POLL_MILLIS = 20;
-  private static final int CHUNK_BYTES = 1 << 18;
 
   private final Warehouse warehouse;
   private final Workbench workbench;
   private final Settings.Queries settings;
   private final ExecutorService pool;
   private final Semaphore places;
+  // Each download has a copy of its whole result in scratch until the caller has taken it.
+  private final Semaphore downloads;
+  private final AtomicInteger waitingDownloads = new AtomicInteger();
 
   /** What the caller's thread does while it waits. */
   private interface Meanwhile {
@@ -67,6 +63,7 @@ public class Queries implements AutoCloseable {
         Executors.newFixedThreadPool(
             this.settings.concurrent(), new CustomizableThreadFactory("query-"));
     this.places = new Semaphore(this.settings.concurrent() + this.settings.maxWaiting());
+    this.downloads = new Semaphore(2 * this.settings.concurrent(), true);
   }
 
   public Page page(
@@ -98,55 +95,49 @@ public class Queries implements AutoCloseable {
       page.writeTo(response.getOutputStream());
       return;
     }
+    long deadline = System.nanoTime() + settings.timeout().toNanos();
+    awaitDownload(deadline, request);
     try (Scratch scratch = workbench.newScratch()) {
       Path file = scratch.newFile(requireNonNull(delivery.format()));
-      AtomicLong sent = new AtomicLong();
-      List<String> warnings = new CopyOnWriteArrayList<>();
-      Runnable describe =
-          () -> describe(response, format.get(), table + "." + delivery.format(), warnings);
+      // A slow caller may take as long as it likes, until others wait for its place.
+      Download download =
+          new Download(
+              file,
+              format.get(),
+              table + "." + delivery.format(),
+              response,
+              () -> System.nanoTime() - deadline > 0 && waitingDownloads.get() > 0);
       run(
           table,
           reading -> {
             Query query = question.apply(reading);
-            warnings.addAll(query.warnings());
+            download.warn(query.warnings());
             Export.write(
                 reading, query, format.get(), Boolean.TRUE.equals(delivery.verbatim()), file);
             return file;
           },
           request,
-          // Held back until there is a chunk, so that an early failure can still be a problem
-          // response.
-          () -> sendNewBytes(file, sent, CHUNK_BYTES, describe, response));
-      sendNewBytes(file, sent, 0, describe, response);
+          download::sendChunks);
+      download.sendRest();
+    } finally {
+      downloads.release();
     }
   }
 
-  private static void describe(
-      HttpServletResponse response, FileFormat format, String filename, List<String> warnings) {
-    // A warning can quote a column's name, and a header takes only printable ASCII.
-    warnings.forEach(
-        warning -> response.addHeader("Zipper-Warning", warning.replaceAll("[^ -~]", "?")));
-    response.setContentType(
-        format.mediaType() + (format == FileFormat.CSV ? ";charset=UTF-8" : ""));
-    response.setHeader(
-        HttpHeaders.CONTENT_DISPOSITION,
-        ContentDisposition.attachment().filename(filename).build().toString());
-  }
-
-  private static void sendNewBytes(
-      Path file, AtomicLong sent, int atLeast, Runnable describe, HttpServletResponse response)
-      throws IOException {
-    long waiting = file.toFile().length() - sent.get();
-    if (waiting < atLeast) {
-      return;
-    }
-    if (sent.get() == 0) {
-      describe.run();
-    }
-    try (InputStream in = Files.newInputStream(file)) {
-      in.skipNBytes(sent.get());
-      sent.addAndGet(
-          IOUtils.copyLarge(in, response.getOutputStream(), 0, waiting, new byte[CHUNK_BYTES]));
+  private void awaitDownload(long deadline, HttpServletRequest request) {
+    try {
+      if (waitingDownloads.incrementAndGet() > settings.maxWaiting()) {
+        throw Code.BUSY.because(
+            settings.maxWaiting() + " downloads are already waiting. Retry later.");
+      }
+      while (!downloads.tryAcquire(POLL_MILLIS, TimeUnit.MILLISECONDS)) {
+        checkStillWanted(deadline, request);
+      }
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw Code.INTERRUPTED.because("The service is stopping. Retry when it is back.", e);
+    } finally {
+      waitingDownloads.decrementAndGet();
     }
   }
 
@@ -160,7 +151,8 @@ public class Queries implements AutoCloseable {
     CompletableFuture<T> result =
         CompletableFuture.supplyAsync(
             () -> {
-              try (Reading reading = warehouse.read(table, cancellation)) {
+              try (Admission.Place unused = workbench.admission().forQuery(cancellation);
+                  Reading reading = warehouse.read(table, cancellation)) {
                 return work.apply(reading);
               } finally {
                 places.release();

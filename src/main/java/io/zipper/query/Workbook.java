@@ -38,7 +38,7 @@ final class Workbook {
   private static final Pattern EXCEL_DATE =
       Pattern.compile("(19|[2-9]\\d)\\d\\d-\\d\\d-\\d\\d(T\\d\\d:\\d\\d:\\d\\d)?");
   private static final Pattern UNWRITABLE =
-      Pattern.compile("[\\x00-\\x08\\x0B\\x0C\\x0E-\\x1F]|_(?=x\\p{XDigit}{4}_)");
+      Pattern.compile("[\\x00-\\x08\\x0B\\x0C\\x0E-\\x1F\\uFFFE\\uFFFF]|_(?=x\\p{XDigit}{4}_)");
 
   private final SXSSFWorkbook book = new SXSSFWorkbook();
   private final CellStyle dateStyle = style("yyyy-mm-dd");

@@ -13,7 +13,6 @@ import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.locks.LockSupport;
-import org.springframework.dao.DuplicateKeyException;
 import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.stereotype.Component;
 
@@ -26,19 +25,24 @@ public class Leases {
   /** The file in the data folder by which a restarted instance knows its own runs at once. */
   public static final String ID_FILE = "instance-id";
 
-  private static final String ALIVE =
-      "SELECT id FROM service_instance WHERE seen_at > TIMESTAMPADD(SECOND, :silence,"
-          + " CURRENT_TIMESTAMP)";
   private static final Duration RETRY = Duration.ofMillis(200);
 
   private final JdbcClient jdbc;
   private final String self;
   private final long silence;
+  private final String alive;
+  private final String insertIfAbsent;
 
   /** Tables that this instance is done with, but could not yet give up in the ledger. */
   private final Map<TableName, Boolean> unreleased = new ConcurrentHashMap<>();
 
-  Leases(JdbcClient jdbc, Settings settings) throws IOException {
+  Leases(JdbcClient jdbc, Settings settings, LedgerFile ledger) throws IOException {
+    this.alive =
+        "SELECT id FROM service_instance WHERE seen_at > "
+            + (ledger.isEmbedded()
+                ? "datetime('now', :silence || ' seconds')"
+                : "TIMESTAMPADD(SECOND, :silence, CURRENT_TIMESTAMP)");
+    this.insertIfAbsent = ledger.isEmbedded() ? "INSERT OR IGNORE" : "INSERT IGNORE";
     this.jdbc = jdbc;
     this.silence = -settings.runs().takeoverAfter().toSeconds();
     Path file = Files.createDirectories(settings.dataDir()).resolve(ID_FILE);
@@ -66,7 +70,7 @@ public class Leases {
   }
 
   Set<String> aliveInstances() {
-    return jdbc.sql(ALIVE).param("silence", silence).query((row, number) -> row.getString(1)).set();
+    return jdbc.sql(alive).param("silence", silence).query((row, number) -> row.getString(1)).set();
   }
 
   /** Waits until this instance holds the table. */
@@ -80,24 +84,23 @@ public class Leases {
   }
 
   private boolean tryAcquire(TableName table) {
-    try {
-      return jdbc.sql("INSERT INTO table_lease (table_name, holder) VALUES (?, ?)")
-              .params(table.value(), self)
-              .update()
-          == 1;
-    } catch (DuplicateKeyException e) {
-      beat();
-      return jdbc.sql(
-                  "UPDATE table_lease SET holder = :self WHERE table_name = :table AND (holder ="
-                      + " :self OR holder NOT IN ("
-                      + ALIVE
-                      + "))")
-              .param("self", self)
-              .param("table", table.value())
-              .param("silence", silence)
-              .update()
-          == 1;
+    if (jdbc.sql(insertIfAbsent + " INTO table_lease (table_name, holder) VALUES (?, ?)")
+            .params(table.value(), self)
+            .update()
+        == 1) {
+      return true;
     }
+    beat();
+    return jdbc.sql(
+                "UPDATE table_lease SET holder = :self WHERE table_name = :table AND (holder ="
+                    + " :self OR holder NOT IN ("
+                    + alive
+                    + "))")
+            .param("self", self)
+            .param("table", table.value())
+            .param("silence", silence)
+            .update()
+        == 1;
   }
 
   /** The last check before a commit. The beat buys a whole takeover time for it. */

@@ -139,10 +139,7 @@ public class Ledger {
                 "SELECT * FROM job_run WHERE seq < :before"
                     + (table == null ? "" : " AND table_name = :table")
                     + (status == null ? "" : " AND status = :status")
-                    // H2 stops at the limit only if the order names all of its index.
-                    + " ORDER BY "
-                    + (table != null ? "table_name, " : status != null ? "status, " : "")
-                    + "seq DESC LIMIT :limit")
+                    + " ORDER BY seq DESC LIMIT :limit")
             .param("before", requireNonNullElse(before, Long.MAX_VALUE))
             .param("table", String.valueOf(table))
             .param("status", String.valueOf(status))
@@ -169,17 +166,20 @@ public class Ledger {
         .optional();
   }
 
-  /** When the table's last load or post of events succeeded. */
-  public Optional<Instant> lastSuccess(TableName table) {
+  /** The table's last load or post of events that succeeded. */
+  public Optional<Run> lastSuccess(TableName table) {
     return jdbc.sql(
             """
             SELECT * FROM job_run WHERE table_name = ? AND status = 'succeeded' AND dry_run = FALSE
-              AND kind IN ('full', 'incremental', 'changes', 'import') ORDER BY table_name, seq DESC LIMIT 1\
+              AND kind IN ('full', 'incremental', 'changes', 'import') ORDER BY seq DESC LIMIT 1\
             """)
         .param(table.value())
         .query(Ledger::run)
-        .optional()
-        .map(Run::finishedAt);
+        .optional();
+  }
+
+  boolean isEmpty() {
+    return jdbc.sql("SELECT seq FROM job_run LIMIT 1").query().listOfRows().isEmpty();
   }
 
   List<Unfinished> unfinished() {
@@ -210,7 +210,7 @@ public class Ledger {
 
   /** Removes the table's samples of keys, and all of its error messages. */
   public void scrubAll(TableName table) {
-    scrubQuoting(table, List.of(""));
+    scrubQuoting(table, List.of(" "));
   }
 
   /** Removes the table's samples of keys, and the error messages that hold any of the texts. */
@@ -220,7 +220,7 @@ public class Ledger {
         .update();
     for (String text : texts) {
       jdbc.sql(
-              "UPDATE job_run SET error_detail = ? WHERE table_name = ? AND LOCATE(?, error_detail)"
+              "UPDATE job_run SET error_detail = ? WHERE table_name = ? AND INSTR(error_detail, ?)"
                   + " > 0")
           .params(
               "The message was removed when a key was erased, since it might have quoted that key's"
@@ -243,7 +243,7 @@ public class Ledger {
         row.getBoolean("dry_run"),
         Run.Status.valueOf(row.getString("status").toUpperCase(Locale.ROOT)),
         row.getString("phase"),
-        row.getObject("rows_so_far", Long.class),
+        row.getObject("rows_so_far") == null ? null : row.getLong("rows_so_far"),
         row.getObject("rows_read") == null
             ? null
             : new Counts(
@@ -277,7 +277,8 @@ public class Ledger {
   }
 
   private static @Nullable Instant instant(ResultSet row, String column) throws SQLException {
-    LocalDateTime utc = row.getObject(column, LocalDateTime.class);
-    return utc == null ? null : utc.toInstant(ZoneOffset.UTC);
+    return row.getString(column) == null
+        ? null
+        : row.getObject(column, LocalDateTime.class).toInstant(ZoneOffset.UTC);
   }
 }

@@ -5,6 +5,7 @@ import io.zipper.problem.Problem;
 import io.zipper.table.TableName;
 import io.zipper.warehouse.Warehouse;
 import java.time.Clock;
+import java.util.Comparator;
 import java.util.HashSet;
 import java.util.Objects;
 import java.util.Optional;
@@ -43,6 +44,27 @@ class Recovery {
   }
 
   /**
+   * Gives a ledger that was lost the latest runs of each table, of which the warehouse has
+   * receipts.
+   */
+  void rebuildIfEmpty() {
+    if (ledger.isEmpty()) {
+      warehouse.names().stream()
+          .flatMap(name -> warehouse.find(name).stream())
+          .flatMap(
+              table ->
+                  table.receipts().stream()
+                      .flatMap(receipt -> Run.of(table.name(), receipt).stream()))
+          .sorted(Comparator.comparing(Run::queuedAt))
+          .forEach(
+              run -> {
+                ledger.add(run, null, leases.self());
+                ledger.update(run);
+              });
+    }
+  }
+
+  /**
    * Ends the runs that no live instance is working on, and returns their tables.
    *
    * @param isUnderWay whether this instance is working on the run with that id
@@ -52,6 +74,10 @@ class Recovery {
     for (Ledger.Unfinished open : ledger.unfinished()) {
       Run run = open.run();
       if (tables.test(run.table()) && isAbandoned(open, isUnderWay)) {
+        if (run.status() == Run.Status.RUNNING) {
+          // Its commit may still be on its way, and must not land once the run is called failed.
+          warehouse.fence(run.table());
+        }
         Problem cutOff =
             Code.INTERRUPTED.because(
                 "The run was cut off before its commit, and changed nothing. Retry it.");

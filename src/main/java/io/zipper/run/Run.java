@@ -9,6 +9,7 @@ import io.zipper.progress.Progress;
 import io.zipper.table.Counts;
 import io.zipper.table.DateRange;
 import io.zipper.table.Effect;
+import io.zipper.table.Receipt;
 import io.zipper.table.Table;
 import io.zipper.table.TableName;
 import java.time.Clock;
@@ -16,6 +17,7 @@ import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
@@ -110,6 +112,41 @@ public record Run(
         now(clock),
         null,
         null);
+  }
+
+  /** The run of a receipt, if that says enough. */
+  static Optional<Run> of(TableName table, Receipt receipt) {
+    return Optional.ofNullable(receipt.request())
+        .map(
+            request ->
+                new Run(
+                    receipt.runId(),
+                    table,
+                    Kind.valueOf(request.kind()),
+                    request.date(),
+                    request.from(),
+                    false,
+                    Status.SUCCEEDED,
+                    null,
+                    null,
+                    receipt.rows(),
+                    receipt.effect(),
+                    null,
+                    List.of("The ledger was lost, and this run was rebuilt from the warehouse."),
+                    null,
+                    request.by(),
+                    request.at(),
+                    request.at(),
+                    request.at()));
+  }
+
+  Receipt receipt(Outcome outcome, long revision) {
+    return new Receipt(
+        id,
+        outcome.rows(),
+        outcome.effect(),
+        revision,
+        new Receipt.Request(kind.name(), date, from, requestedBy, queuedAt));
   }
 
   Run started(Clock clock) {

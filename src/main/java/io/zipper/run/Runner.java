@@ -7,10 +7,12 @@ import io.zipper.problem.Problem;
 import io.zipper.progress.Progress;
 import io.zipper.settings.Settings;
 import io.zipper.sql.Cancellation;
+import io.zipper.sql.SqlFailure;
 import io.zipper.table.TableName;
 import io.zipper.warehouse.Warehouse;
 import io.zipper.warehouse.Writing;
 import io.zipper.web.Problems;
+import io.zipper.workbench.Admission;
 import io.zipper.workbench.Scratch;
 import java.time.Clock;
 import java.util.Collection;
@@ -38,6 +40,7 @@ public class Runner {
   private final Recovery recovery;
   private final TableQueues queues;
   private final Warehouse warehouse;
+  private final Admission admission;
   private final Clock clock;
   private final ApplicationEventPublisher events;
   private final int capacity;
@@ -51,6 +54,7 @@ public class Runner {
       Recovery recovery,
       TableQueues queues,
       Warehouse warehouse,
+      Admission admission,
       Clock clock,
       ApplicationEventPublisher events,
       Settings settings) {
@@ -59,6 +63,7 @@ public class Runner {
     this.recovery = recovery;
     this.queues = queues;
     this.warehouse = warehouse;
+    this.admission = admission;
     this.clock = clock;
     this.events = events;
     this.capacity = settings.runs().maxQueued();
@@ -105,7 +110,13 @@ public class Runner {
       // No run that comes after this work may share the commit of one before it.
       lines.remove(table);
       result =
-          queues.add(table, () -> holding(table, cancellation, () -> work.apply(cancellation)));
+          queues.add(
+              table,
+              () ->
+                  holding(
+                      table,
+                      cancellation,
+                      () -> admission.withMemory(cancellation, () -> work.apply(cancellation))));
     }
     try {
       return result.join();
@@ -144,7 +155,7 @@ public class Runner {
       try (MDC.MDCCloseable unused = MDC.putCloseable("run", ticket.run().id())) {
         try {
           holdingAndTidying(
-              ticket.run().table(), ticket.progress().cancellation(), () -> write(ticket));
+              ticket.run().table(), ticket.progress().cancellation(), () -> write(ticket, false));
         } catch (RuntimeException | Error e) {
           fail(ticket, e);
         }
@@ -152,18 +163,17 @@ public class Runner {
     }
   }
 
-  private void write(Ticket ticket) {
+  /** A write that memory was short for is tried once more, with all of it to itself. */
+  private void write(Ticket ticket, boolean alone) {
     ticket.advance(ticket.run().started(clock));
     ticket.progress().enter(Progress.Phase.READING);
     ledger.update(ticket.run());
     Followers followers = new Followers(ticket, clock);
-    try (Writing writing =
-        warehouse.write(ticket.run().table(), ticket.progress().cancellation())) {
+    Cancellation cancellation = ticket.progress().cancellation();
+    try (Admission.Place unused = admission.forWrite(cancellation, alone);
+        Writing writing = warehouse.write(ticket.run().table(), cancellation)) {
       Outcome outcome =
-          ticket
-              .order()
-              .job()
-              .run(new Turn(ticket.run().id(), writing, ticket.progress(), followers));
+          ticket.order().job().run(new Turn(ticket.run(), writing, ticket.progress(), followers));
       // Before the work tables are dropped, which the callers need not wait for.
       end(ticket, ticket.run().succeeded(outcome, clock));
       for (Ticket follower : followers.taken()) {
@@ -171,8 +181,15 @@ public class Runner {
         end(follower, follower.run().succeeded(followers.outcomeOf(follower), clock));
       }
     } catch (RuntimeException | Error e) {
+      if (!alone
+          && followers.taken().isEmpty()
+          && SqlFailure.lackedMemory(e)
+          && isUncommitted(ticket)) {
+        write(ticket, true);
+        return;
+      }
       // Within the turn, since only the table's holder can find out what became of a commit.
-      if (ticket.progress().cancellation().isSealed() || followers.taken().isEmpty()) {
+      if (cancellation.isSealed() || followers.taken().isEmpty()) {
         fail(ticket, e);
         followers.taken().forEach(follower -> fail(follower, e));
         return;
@@ -180,8 +197,14 @@ public class Runner {
       // The cause may be another run, or their size together.
       ticket.line().scatter();
       lines.remove(ticket.run().table(), ticket.line());
-      write(ticket);
+      write(ticket, alone);
     }
+  }
+
+  private boolean isUncommitted(Ticket ticket) {
+    return ticket.run().status().isOpen()
+        && (!ticket.progress().cancellation().isSealed()
+            || recovery.outcomeOf(ticket.run()).isEmpty());
   }
 
   private void fail(Ticket ticket, Throwable failure) {

@@ -1,6 +1,5 @@
 package io.zipper.run;
 
-import com.zaxxer.hikari.HikariDataSource;
 import io.zipper.problem.Code;
 import io.zipper.problem.Problem;
 import io.zipper.settings.Settings;
@@ -12,9 +11,7 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
-import javax.sql.DataSource;
 import org.springframework.context.SmartLifecycle;
-import org.springframework.dao.DataAccessException;
 import org.springframework.stereotype.Component;
 
 /** Looks after runs from start-up to shutdown: recovery, the heartbeat, and a clean stop. */
@@ -26,7 +23,7 @@ class Supervisor implements SmartLifecycle {
   private final Ledger ledger;
   private final Leases leases;
   private final TableQueues queues;
-  private final DataSource ledgerDatabase;
+
   private final Settings.Runs settings;
   // Two threads, so that a warehouse that hangs in recovery cannot stop the heartbeat.
   private final ScheduledExecutorService timer = Executors.newScheduledThreadPool(2);
@@ -37,9 +34,9 @@ class Supervisor implements SmartLifecycle {
       Ledger ledger,
       Leases leases,
       TableQueues queues,
-      DataSource ledgerDatabase,
+      Recovery recovery,
       Settings settings) {
-    this.ledgerDatabase = ledgerDatabase;
+    Runner.quietly("rebuild the ledger", recovery::rebuildIfEmpty);
     this.runner = runner;
     this.ledger = ledger;
     this.leases = leases;
@@ -65,16 +62,8 @@ class Supervisor implements SmartLifecycle {
 
   /** Also shares progress with, and takes cancellations from, the other instances. */
   private void beat() {
-    try {
-      leases.beat();
-      leases.releasePending();
-    } catch (DataAccessException e) {
-      // After a full disk H2 stays failed until its last connection has closed.
-      if (ledgerDatabase instanceof HikariDataSource pool) {
-        pool.getHikariPoolMXBean().softEvictConnections();
-      }
-      throw e;
-    }
+    leases.beat();
+    leases.releasePending();
     Collection<Ticket> tickets = runner.tickets();
     List<String> cancelled = tickets.isEmpty() ? List.of() : ledger.cancelRequests();
     for (Ticket ticket : tickets) {
@@ -101,7 +90,7 @@ class Supervisor implements SmartLifecycle {
       queues.drain(settings.shutdownGrace());
     }
     routines.clear();
-    // Not interrupted: H2 closes its file when a thread that is using it is.
+
     timer.shutdown();
   }
 

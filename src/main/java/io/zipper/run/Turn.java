@@ -9,7 +9,7 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** A run's time with its table. */
-public record Turn(String runId, Writing warehouse, Progress progress, Followers followers) {
+public record Turn(Run run, Writing warehouse, Progress progress, Followers followers) {
 
   public Table table() {
     return warehouse.table();
@@ -29,9 +29,8 @@ public record Turn(String runId, Writing warehouse, Progress progress, Followers
     Table next = change.table().revised();
     List<Receipt> receipts = new ArrayList<>();
     for (Outcome outcome : outcomes) {
-      String id =
-          receipts.isEmpty() ? runId : followers.taken().get(receipts.size() - 1).run().id();
-      receipts.add(new Receipt(id, outcome.rows(), outcome.effect(), next.revision()));
+      Run own = receipts.isEmpty() ? run : followers.taken().get(receipts.size() - 1).run();
+      receipts.add(own.receipt(outcome, next.revision()));
     }
     warehouse.publish(new Change(next.withReceipts(receipts), change.edits()));
     return outcomes.get(0);

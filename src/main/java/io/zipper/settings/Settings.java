@@ -28,6 +28,7 @@ public record Settings(
     @DefaultValue("50GB") DataSize maxUpload) {
 
   public static final String WAREHOUSE_FILE = "warehouse.duckdb";
+  public static final String LEDGER_FILE = "ledger.sqlite";
 
   /**
    * A Hive or Spark warehouse. Without a URL, the embedded one is used.
@@ -43,7 +44,7 @@ public record Settings(
       @Nullable String password,
       @Nullable String staging,
       @DefaultValue("10000") long fetchBelow,
-      @DefaultValue("1h") Duration keepSuperseded) {
+      @DefaultValue("45m") Duration keepSuperseded) {
     @Override
     public String toString() {
       return "Cluster";
@@ -55,12 +56,16 @@ public record Settings(
    *
    * @param takeoverAfter how long a silent instance keeps its tables
    * @param shutdownGrace how long running loads may go on once the service is asked to stop
+   * @param keepFor how long the ledger keeps a run
+   * @param keepMost how many runs it keeps for one table
    */
   public record Runs(
       @DefaultValue("8") int concurrent,
       @DefaultValue("200") int maxQueued,
       @DefaultValue("30s") Duration takeoverAfter,
-      @DefaultValue("20s") Duration shutdownGrace) {}
+      @DefaultValue("20s") Duration shutdownGrace,
+      @DefaultValue("90d") Duration keepFor,
+      @DefaultValue("100000") int keepMost) {}
 
   /** Bounds on reads. */
   public record Queries(

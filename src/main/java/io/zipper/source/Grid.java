@@ -14,6 +14,7 @@ import io.zipper.workbench.Bench;
 import io.zipper.workbench.Spool;
 import java.io.Closeable;
 import java.io.IOException;
+import java.util.BitSet;
 import java.util.List;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
@@ -154,8 +155,12 @@ public final class Grid implements Closeable {
               .formatted(totalLine));
     }
     List<RawColumn> columns = textColumns(header);
-    return new RawRows(bench, spool.finish(textFields(header.size())),
-        IntStream.range(0, columns.size()).mapToObj(i -> columns.get(i).havingNumbers(withFractions.get(i))).toList());
+    return new RawRows(
+        bench,
+        spool.finish(textFields(header.size())),
+        IntStream.range(0, columns.size())
+            .mapToObj(i -> columns.get(i).havingNumbers(withFractions.get(i)))
+            .toList());
   }
 
   private Problem noHeader() {

@@ -84,6 +84,11 @@ public interface Dialect {
     if (from.equals(to)) {
       return value;
     }
+    if (from.equals(ColumnType.DOUBLE) && to.equals(ColumnType.STRING)) {
+      // Doubles that are equal must stay equal.
+      return "CASE WHEN %s = 0 THEN '0.0' ELSE replace(%s, '-nan', 'nan') END"
+          .formatted(value, text(value, from));
+    }
     return to.equals(ColumnType.STRING) ? text(value, from) : cast(value, to);
   }
 

@@ -35,6 +35,9 @@ public abstract class Session implements AutoCloseable {
   /** Computes a query once, and names a relation that holds its rows until the session closes. */
   public abstract String materialize(String purpose, String query);
 
+  /** Says that its statements will be about a table of that many columns. */
+  public void expectColumns(int count) {}
+
   @Override
   public abstract void close();
 

@@ -123,7 +123,9 @@ final class ColumnMatch {
         declared.orElse(ColumnType.STRING),
         declared.isEmpty(),
         joined,
-        from, false, null);
+        from,
+        false,
+        null);
   }
 
   private Column follow(Column column, RawColumn raw) {

@@ -7,8 +7,10 @@ import io.zipper.problem.Code;
 import io.zipper.problem.Problem;
 import io.zipper.sql.Dialect;
 import io.zipper.sql.Sql;
+import io.zipper.table.Column;
 import io.zipper.table.ColumnType;
 import io.zipper.table.Definition;
+import io.zipper.table.Table;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -43,11 +45,11 @@ final class Conversions {
    * @param commonOnly text fits only in the common spellings of its type, which are quicker to plan
    * @param found how columns are written, where they have no format and are not plain
    */
-  Conversions(
-      RawRows raw, Table table, boolean commonOnly, Map<RawColumn, Spelling> found) {
+  Conversions(RawRows raw, Table table, boolean commonOnly, Map<RawColumn, Spelling> found) {
     this.raw = raw;
     this.definition = table.definition();
-    this.hadCommas = table.columns().stream().filter(Column::decimalComma).map(Column::name).toList();
+    this.hadCommas =
+        table.columns().stream().filter(Column::decimalComma).map(Column::name).toList();
     this.sql = raw.session().dialect();
     this.commonOnly = commonOnly;
     this.found = found;
@@ -88,12 +90,14 @@ final class Conversions {
     ColumnType type = conversion.type();
     String text = "r" + index;
     String misfit = "v" + index + " IS NULL AND " + text + " IS NOT NULL";
-    // 1.000 fits, but is more likely a thousand if it must be whole, or if the column has had decimal commas.
+    // 1.000 fits, but is more likely a thousand if it must be whole, or if the column has had
+    // decimal commas.
     boolean mayGroup =
         type != null
             && isGuessed(conversion)
             && type.isNumber()
-            && ((type.scale() == 0 && !type.is(ColumnType.Kind.DOUBLE)) || definition.lists(hadCommas, conversion.column().name()));
+            && ((type.scale() == 0 && !type.is(ColumnType.Kind.DOUBLE))
+                || definition.lists(hadCommas, conversion.column().name()));
     return mayGroup
         ? "(%s OR CASE WHEN %s LIKE '%%.___' THEN %s END)"
             .formatted(misfit, text, sql.matches(text, NumberSpelling.THOUSANDS_OR_DECIMALS))
@@ -125,13 +129,28 @@ final class Conversions {
         .filter(format -> format.writes(type))
         .map(format -> Spelling.of(format, definition.zone()))
         .or(() -> Optional.ofNullable(found.get(column)))
-        .map(way -> column.hasNumbers() && type.isNumber() ? new Spelling.Undecided(way, NumberSpelling.POINT) : way);
+        .map(
+            way ->
+                column.hasNumbers() && type.isNumber()
+                    ? new Spelling.Undecided(way, NumberSpelling.POINT)
+                    : way);
   }
 
   /** The table with a note on each column that was found to have decimal commas. */
   Table notedIn(Table table) {
-    List<String> names = found.keySet().stream().filter(column -> NumberSpelling.COMMA.equals(found.get(column))).map(RawColumn::name).toList();
-    return names.isEmpty() ? table : table.withColumns(table.columns().stream().map(column -> definition.lists(names, column.name()) ? column.withDecimalComma() : column).toList());
+    List<String> names =
+        found.keySet().stream()
+            .filter(column -> NumberSpelling.COMMA.equals(found.get(column)))
+            .map(RawColumn::name)
+            .toList();
+    return names.isEmpty()
+        ? table
+        : table.withColumns(
+            table.columns().stream()
+                .map(
+                    column ->
+                        definition.lists(names, column.name()) ? column.withDecimalComma() : column)
+                .toList());
   }
 
   /**

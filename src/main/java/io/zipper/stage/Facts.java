@@ -4,7 +4,7 @@ import static io.zipper.sql.Sql.commas;
 
 import io.zipper.problem.Problem;
 import io.zipper.sql.Field;
-import io.zipper.table.Definition;
+import io.zipper.table.Table;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;

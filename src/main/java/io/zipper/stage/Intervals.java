@@ -16,6 +16,7 @@ import io.zipper.table.Definition;
 import io.zipper.table.Grain;
 import io.zipper.table.Timeline;
 import io.zipper.warehouse.Layout;
+import java.time.Duration;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.util.List;
@@ -162,8 +163,15 @@ final class Intervals {
               .formatted(counts.get(3), timeline.grain()));
     }
     closedVersions = counts.get(4) - counts.get(2);
-    if (!style.closed() && !style.stated() && counts.get(2) > closedVersions && counts.get(3) == 0) {
-      refuseAny(intervals, conditions.get(2), "have versions that end on their start date, as closed intervals do", "Send intervals=closed; or, if those versions never held, intervals=half-open");
+    if (!style.closed()
+        && !style.stated()
+        && counts.get(2) > closedVersions
+        && counts.get(3) == 0) {
+      refuseAny(
+          intervals,
+          conditions.get(2),
+          "have versions that end on their start date, as closed intervals do",
+          "Send intervals=closed; or, if those versions never held, intervals=half-open");
     }
   }
 
@@ -187,20 +195,33 @@ final class Intervals {
             : "Mend them in the old table");
     int daySeconds = (int) Duration.ofDays(1).toSeconds();
     if (!timeline.isDaily() && (style.closed() || !style.stated())) {
-      int grainSeconds = style.closed() ? (int) timeline.grain().unit().getDuration().toSeconds() : 0;
-      refuseUsualGap(breaks, "next_began = " + sql.shift("ended", Grain.SECOND, daySeconds - grainSeconds),
-          "have versions that end on the day before the next one starts, with no time", "Write each end as the next start, and send intervals=half-open");
+      int grainSeconds =
+          style.closed() ? (int) timeline.grain().unit().getDuration().toSeconds() : 0;
+      refuseUsualGap(
+          breaks,
+          "next_began = " + sql.shift("ended", Grain.SECOND, daySeconds - grainSeconds),
+          "have versions that end on the day before the next one starts, with no time",
+          "Write each end as the next start, and send intervals=half-open");
     }
     if (!style.closed() && !style.stated()) {
-      refuseUsualGap(breaks, "next_began IN (%s, %s)".formatted(aDateLater("ended"), aSecondLater("ended")),
+      refuseUsualGap(
+          breaks,
+          "next_began IN (%s, %s)".formatted(aDateLater("ended"), aSecondLater("ended")),
           "have versions that end just before the next one starts, as closed intervals do",
-          "Send intervals=closed; or, if the keys were really gone in between, intervals=half-open");
+          "Send intervals=closed; or, if the keys were really gone in between,"
+              + " intervals=half-open");
     }
   }
 
-  /** A key is seldom gone between two versions, so a gap that is more usual than none is a matter of style. */
+  /**
+   * A key is seldom gone between two versions, so a gap that is more usual than none is a matter of
+   * style.
+   */
   private void refuseUsualGap(String breaks, String gap, String fault, String remedy) {
-    List<Long> counts = session.one("SELECT %s, %s FROM %s b".formatted(Sql.countIf(gap), Sql.countIf("gap"), breaks), row -> List.of(row.getLong(1), row.getLong(2)));
+    List<Long> counts =
+        session.one(
+            "SELECT %s, %s FROM %s b".formatted(Sql.countIf(gap), Sql.countIf("gap"), breaks),
+            row -> List.of(row.getLong(1), row.getLong(2)));
     if (counts.get(0) > closedVersions - counts.get(1)) {
       refuseAny(breaks, gap, fault, remedy);
     }

@@ -29,10 +29,16 @@ record NumberSpelling(String prefix, char point, String suffix) implements Spell
     for (String affix : List.of(prefix.strip(), suffix.strip())) {
       bare = affix.isEmpty() ? bare : "replace(" + bare + ", " + sql.string(affix) + ", '')";
     }
-    String number = "(?:W(?:F\\d*)?|F\\d+)(?:[eE][-+]?\\d+)?".replace("W", whole).replace("F", fraction);
-    String shape = "[-+]? *(?:%s)? *[-+]?%s *(?:%s)?".formatted(Spelling.quoted(prefix.strip()), number, Spelling.quoted(suffix.strip()));
+    String number =
+        "(?:W(?:F\\d*)?|F\\d+)(?:[eE][-+]?\\d+)?".replace("W", whole).replace("F", fraction);
+    String shape =
+        "[-+]? *(?:%s)? *[-+]?%s *(?:%s)?"
+            .formatted(Spelling.quoted(prefix.strip()), number, Spelling.quoted(suffix.strip()));
     return "CASE WHEN %s THEN translate(%s, %s, '.') WHEN NOT %s THEN %s END"
-        .formatted(sql.matches(text, shape), bare, sql.string(point + grouping),
+        .formatted(
+            sql.matches(text, shape),
+            bare,
+            sql.string(point + grouping),
             sql.matches(text, ".*[.,].*"),
             text);
   }

@@ -25,9 +25,16 @@ public record RawColumn(
     ColumnType type,
     @Nullable ColumnType offered,
     @Nullable ColumnType needed,
-    @Nullable SourceColumn source, boolean hasNumbers) {
+    @Nullable SourceColumn source,
+    boolean hasNumbers) {
 
-  public RawColumn(String name, String expression, ColumnType type, @Nullable ColumnType offered, @Nullable ColumnType needed, @Nullable SourceColumn source) {
+  public RawColumn(
+      String name,
+      String expression,
+      ColumnType type,
+      @Nullable ColumnType offered,
+      @Nullable ColumnType needed,
+      @Nullable SourceColumn source) {
     this(name, expression, type, offered, needed, source, false);
   }
 

@@ -63,6 +63,14 @@ public record RawRows(
     return new RawRows(session, both, wider, given, times, cheapToReread, recovery);
   }
 
+  /** Another way to read the rows after a scan failed, unless it is the engine that is at fault. */
+  public RawRows after(SqlFailure failure) {
+    if (SqlFailure.lackedMemory(failure)) {
+      throw failure;
+    }
+    return recovery.apply(failure);
+  }
+
   /** These rows with each column changed. */
   public RawRows withEach(UnaryOperator<RawColumn> change) {
     return map(rows -> rows.with(rows.columns.stream().map(change).toList()));

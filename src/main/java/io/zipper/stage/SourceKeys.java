@@ -6,11 +6,11 @@ import static java.util.Objects.requireNonNull;
 
 import io.zipper.engine.Keys;
 import io.zipper.progress.Progress;
-import io.zipper.sql.Dialect;
 import io.zipper.sql.Field;
 import io.zipper.sql.Session;
+import io.zipper.table.BusinessDate;
 import io.zipper.table.ColumnType;
-import io.zipper.table.Erasure;
+import io.zipper.table.Definition;
 import io.zipper.table.Table;
 import io.zipper.warehouse.Layout;
 import io.zipper.warehouse.Op;
@@ -97,24 +97,28 @@ public final class SourceKeys {
   /** A key that does not fit is NULL, and so unread. Reading its row then says what is wrong. */
   private static String typed(RawRows raw, ColumnMatch match, Intake intake) {
     Definition definition = match.table().definition();
-    Function<Map<RawColumn, Spelling>, Typing> typing = found -> new Typing(raw, match, intake, new Conversions(raw, match.table(), false, found));
-    boolean hasTextKeys = raw.columns().stream().anyMatch(column -> column.isText() && definition.lists(definition.key(), column.name()));
-    return typing.apply(hasTextKeys ? typing.apply(Map.of()).conversions().findSpellings() : Map.of()).query(false);
+    Function<Map<RawColumn, Spelling>, Typing> typing =
+        found -> new Typing(raw, match, intake, new Conversions(raw, match.table(), false, found));
+    boolean hasTextKeys =
+        raw.columns().stream()
+            .anyMatch(
+                column -> column.isText() && definition.lists(definition.key(), column.name()));
+    return typing
+        .apply(hasTextKeys ? typing.apply(Map.of()).conversions().findSpellings() : Map.of())
+        .query(false);
   }
 
   /** A query for the differences. An erased key stays out until the source changes it. */
   private String where(String condition) {
-    Dialect sql = session.dialect();
-    List<Erasure> erasures = layout.table().erasures();
-    String notErased =
-        erasures.isEmpty()
-            ? ""
-            : " AND coalesce(%s NOT IN (%s), TRUE)"
-                .formatted(
-                    Keys.digest(sql, layout.keys()),
-                    commas(erasures, erasure -> sql.string(erasure.digest())));
-    return "(SELECT %s FROM %s d WHERE %s%s)"
-        .formatted(Field.list(layout.keys()), differences, condition, notErased);
+    Table table = layout.table();
+    String keys =
+        Keys.notErased(
+            session.dialect(),
+            table,
+            table.erasures(),
+            differences,
+            session.dialect().date(BusinessDate.DAWN, layout.grain()));
+    return "(SELECT %s FROM %s d WHERE %s)".formatted(Field.list(layout.keys()), keys, condition);
   }
 
   /**

@@ -14,7 +14,6 @@ import io.zipper.sql.Field;
 import io.zipper.sql.Session;
 import io.zipper.sql.Sql;
 import io.zipper.sql.SqlFailure;
-import io.zipper.table.BusinessDate;
 import io.zipper.table.DateRange;
 import io.zipper.table.Erasure;
 import io.zipper.table.Table;
@@ -24,7 +23,6 @@ import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BiFunction;
-import java.util.stream.Collectors;
 
 /**
  * Rows with the fields of a batch, whose values all fit and whose keys are whole. A key may still
@@ -58,24 +56,21 @@ public record TypedRows(Session session, Table table, String relation, long read
     try {
       return type(stored, raw, intake, progress);
     } catch (SqlFailure e) {
-      return of(stored, raw.recovery().apply(e), intake, progress);
+      return of(stored, raw.after(e), intake, progress);
     }
   }
 
   private static TypedRows type(Table stored, RawRows raw, Intake intake, Progress progress) {
     Session session = raw.session();
     ColumnMatch match = new ColumnMatch(stored, raw.columns(), intake, progress);
+    session.expectColumns(Math.max(raw.columns().size(), match.table().columns().size()));
     List<Field> keys = new Layout(match.table()).keys();
     String faulty = "misfit IS NOT NULL OR " + anyOf(keys, key -> key + " IS NULL");
     BiFunction<Boolean, Map<RawColumn, Spelling>, Attempt> attempt =
         (commonOnly, spellings) ->
             attempt(
                 raw,
-                new Typing(
-                    raw,
-                    match,
-                    intake,
-                    new Conversions(raw, stored, commonOnly, spellings)),
+                new Typing(raw, match, intake, new Conversions(raw, stored, commonOnly, spellings)),
                 faulty,
                 progress);
     // Machines write events, and planning for every spelling takes longer than typing a post twice.
@@ -99,7 +94,12 @@ public record TypedRows(Session session, Table table, String relation, long read
               .formatted(commas(keys, key -> key + " IS NULL"), typing.query(true), faulty),
           row -> fault(row, typing, match.table(), faults));
     }
-    return new TypedRows(session, typing.conversions().notedIn(match.table()), checked.rows(), checked.read(), census)
+    return new TypedRows(
+            session,
+            typing.conversions().notedIn(match.table()),
+            checked.rows(),
+            checked.read(),
+            census)
         .withoutErased(intake, progress);
   }
 
@@ -137,26 +137,16 @@ public record TypedRows(Session session, Table table, String relation, long read
   /** Leaves out the rows of keys that were erased on their date or later. */
   private TypedRows withoutErased(Intake intake, Progress progress) {
     Dialect sql = session.dialect();
-    Layout layout = new Layout(table);
-    Map<BusinessDate, List<Erasure>> erasures =
+
+    List<Erasure> erasures =
         table.erasures().stream()
             .filter(erasure -> !erasure.through().isBefore(intake.span().from()))
-            .collect(Collectors.groupingBy(Erasure::through));
+            .toList();
     if (erasures.isEmpty()) {
       return this;
     }
-    String erased =
-        anyOf(
-            List.copyOf(erasures.entrySet()),
-            same ->
-                "(dt <= %s AND digest IN (%s))"
-                    .formatted(
-                        sql.date(same.getKey(), layout.grain()),
-                        commas(same.getValue(), erasure -> sql.string(erasure.digest()))));
     TypedRows kept =
-        with(
-            "SELECT * FROM (SELECT b.*, %s AS digest FROM %s b) d WHERE NOT %s"
-                .formatted(Keys.digest(sql, layout.keys()), relation, erased));
+        with("SELECT * FROM " + Keys.notErased(sql, table, erasures, relation, "dt") + " b");
     long leftOut = read - session.count(kept.relation);
     if (leftOut > 0) {
       progress.warn("%d rows were left out, because their keys were erased.".formatted(leftOut));

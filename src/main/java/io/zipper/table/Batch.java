@@ -1,5 +1,8 @@
 package io.zipper.table;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.annotation.JsonSetter;
+import com.fasterxml.jackson.annotation.Nulls;
 import java.time.LocalDateTime;
 import java.util.Comparator;
 import java.util.Objects;
@@ -12,7 +15,8 @@ import org.jspecify.annotations.Nullable;
  * @param pulled a live source was pulled for the date
  * @param pulledWhole that pull was a full one, so it captured the keys that it did not log too
  * @param defers the batch is full, but says nothing about some keys
- * @param closesGap it was pulled as the newest date, so the pulled rows of skipped dates before it are its own
+ * @param closesGap it was pulled as the newest date, so the pulled rows of skipped dates before it
+ *     are its own
  * @param columnsRead the highest id among the columns, if it has read them for every key
  * @param rereadFrom the earliest reverted date whose rows its pull read again
  * @param watermark the highest change time that a pull or full batch read for the date
@@ -22,13 +26,16 @@ public record Batch(
     boolean pulled,
     boolean pulledWhole,
     boolean defers,
-    @JsonInclude(JsonInclude.Include.NON_DEFAULT) @JsonSetter(nulls = Nulls.AS_EMPTY) boolean closesGap,
-    @JsonInclude(JsonInclude.Include.NON_DEFAULT) @JsonSetter(nulls = Nulls.AS_EMPTY) int columnsRead,
+    @JsonInclude(JsonInclude.Include.NON_DEFAULT) @JsonSetter(nulls = Nulls.AS_EMPTY)
+        boolean closesGap,
+    @JsonInclude(JsonInclude.Include.NON_DEFAULT) @JsonSetter(nulls = Nulls.AS_EMPTY)
+        int columnsRead,
     @Nullable BusinessDate rereadFrom,
     @Nullable LocalDateTime watermark) {
 
   /** An incremental batch that did not come from a live source. */
-  public static final Batch INCREMENTAL = new Batch(false, false, false, false, false, 0, null, null);
+  public static final Batch INCREMENTAL =
+      new Batch(false, false, false, false, false, 0, null, null);
 
   /** The batch after another's rows were added to it. */
   public Batch with(Batch other) {
@@ -36,7 +43,9 @@ public record Batch(
         full || other.full,
         pulled || other.pulled,
         pulledWhole || other.pulledWhole,
-        defers || other.defers, closesGap || other.closesGap, Math.max(columnsRead, other.columnsRead),
+        defers || other.defers,
+        closesGap || other.closesGap,
+        Math.max(columnsRead, other.columnsRead),
         Stream.of(rereadFrom, other.rereadFrom)
             .filter(Objects::nonNull)
             .min(Comparator.naturalOrder())

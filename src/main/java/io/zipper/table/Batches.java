@@ -74,7 +74,10 @@ public record Batches(
         .map(first -> new DateRange(first, timeline.previous(date)));
   }
 
-  /** The highest id among the columns that some batch has read for every key; zero if none is known to have. */
+  /**
+   * The highest id among the columns that some batch has read for every key; zero if none is known
+   * to have.
+   */
   public int columnsRead() {
     return columnsRead(loaded);
   }
@@ -125,6 +128,10 @@ public record Batches(
   /** With these loaded dates in place of its own. */
   public Batches withOnly(NavigableMap<BusinessDate, Batch> batches) {
     return new Batches(batches, newestEvent, lastSequence, rewound, purgedThrough, stream);
+  }
+
+  public Batches withNewestEvent(@Nullable BusinessDate date) {
+    return new Batches(loaded, date, lastSequence, rewound, purgedThrough, stream);
   }
 
   public Batches with(EventStream next) {
@@ -192,7 +199,9 @@ public record Batches(
             true,
             false,
             false,
-            false, false, columnsRead(loaded.headMap(date, true)),
+            false,
+            false,
+            columnsRead(loaded.headMap(date, true)),
             null,
             watermarkFor(new BusinessDate(date.stored().plusNanos(1))).orElse(null)));
     return new Batches(

@@ -1,7 +1,9 @@
 package io.zipper.table;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonSetter;
 import com.fasterxml.jackson.annotation.Nulls;
+import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -13,4 +15,11 @@ public record Receipt(
     String runId,
     Counts rows,
     @Nullable Effect effect,
-    @JsonSetter(nulls = Nulls.AS_EMPTY) long revision) {}
+    @JsonSetter(nulls = Nulls.AS_EMPTY) long revision,
+    @Nullable Request request) {
+
+  /** What else it takes to put the run back in a ledger that was lost. */
+  @JsonInclude(JsonInclude.Include.NON_NULL)
+  public record Request(
+      String kind, @Nullable String date, @Nullable String from, String by, Instant at) {}
+}

@@ -38,7 +38,15 @@ public final class Redefinition {
       }
       columns.add(follow(column, next));
     }
-    Table result = table.with(next).withColumns(columns);
+    // Renamed first, so that the key is still found while its types change.
+    Table result =
+        table
+            .with(next)
+            .withColumns(
+                table.columns().stream()
+                    .map(column -> column.named(next.currentName(column.name())))
+                    .toList())
+            .withColumns(columns);
     if (!hasSameSource(old, next)) {
       Batches batches = table.batches();
       result = result.with(batches.withoutWatermarks().with(batches.stream().about(null)));

@@ -103,7 +103,8 @@ public record Table(
     BusinessDate today = timeline().dateOf(now);
     if (date.isAfter(today)) {
       throw Code.FUTURE_DATE.because(
-          "%s has not begun in %s, where it is %s. Check the date, and the table's zone.".formatted(show(date), definition.zone(), show(today)));
+          "%s has not begun in %s, where it is %s. Check the date, and the table's zone."
+              .formatted(show(date), definition.zone(), show(today)));
     }
   }
 
@@ -168,8 +169,21 @@ public record Table(
       }
     }
     int highest = next.stream().mapToInt(Column::id).reduce(lastColumnId, Math::max);
+
+    List<ColumnType> keyTypes = keys().stream().map(Column::type).toList();
+    boolean sameKeyTypes =
+        keys().stream()
+            .allMatch(
+                key ->
+                    next.stream()
+                        .anyMatch(
+                            column -> column.id() == key.id() && column.type().equals(key.type())));
+    List<Erasure> typed =
+        sameKeyTypes
+            ? erasures
+            : erasures.stream().map(erasure -> erasure.asTyped(keyTypes)).toList();
     return new Table(
-        name, definition, List.copyOf(next), highest, batches, size, erasures, revision, receipts);
+        name, definition, List.copyOf(next), highest, batches, size, typed, revision, receipts);
   }
 
   /** The table without the columns that only this date's batch, now gone, had brought in. */

@@ -56,7 +56,11 @@ class DefinitionFolder implements SmartInitializingSingleton {
       tables.define(new TableName(FilenameUtils.getBaseName(file.toString())), YAML.readTree(file));
     } catch (Problem | JacksonException e) {
       throw new StartRefused(
-          "The definition in " + file + " was refused: " + e.getMessage(), "Correct the file.");
+          "The definition in "
+              + file
+              + " was refused: "
+              + (e instanceof Problem problem ? problem.detail() : e.getMessage()),
+          "Correct the file.");
     }
   }
 }

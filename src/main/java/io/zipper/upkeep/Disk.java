@@ -2,6 +2,7 @@ package io.zipper.upkeep;
 
 import io.zipper.problem.Code;
 import io.zipper.run.Leases;
+import io.zipper.run.LedgerFile;
 import io.zipper.run.TableQueues;
 import io.zipper.settings.Settings;
 import io.zipper.source.file.Upload;
@@ -16,15 +17,9 @@ import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.sql.Connection;
-import java.sql.SQLException;
-import java.util.Collections;
 import java.util.zip.Deflater;
 import java.util.zip.ZipEntry;
-import java.util.zip.ZipFile;
 import java.util.zip.ZipOutputStream;
-import javax.sql.DataSource;
-import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.stereotype.Service;
 
 /** Work on the warehouse as a whole, for which writes must pause. Queries go on. */
@@ -33,35 +28,34 @@ class Disk {
   private final Warehouse warehouse;
   private final Workbench workbench;
   private final TableQueues queues;
-  private final JdbcClient ledger;
-  private final DataSource ledgerDatabase;
+  private final LedgerFile ledger;
   private final Settings settings;
 
   Disk(
       Warehouse warehouse,
       Workbench workbench,
       TableQueues queues,
-      JdbcClient ledger,
-      DataSource ledgerDatabase,
+      LedgerFile ledger,
       Settings settings) {
     this.warehouse = warehouse;
     this.workbench = workbench;
     this.queues = queues;
     this.ledger = ledger;
-    this.ledgerDatabase = ledgerDatabase;
+
     this.settings = settings;
   }
 
   void compactIfWasteful() {
     if (warehouse.wastesSpace()) {
-      compact();
+      compact(false);
     }
   }
 
-  void compact() {
+  /** An urgent compaction stops the queries that would keep it from ending. */
+  void compact(boolean urgent) {
     Runnable resume = queues.pause();
     try {
-      warehouse.compact();
+      warehouse.compact(urgent);
     } finally {
       resume.run();
     }
@@ -73,23 +67,20 @@ class Disk {
    *
    * @param destination opened once the copies are made
    */
-  void backUp(Upload.Work<OutputStream> destination) throws IOException, SQLException {
+  void backUp(Upload.Work<OutputStream> destination) throws IOException {
     if (settings.warehouse().url() != null) {
       throw Code.BAD_REQUEST.because(
           "Only the embedded warehouse can be backed up here. Back up a cluster's database with its"
               + " own tools.");
     }
-    boolean embeddedLedger;
-    try (Connection connection = ledgerDatabase.getConnection()) {
-      embeddedLedger = connection.getMetaData().getDatabaseProductName().equals("H2");
-    }
+
     try (Scratch scratch = workbench.newScratch()) {
       Path warehouseCopy = scratch.newFile("duckdb");
-      Path ledgerCopy = scratch.newFile("zip");
+      Path ledgerCopy = scratch.newFile("sqlite");
       Runnable resume = queues.pause();
       try (Bench bench = workbench.open(new Cancellation())) {
-        if (embeddedLedger) {
-          ledger.sql("BACKUP TO ?").param(ledgerCopy.toString()).update();
+        if (ledger.isEmbedded()) {
+          ledger.copyTo(ledgerCopy);
         }
         bench.copyDatabase(warehouseCopy, resume);
       } finally {
@@ -100,14 +91,10 @@ class Disk {
           new ZipOutputStream(new BufferedOutputStream(destination.run(), 1 << 16));
       zip.setLevel(Deflater.BEST_SPEED);
       add(zip, Settings.WAREHOUSE_FILE, Files.newInputStream(warehouseCopy));
-      if (embeddedLedger) {
+      if (ledger.isEmbedded()) {
         // Only with its own ledger, or a trial restore would take the live instance's tables.
         add(zip, Leases.ID_FILE, Files.newInputStream(settings.dataDir().resolve(Leases.ID_FILE)));
-        try (ZipFile files = new ZipFile(ledgerCopy.toFile())) {
-          for (ZipEntry file : Collections.list(files.entries())) {
-            add(zip, file.getName(), files.getInputStream(file));
-          }
-        }
+        add(zip, Settings.LEDGER_FILE, Files.newInputStream(ledgerCopy));
       }
       zip.close();
     }

@@ -2,6 +2,7 @@ package io.zipper.upkeep;
 
 import static io.zipper.sql.Sql.commas;
 
+import io.zipper.engine.Engine;
 import io.zipper.engine.Keys;
 import io.zipper.engine.Upkeep;
 import io.zipper.problem.Code;
@@ -35,9 +36,11 @@ import org.springframework.stereotype.Service;
 class Histories {
   private final Runner runner;
   private final Ledger ledger;
+  private final Reclaiming reclaiming;
   private final Clock clock;
 
-  Histories(Runner runner, Ledger ledger, Clock clock) {
+  Histories(Runner runner, Ledger ledger, Reclaiming reclaiming, Clock clock) {
+    this.reclaiming = reclaiming;
     this.runner = runner;
     this.ledger = ledger;
     this.clock = clock;
@@ -79,7 +82,8 @@ class Histories {
 
   private Outcome purge(Turn turn, BusinessDate date) {
     Table table = turn.table();
-    Batches batches = table.batches();
+    Batches batches =
+        Engine.withTrueNewestEvent(turn.warehouse(), table.batches(), BusinessDate.OPEN);
     if (batches.horizon().isEmpty()
         || (batches.purgedThrough() != null && !date.isAfter(batches.purgedThrough()))) {
       turn.progress().warn("There is nothing left to purge through " + table.show(date) + ".");
@@ -117,17 +121,28 @@ class Histories {
         "(SELECT "
             + commas(fields, field -> literals.get(fields.indexOf(field)) + " AS " + field)
             + ")";
+    // First, so that no kill can leave the erasure committed and its bytes forgotten.
+    reclaiming.noteErasure();
     String digest =
         warehouse
             .bench()
             .one(
                 "SELECT " + Keys.digest(sql, fields) + " FROM " + row,
                 result -> result.getString(1));
-    Table next = table.with(new Erasure(digest, table.timeline().dateOf(clock.instant())));
+    Table next = table.with(new Erasure(digest, table.timeline().dateOf(clock.instant()), null));
     Change change = Upkeep.erase(warehouse, next, Literals.isKey(warehouse, key));
     // Asking twice is harmless, so that a retry does not fail.
     if (change.edits().isEmpty()
-        && table.erasures().stream().noneMatch(erasure -> erasure.digest().equals(digest))) {
+        && warehouse
+                .bench()
+                .count(
+                    Keys.notErased(
+                        sql,
+                        table,
+                        table.erasures(),
+                        row,
+                        sql.date(BusinessDate.DAWN, table.definition().grain())))
+            > 0) {
       // A refused load may still have named it.
       ledger.scrubQuoting(table.name(), key);
       throw unknown;

@@ -1,16 +1,20 @@
 package io.zipper.upkeep;
 
+import io.zipper.run.LedgerFile;
 import io.zipper.run.Run;
 import io.zipper.settings.Settings;
+import io.zipper.warehouse.Warehouse;
 import java.io.File;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collections;
 import java.util.List;
+import java.util.NavigableSet;
+import java.util.TreeSet;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicLong;
 import org.apache.commons.io.FileUtils;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -18,66 +22,102 @@ import org.springframework.context.event.EventListener;
 import org.springframework.scheduling.annotation.Scheduled;
 import org.springframework.stereotype.Component;
 
-/** Gives the disk back after a purge. */
+/** Gives the disk back after a purge, and has an erased key's bytes leave it. */
 @Component
 class Reclaiming {
   private static final Logger LOG = LoggerFactory.getLogger(Reclaiming.class);
   private static final Duration FIRST_WAIT = Duration.ofSeconds(1);
-  private static final Duration LONGEST_WAIT = Duration.ofHours(1);
+  private static final Duration LONGEST_WAIT = Duration.ofMinutes(10);
 
   private final Disk disk;
+  private final Warehouse warehouse;
+  private final LedgerFile ledger;
   private final Clock clock;
-  // An empty file, which carries the debt through a restart.
-  private final File reminder;
-  private final AtomicLong purges;
-  private long reclaimed;
+  private final Debt purges;
+  private final Debt erasures;
   private Duration wait = FIRST_WAIT;
   private Instant nextTry = Instant.MIN;
 
-  Reclaiming(Disk disk, Clock clock, Settings settings) {
+  /**
+   * Times at which rows were dropped that are still on the disk. An empty file carries them through
+   * a restart.
+   */
+  private static final class Debt {
+    private final File reminder;
+    private final NavigableSet<Instant> times = new TreeSet<>();
+
+    Debt(File reminder, Instant now) {
+      this.reminder = reminder;
+      if (reminder.exists()) {
+        times.add(now);
+      }
+    }
+
+    synchronized void add(Instant time) {
+      times.add(time);
+      try {
+        FileUtils.touch(reminder);
+      } catch (IOException e) {
+        throw new UncheckedIOException(e);
+      }
+    }
+
+    synchronized boolean hasAnyBefore(Instant time) {
+      return times.lower(time) != null;
+    }
+
+    synchronized void paidBefore(Instant time) {
+      times.headSet(time).clear();
+      if (times.isEmpty()) {
+        FileUtils.deleteQuietly(reminder);
+      }
+    }
+  }
+
+  Reclaiming(Disk disk, Warehouse warehouse, LedgerFile ledger, Clock clock, Settings settings) {
     this.disk = disk;
+    this.warehouse = warehouse;
+    this.ledger = ledger;
     this.clock = clock;
-    this.reminder = settings.dataDir().resolve("compaction-due").toFile();
-    this.purges = new AtomicLong(reminder.exists() ? 1 : 0);
+    this.purges = new Debt(settings.dataDir().resolve("compaction-due").toFile(), clock.instant());
+    this.erasures = new Debt(settings.dataDir().resolve("erasure-due").toFile(), clock.instant());
   }
 
   @EventListener
   void note(Run run) {
-    if (run.kind() == Run.Kind.PURGE && run.status() == Run.Status.SUCCEEDED) {
-      notePurge();
+    if (run.status() == Run.Status.SUCCEEDED && run.kind() == Run.Kind.PURGE) {
+      purges.add(clock.instant());
+    } else if (run.status() == Run.Status.SUCCEEDED && run.kind() == Run.Kind.ERASE) {
+      // Again, since a cluster counts from the commit.
+      noteErasure();
     }
+  }
+
+  void noteErasure() {
+    erasures.add(clock.instant());
   }
 
   /** A compaction holds up all writes, so one that keeps failing is tried ever more rarely. */
   @Scheduled(fixedDelay = 1, timeUnit = TimeUnit.SECONDS)
   void reclaim() {
-    long seen = purges.get();
-    if (seen > reclaimed && clock.instant().isAfter(nextTry)) {
-      try {
-        disk.compactIfWasteful();
-        wait = FIRST_WAIT;
-        noteReclaimed(seen);
-      } catch (RuntimeException e) {
-        LOG.info("The disk is not given back yet: {}", e.toString());
-        nextTry = clock.instant().plus(wait);
-        wait = Collections.min(List.of(wait.multipliedBy(4), LONGEST_WAIT));
-      }
+    Instant now = clock.instant();
+    if (now.isBefore(nextTry)) {
+      return;
     }
-  }
-
-  private synchronized void notePurge() {
-    purges.incrementAndGet();
     try {
-      FileUtils.touch(reminder);
-    } catch (IOException e) {
-      LOG.warn("A restart would forget the compaction that is due: {}", e.toString());
-    }
-  }
-
-  private synchronized void noteReclaimed(long seen) {
-    reclaimed = seen;
-    if (reclaimed == purges.get()) {
-      FileUtils.deleteQuietly(reminder);
+      if (erasures.hasAnyBefore(now.minus(warehouse.erasureDelay()))) {
+        disk.compact(true);
+        ledger.wipeDeleted();
+        erasures.paidBefore(now.minus(warehouse.keepsDroppedRows()));
+      } else if (purges.hasAnyBefore(now)) {
+        disk.compactIfWasteful();
+        purges.paidBefore(now);
+      }
+      wait = FIRST_WAIT;
+    } catch (RuntimeException e) {
+      LOG.warn("Dropped rows are not yet off the disk: {}", e.toString());
+      nextTry = clock.instant().plus(wait);
+      wait = Collections.min(List.of(wait.multipliedBy(2), LONGEST_WAIT));
     }
   }
 }

@@ -11,7 +11,6 @@ import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
 import java.security.Principal;
-import java.sql.SQLException;
 import java.util.List;
 import org.springframework.http.ContentDisposition;
 import org.springframework.http.HttpHeaders;
@@ -91,7 +90,7 @@ class UpkeepController {
   @Operation(
       summary = "Download a backup of the embedded warehouse and ledger",
       description = "To restore, unpack the zip into an empty data folder.")
-  void backUp(HttpServletResponse response) throws IOException, SQLException {
+  void backUp(HttpServletResponse response) throws IOException {
     disk.backUp(
         () -> {
           response.setContentType("application/zip");
@@ -107,6 +106,6 @@ class UpkeepController {
       summary = "Remove purged, erased and dropped rows from the disk",
       description = "Writes wait while it runs. Queries go on.")
   void compact() {
-    disk.compact();
+    disk.compact(false);
   }
 }

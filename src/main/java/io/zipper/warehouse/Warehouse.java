@@ -3,6 +3,7 @@ package io.zipper.warehouse;
 import io.zipper.sql.Cancellation;
 import io.zipper.table.Table;
 import io.zipper.table.TableName;
+import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 
@@ -35,8 +36,25 @@ public interface Warehouse extends AutoCloseable {
   /** Whether dropped rows hold so much disk that {@link #compact} is worth its while. */
   boolean wastesSpace();
 
-  /** Removes from the disk all that was dropped. No write may be under way. */
-  void compact();
+  /**
+   * Removes from the disk what was dropped, except during {@link #keepsDroppedRows}. No write may
+   * be under way.
+   *
+   * @param urgent queries that would keep it from ending are stopped
+   */
+  void compact(boolean urgent);
+
+  /** How long dropped rows stay for readers that this service cannot see. */
+  Duration keepsDroppedRows();
+
+  /**
+   * How long after an erasure the disk is compacted. Erasures that follow meanwhile share that
+   * work.
+   */
+  Duration erasureDelay();
+
+  /** Makes sure that no commit which was sent earlier, and has not yet taken place, ever will. */
+  void fence(TableName name);
 
   /** Housekeeping at the end of a writer's turn. It changes no answer, and may be skipped. */
   void tidy(TableName name, Cancellation cancellation);

@@ -124,7 +124,7 @@ public class Problems {
    */
   public static Problem explain(Throwable failure) {
     if (failure instanceof DataAccessException) {
-      LOG.warn("The ledger failed", failure);
+      LOG.warn("The ledger failed", Problem.loggable(failure));
       return Problem.from(
           Code.LEDGER_FAILED.because(
               "The ledger's database failed. Check /actuator/health, then retry.", failure));

@@ -9,19 +9,62 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.UUID;
+import java.util.function.Consumer;
 
 /**
  * One connection to the workbench. Its work tables and files end with it, as does its transaction.
  */
 public final class Bench extends Session {
   private final Scratch scratch;
-  private final Runnable onClose;
+  private final MemoryLimit memory;
+  private final Consumer<Boolean> onClose;
+  private int columns;
+  private boolean failedToCommit;
   private int workTables;
 
-  Bench(Connection connection, Scratch scratch, Cancellation cancellation, Runnable onClose) {
+  /** On closing, it says whether a commit of its own failed. */
+  Bench(
+      Connection connection,
+      Scratch scratch,
+      Cancellation cancellation,
+      MemoryLimit memory,
+      Consumer<Boolean> onClose) {
     super(connection, DuckDbDialect.INSTANCE, cancellation);
     this.scratch = scratch;
+    this.memory = memory;
     this.onClose = onClose;
+  }
+
+  @Override
+  public void expectColumns(int count) {
+    if (count > columns) {
+      memory.resize(columns, count);
+      columns = count;
+    }
+  }
+
+  /**
+   * Makes the changes in one transaction. If that fails, the database is opened again before any
+   * more work.
+   */
+  public void commit(Runnable changes) {
+    try {
+      execute("BEGIN");
+      changes.run();
+      withReserve(() -> execute("COMMIT"));
+    } catch (SqlFailure e) {
+      failedToCommit = true;
+      throw e;
+    }
+  }
+
+  void withReserve(Runnable work) {
+    memory.reserve(1);
+    try {
+      work.run();
+    } finally {
+      memory.reserve(-1);
+    }
   }
 
   @Override
@@ -59,6 +102,7 @@ public final class Bench extends Session {
    * @param started runs once the moment that the copy will show is fixed
    */
   public void copyDatabase(Path file, Runnable started) {
+    expectColumns(one("SELECT max(column_count) FROM duckdb_tables()", row -> row.getInt(1)));
     String copy = dialect().quote("copy_" + UUID.randomUUID());
     String source = dialect().quote(one("SELECT current_database()", row -> row.getString(1)));
     execute("ATTACH " + literal(file) + " AS " + copy);
@@ -79,12 +123,17 @@ public final class Bench extends Session {
 
   @Override
   public void close() {
+    // Closing rolls back what a failed commit had changed.
+    int reserves = failedToCommit ? 1 : 0;
+    memory.reserve(reserves);
     try (scratch) {
       connection().close();
     } catch (SQLException e) {
       throw new SqlFailure(e);
     } finally {
-      onClose.run();
+      memory.reserve(-reserves);
+      memory.resize(columns, 0);
+      onClose.accept(failedToCommit);
     }
   }
 }

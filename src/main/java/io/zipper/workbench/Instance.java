@@ -2,6 +2,7 @@ package io.zipper.workbench;
 
 import java.io.File;
 import java.nio.file.Path;
+import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.sql.Statement;
@@ -17,7 +18,8 @@ final class Instance {
 
   private Instance() {}
 
-  static DuckDBConnection open(@Nullable Path database, Workbench.Bounds bounds, Path scratchRoot)
+  static DuckDBConnection open(
+      @Nullable Path database, Workbench.Bounds bounds, long memoryBytes, Path scratchRoot)
       throws SQLException {
     Properties settings = new Properties();
     settings.setProperty("autoinstall_known_extensions", "false");
@@ -29,7 +31,7 @@ final class Instance {
     settings.setProperty("storage_compatibility_version", STORAGE_VERSION);
 
     settings.setProperty("temp_directory", scratchRoot.resolve("spill").toString());
-    settings.setProperty("memory_limit", bounds.memoryBytes() + "B");
+    settings.setProperty("memory_limit", memoryBytes + "B");
     settings.setProperty("checkpoint_threshold", bounds.logBytes() + "B");
     if (bounds.spillLimit() != null) {
       settings.setProperty("max_temp_directory_size", bounds.spillLimit().toBytes() + "B");
@@ -44,8 +46,19 @@ final class Instance {
               + DuckDbDialect.INSTANCE.string(scratchRoot + File.separator)
               + "]");
       statement.execute("SET enable_external_access = false");
+      statement.execute("SET allowed_configs = ['memory_limit']");
       statement.execute("SET lock_configuration = true");
     }
     return connection;
+  }
+
+  /** Says whether the limit took. */
+  static boolean limitMemory(Connection instance, long bytes) {
+    try (Statement statement = instance.createStatement()) {
+      statement.execute("SET memory_limit = '" + bytes + "B'");
+      return true;
+    } catch (SQLException e) {
+      return false;
+    }
   }
 }

@@ -35,8 +35,8 @@ final class TextConversions {
       case STRING -> "";
       case BOOLEAN ->
           """
-          WHEN lower({trimmed}) IN ('true', 't', 'yes', 'y', '1') THEN TRUE
-          WHEN lower({trimmed}) IN ('false', 'f', 'no', 'n', '0') THEN FALSE\
+          WHEN list_contains(['true', 't', 'yes', 'y', '1'], lower({trimmed})) THEN TRUE
+          WHEN list_contains(['false', 'f', 'no', 'n', '0'], lower({trimmed})) THEN FALSE\
           """;
       case INT, BIGINT, DECIMAL -> "WHEN CAST({cast} AS VARCHAR) = {text} THEN {cast}";
       // Up to 15 digits always survive.

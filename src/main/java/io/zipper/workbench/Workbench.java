@@ -16,6 +16,7 @@ import java.time.Duration;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.Consumer;
 import org.duckdb.DuckDBConnection;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -31,6 +32,7 @@ public final class Workbench implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Workbench.class);
   private static final int ALL_BENCHES = Integer.MAX_VALUE;
   private static final Duration PATIENCE = Duration.ofSeconds(30);
+  private static final Duration URGENT_PATIENCE = Duration.ofSeconds(10);
   private static final Duration MOMENT = Duration.ofMillis(300);
 
   private final Path scratchRoot;
@@ -38,7 +40,10 @@ public final class Workbench implements AutoCloseable {
   private final Bounds bounds;
   // Each bench holds a permit, so whoever holds them all may replace the instance.
   private final Semaphore benches = new Semaphore(ALL_BENCHES, true);
+  private final Admission admission = new Admission();
+  private final MemoryLimit memory;
   private volatile DuckDBConnection root;
+  private volatile @Nullable DuckDBConnection unsound;
 
   /**
    * Bounds on what DuckDB may take.
@@ -65,10 +70,12 @@ public final class Workbench implements AutoCloseable {
     this.scratchRoot = dataDir.toAbsolutePath().normalize().resolve("scratch");
     this.database = database;
     this.bounds = bounds;
+    this.memory = new MemoryLimit(bounds.memoryBytes(), this::limitMemory);
     try {
       Files.createDirectories(dataDir);
       // Opened first: its file lock is what keeps a second service away from this one's scratch.
-      this.root = Instance.open(database, bounds, scratchRoot);
+      this.root = Instance.open(database, bounds, memory.forRecovery(), scratchRoot);
+      memory.reopened();
       FileSystemUtils.deleteRecursively(scratchRoot);
       Files.createDirectories(scratchRoot);
     } catch (IOException e) {
@@ -78,15 +85,28 @@ public final class Workbench implements AutoCloseable {
     }
   }
 
+  private boolean limitMemory(long bytes) {
+    return Instance.limitMemory(root, bytes);
+  }
+
+  public Admission admission() {
+    return admission;
+  }
+
   /** A connection of the caller's own. */
   public Bench open(Cancellation cancellation) {
     DuckDBConnection instance = root;
+    if (instance.equals(unsound)) {
+      LOG.warn("Opening the embedded database again, after a failed commit");
+      reopen(instance, null, true);
+      instance = root;
+    }
     try {
       return duplicate(cancellation);
     } catch (SqlFailure e) {
       // After a write that the disk refused, DuckDB fails everything until it is opened again.
-      LOG.warn("Opening the embedded database again, after: {}", e.reason());
-      reopen(instance, null);
+      LOG.warn("Opening the embedded database again, after: {}", e.getMessage());
+      reopen(instance, null, true);
       return duplicate(cancellation);
     }
   }
@@ -94,9 +114,17 @@ public final class Workbench implements AutoCloseable {
   private Bench duplicate(Cancellation cancellation) {
     cancellation.check();
     benches.acquireUninterruptibly();
+    DuckDBConnection instance = root;
+    Consumer<Boolean> onClose =
+        failedToCommit -> {
+          if (failedToCommit) {
+            unsound = instance;
+          }
+          benches.release();
+        };
     Bench bench;
     try {
-      bench = new Bench(root.duplicate(), newScratch(), cancellation, benches::release);
+      bench = new Bench(instance.duplicate(), newScratch(), cancellation, memory, onClose);
     } catch (SQLException e) {
       benches.release();
       throw new SqlFailure(e);
@@ -113,8 +141,10 @@ public final class Workbench implements AutoCloseable {
   /**
    * Replaces the database file by a copy, which has no free blocks and no dropped rows. Readers go
    * on.
+   *
+   * @param urgent queries that still keep the old file open after a while are stopped
    */
-  public void compact() {
+  public void compact(boolean urgent) {
     try (Scratch scratch = newScratch()) {
       Path copy = scratch.newFile("duckdb");
       try (Bench bench = open(new Cancellation())) {
@@ -122,11 +152,16 @@ public final class Workbench implements AutoCloseable {
         // No write-ahead log may be left to be replayed into the copy, so this one must not be
         // skipped.
         synchronized (this) {
-          bench.execute("CHECKPOINT");
+          bench.withReserve(() -> bench.execute("CHECKPOINT"));
         }
       }
-      reopen(root, copy);
+      reopen(root, copy, urgent);
     }
+  }
+
+  /** The size of the database, with its write-ahead log. */
+  public long bytes() {
+    return database == null ? 0 : database.toFile().length() + logBytes();
   }
 
   /** The size of the write-ahead log. */
@@ -148,12 +183,13 @@ public final class Workbench implements AutoCloseable {
    */
   public synchronized boolean checkpoint() {
     try (Bench bench = open(new Cancellation())) {
-      bench.execute("CHECKPOINT");
+      bench.withReserve(() -> bench.execute("CHECKPOINT"));
       return true;
     } catch (SqlFailure e) {
       boolean busy = e.reason().contains("other write transactions");
       if (!busy) {
-        LOG.warn("The checkpoint failed, and the rows stay in the write-ahead log: {}", e.reason());
+        LOG.warn(
+            "The checkpoint failed, and the rows stay in the write-ahead log: {}", e.getMessage());
       }
       return !busy;
     }
@@ -173,9 +209,13 @@ public final class Workbench implements AutoCloseable {
   /**
    * Keeps trying, with pauses, so that one long query does not hold up all the others meanwhile.
    */
-  private void reopen(DuckDBConnection instance, @Nullable Path replacement) {
-    long deadline = System.nanoTime() + PATIENCE.toNanos();
+  private void reopen(DuckDBConnection instance, @Nullable Path replacement, boolean urgent) {
+    long start = System.nanoTime();
+    long deadline = start + PATIENCE.toNanos();
     while (!tryReopen(instance, replacement)) {
+      if (urgent && System.nanoTime() - start > URGENT_PATIENCE.toNanos()) {
+        admission.stopQueries("The embedded database had to be opened again");
+      }
       if (System.nanoTime() - deadline > 0) {
         throw Code.BUSY.because(
             "Long queries keep the embedded database open. Retry when they have ended.");
@@ -200,7 +240,8 @@ public final class Workbench implements AutoCloseable {
         }
       } finally {
         try {
-          root = Instance.open(database, bounds, scratchRoot);
+          root = Instance.open(database, bounds, memory.forRecovery(), scratchRoot);
+          memory.reopened();
         } finally {
           benches.release(ALL_BENCHES);
         }

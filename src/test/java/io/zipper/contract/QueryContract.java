@@ -4,6 +4,7 @@ import static io.zipper.support.Rows.D1;
 import static io.zipper.support.Rows.D2;
 import static io.zipper.support.Rows.D3;
 import static io.zipper.support.Rows.D4;
+import static io.zipper.support.Rows.row;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.zipper.support.Rows;
@@ -104,5 +105,29 @@ at,id,price
             "NULL 2024-03-04 2024-03-04 1 1");
     assertThat(table.lines("stats/keys?limit=3", "id", "changes"))
         .containsExactly("1 2", "2 1", "3 0", "4 0");
+  }
+
+  @Test
+  default void aLongKeyCanEndAPageAndACsvTellsTheEmptyTextFromNull() {
+    TestTable table = api().table();
+    String stem = "键".repeat(7_000);
+    table
+        .full(
+            D1,
+            List.of(
+                row("id", stem + 1, "v", ""),
+                row("id", stem + 2, "v", null),
+                row("id", stem + 3, "v", "A")))
+        .ok();
+    assertThat(table.lines("snapshot?limit=1", "v")).containsExactly("", "NULL", "A");
+    assertThat(
+            table
+                .get("snapshot?format=csv&columns=v")
+                .ok()
+                .text()
+                .lines()
+                .skip(1)
+                .map(line -> line.substring(0, line.indexOf(','))))
+        .containsExactly("\"\"", "", "A");
   }
 }

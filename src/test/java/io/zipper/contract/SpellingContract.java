@@ -49,8 +49,15 @@ public interface SpellingContract extends Contract {
         """;
     TestTable table = api().table();
     table.csv("import", closed).refused(422, "bad-history", "intervals=closed");
-    table.csv("import", "id,start_date,end_date\n1,2024-03-01,2024-03-01\n1,2024-03-02,\n").refused(422, "bad-history", "intervals=closed");
-    api().table("'grain': 'hour'").csv("import?intervals=closed", "id,start_date,end_date\n1,2024-03-01,2024-03-02\n1,2024-03-03,\n").refused(422, "bad-history", "no time");
+    table
+        .csv("import", "id,start_date,end_date\n1,2024-03-01,2024-03-01\n1,2024-03-02,\n")
+        .refused(422, "bad-history", "intervals=closed");
+    api()
+        .table("'grain': 'hour'")
+        .csv(
+            "import?intervals=closed",
+            "id,start_date,end_date\n1,2024-03-01,2024-03-02\n1,2024-03-03,\n")
+        .refused(422, "bad-history", "no time");
     table.csv("import?intervals=half-open&dryRun=true", closed).ok();
     table.csv("import?intervals=closed", closed).ok();
     assertThat(table.spans("v")).containsExactly("A 1-2", "B 2-", "A 1-3", "B 3-");

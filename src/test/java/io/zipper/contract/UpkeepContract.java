@@ -8,6 +8,7 @@ import static io.zipper.support.Rows.one;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.zipper.support.TestTable;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 
 /** Purging, erasing and dropping. */
@@ -62,5 +63,39 @@ public interface UpkeepContract extends Contract {
     table.define("'key': ['v']").is(201);
     table.full(D2, one("B")).ok();
     assertThat(table.spans("v")).containsExactly("B 2-");
+  }
+
+  @Test
+  default void anErasedKeyStaysAwayOnceItsTypeHasWidened() {
+    for (List<String> types :
+        List.of(List.of("int", "double", "5"), List.of("decimal(4,2)", "string", "1.50"))) {
+      TestTable table = api().table("'columns': {'id': '" + types.get(0) + "'}");
+      String file = "id,v\n" + types.get(2) + ",erased\n7,kept\n";
+      table.csv("loads/full?date=" + D1, file).ok();
+      api().call("DELETE", table.path() + "/history/" + types.get(2)).ok();
+      table.define("'columns': {'id': '" + types.get(1) + "'}").ok();
+      table.csv("loads/full?date=" + D1, file).ok();
+      assertThat(table.spans("v")).containsExactly("kept 1-");
+      api().call("DELETE", table.path() + "/history/" + types.get(2)).ok();
+    }
+  }
+
+  @Test
+  default void aPurgeStopsAtTheNewestDataThatIsLeft() {
+    TestTable table = api().table("'zone': 'UTC'");
+    table.csv("loads/full?date=" + D1, "id\n1\n").ok();
+    table.events("canal", "{'type':'INSERT','es':1709546400000,'data':[{'id':'2'}]}").ok();
+    table.revert(D4).ok();
+    assertThat(table.post("purge?before=" + D4).warnings()).contains("ends on " + D1);
+    table.csv("loads/full?date=" + D2, "id\n1\n").ok();
+  }
+
+  @Test
+  default void equalDoublesAreStillEqualAsText() {
+    TestTable table = api().table("'columns': {'v': 'double'}");
+    table.csv("loads/full?date=" + D1, "id,v\n1,0.0\n").ok();
+    table.csv("loads/incremental?date=" + D2, "id,v\n1,-0.0\n").ok();
+    table.define("'columns': {'v': 'string'}").ok();
+    table.post("verify").ok();
   }
 }

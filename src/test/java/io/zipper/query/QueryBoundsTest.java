@@ -9,9 +9,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import io.zipper.source.file.FileFormat;
 import io.zipper.sql.Cancellation;
 import io.zipper.sql.Field;
 import io.zipper.support.Api;
+import io.zipper.support.Rows;
 import io.zipper.support.TestTable;
 import io.zipper.support.Zipper;
 import io.zipper.table.ColumnType;
@@ -144,5 +146,18 @@ class QueryBoundsTest {
                     response))
         .hasMessageContaining("late");
     assertThat(response.isCommitted()).isTrue();
+  }
+
+  @Test
+  void aWorkbookKeepsTheCharactersThatXmlCannotHold() {
+    TestTable table = Zipper.shared().api().table();
+    table.full(D1, Rows.one("a\uFFFE\uFFFF\u0001b")).ok();
+    TestTable copy = table.api().table("'exclude': ['start_date', 'end_date']");
+    copy.post(
+            "loads/full?date=" + D1,
+            FileFormat.XLSX.mediaType(),
+            table.get("snapshot?format=xlsx").ok().response().body())
+        .ok();
+    assertThat(copy.lines("snapshot", "v")).isEqualTo(table.lines("snapshot", "v"));
   }
 }

@@ -55,8 +55,10 @@ class EventOrderTest {
     inAnyOrder("debezium", old, change("01T10:00:20", "7:100@2", "X", "C"), "C 1-");
     inAnyOrder("debezium", old, change("01T10:00:20", "1:100", "X", "C"), "C 1-");
     inAnyOrder("debezium", old, change("01T09:59:58", "8:100@2", "B", "C"), "C 1-");
-    assertThat(after("debezium", List.of(old, change("01T10:30:00", "7:100", "B", "A")))).containsExactly("A 1-");
-    assertThat(after("debezium", List.of(old, snapshot("01T10:30:00", "6:100", "C")))).containsExactly("C 1-");
+    assertThat(after("debezium", List.of(old, change("01T10:30:00", "7:100", "B", "A"))))
+        .containsExactly("A 1-");
+    assertThat(after("debezium", List.of(old, snapshot("01T10:30:00", "6:100", "C"))))
+        .containsExactly("C 1-");
     inAnyOrder("debezium", old, change("01T10:00:20", "7:100", "B", "C"), "C 1-");
     inAnyOrder(
         "debezium",
@@ -90,7 +92,14 @@ class EventOrderTest {
   @Test
   void aLateInsertDoesNotBringBackADeletedKey() {
     String time = "01T10:00:00";
-    assertThat(after("debezium", List.of(change(time, "7:200", "A", "B"), change(time, "7:300", "B", ""), change(time, "7:100", "", "A")))).isEmpty();
+    assertThat(
+            after(
+                "debezium",
+                List.of(
+                    change(time, "7:200", "A", "B"),
+                    change(time, "7:300", "B", ""),
+                    change(time, "7:100", "", "A"))))
+        .isEmpty();
   }
 
   @Test
@@ -98,7 +107,13 @@ class EventOrderTest {
     String update =
         "{'op':'u','after':{'id':1,'v':'%s'},'source':{'table':'users','ts_ms':1709287200000,'lsn':%d}}";
     inAnyOrder("debezium", update.formatted("A", 999), update.formatted("B", 1000), "B 1-");
-    assertThat(after("debezium", List.of(update.formatted("A", 1000).replace("'u'", "'r'"), update.formatted("B", 990)))).as("a transaction that straddles the snapshot").containsExactly("B 1-");
+    assertThat(
+            after(
+                "debezium",
+                List.of(
+                    update.formatted("A", 1000).replace("'u'", "'r'"), update.formatted("B", 990))))
+        .as("a transaction that straddles the snapshot")
+        .containsExactly("B 1-");
   }
 
   @Test

@@ -13,6 +13,7 @@ import io.zipper.support.Api;
 import io.zipper.support.Reply;
 import io.zipper.support.TestTable;
 import io.zipper.support.Zipper;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -201,7 +202,8 @@ class LivePullTest {
   @Test
   void aRetryDoesNotLoseALateCommitWithAnOlderTime() {
     TestTable table = tracked(api, D1, "");
-    for (String row : List.of("v = 'B', at = '2024-03-02 10:00:05'", "v = 'C', at = '2024-03-02 10:00:03'")) {
+    for (String row :
+        List.of("v = 'B', at = '2024-03-02 10:00:05'", "v = 'C', at = '2024-03-02 10:00:03'")) {
       change(table, "UPDATE %s SET " + row + " WHERE id = 1");
       table.pull("incremental", D2).ok();
     }
@@ -234,8 +236,17 @@ class LivePullTest {
   @Test
   void textIsReadTheSameWayInEveryPull() {
     TestTable table = api.table();
-    change(table, "CREATE TABLE %s (id char(10), v text, at date);\nINSERT INTO %s VALUES ('31.01.2024', '3,5', '2020-01-01'), ('15.02.2024', '7', '2021-01-01')");
-    table.pullsFrom("shop", ", 'zone': 'UTC', 'changedAt': ['at'], 'columns': {'id': 'date', 'v': 'decimal(9,2)'}").pull("full", daysAgo(2)).ok();
+    change(
+        table,
+        "CREATE TABLE %s (id char(10), v text, at date);\n"
+            + "INSERT INTO %s VALUES ('31.01.2024', '3,5', '2020-01-01'), ('15.02.2024', '7',"
+            + " '2021-01-01')");
+    table
+        .pullsFrom(
+            "shop",
+            ", 'zone': 'UTC', 'changedAt': ['at'], 'columns': {'id': 'date', 'v': 'decimal(9,2)'}")
+        .pull("full", daysAgo(2))
+        .ok();
     assertThat(table.pull("incremental", daysAgo(1)).effect()).isEqualTo("0 0 0");
     change(table, "UPDATE %s SET v = '1.200', at = '" + daysAgo(0) + "' WHERE v = '7'");
     table.pull("incremental", daysAgo(0)).refused(422, "bad-value", "'1.200'", "'formats'");

@@ -140,8 +140,12 @@ class SpellingTest {
   @Test
   void aFilesOwnNumberIsNeverTakenForThousands() {
     TestTable table = api.table("'columns': {'v': 'decimal(9,3)'}");
-    table.post("loads/full?date=" + D1, FileFormat.XLSX.mediaType(), sheet(List.of(1.234, "1200,5"))).refused(422, "bad-value");
-    table.full(D1, List.of(row("id", 0, "v", 1.234), row("id", 1, "v", "1200,5"))).refused(422, "bad-value");
+    table
+        .post("loads/full?date=" + D1, FileFormat.XLSX.mediaType(), sheet(List.of(1.234, "1200,5")))
+        .refused(422, "bad-value");
+    table
+        .full(D1, List.of(row("id", 0, "v", 1.234), row("id", 1, "v", "1200,5")))
+        .refused(422, "bad-value");
   }
 
   @Test

@@ -10,6 +10,7 @@ import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -26,6 +27,8 @@ public final class Wire implements AutoCloseable {
   private final AtomicLong bytesLeft = new AtomicLong(Long.MAX_VALUE);
   private final AtomicReference<String> fatalRequest = new AtomicReference<>();
 
+  private final AtomicReference<String> stalledRequest = new AtomicReference<>();
+  private volatile CompletableFuture<Void> released;
   private volatile Socket deaf;
 
   public Wire(int target) throws IOException {
@@ -46,8 +49,15 @@ public final class Wire implements AutoCloseable {
     fatalRequest.set(text);
   }
 
+  /** Holds back the next request with that text until the future that it returns is completed. */
+  public CompletableFuture<Void> stall(String text) {
+    released = new CompletableFuture<>();
+    stalledRequest.set(text);
+    return released;
+  }
+
   public boolean isArmed() {
-    return fatalRequest.get() != null;
+    return fatalRequest.get() != null || stalledRequest.get() != null;
   }
 
   public void cut() {
@@ -71,6 +81,13 @@ public final class Wire implements AutoCloseable {
     }
   }
 
+  private static boolean takes(AtomicReference<String> awaited, byte[] bytes, int count) {
+    String text = awaited.get();
+    return text != null
+        && new String(bytes, 0, count, ISO_8859_1).contains(text)
+        && awaited.compareAndSet(text, null);
+  }
+
   private void pump(Socket from, Socket to) {
     byte[] buffer = new byte[1 << 16];
     try (from;
@@ -79,11 +96,10 @@ public final class Wire implements AutoCloseable {
       for (int count = from.getInputStream().read(buffer);
           count > 0;
           count = from.getInputStream().read(buffer)) {
-        String fatal = fatalRequest.get();
-        boolean loses =
-            fatal != null
-                && new String(buffer, 0, count, ISO_8859_1).contains(fatal)
-                && fatalRequest.compareAndSet(fatal, null);
+        if (takes(stalledRequest, buffer, count)) {
+          released.join();
+        }
+        boolean loses = takes(fatalRequest, buffer, count);
         if (loses) {
           deaf = from;
         }

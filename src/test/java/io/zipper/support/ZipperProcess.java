@@ -17,6 +17,7 @@ public final class ZipperProcess implements AutoCloseable {
     int port = Processes.freePort();
     api = new Api("http://127.0.0.1:" + port, null);
     command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
+    command.add("-Djava.io.tmpdir=" + folder);
     command.addAll(jvmOptions);
     Collections.addAll(
         command,
@@ -29,8 +30,13 @@ public final class ZipperProcess implements AutoCloseable {
     start();
   }
 
-  public void start() {
+  /** Starts the process, and does not wait for it to serve. */
+  public void launch() {
     process = Processes.start(log(), command);
+  }
+
+  public void start() {
+    launch();
     Processes.awaitReady(
         process, log(), () -> api.get("/actuator/health/liveness").status() == 200 ? true : null);
   }

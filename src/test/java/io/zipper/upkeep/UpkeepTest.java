@@ -8,18 +8,20 @@ import static io.zipper.support.Rows.lines;
 import static io.zipper.support.Rows.many;
 import static io.zipper.support.Rows.one;
 import static io.zipper.support.Rows.row;
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import io.zipper.problem.Problem;
 import io.zipper.settings.Settings;
 import io.zipper.sql.Cancellation;
+import io.zipper.sql.SqlFailure;
 import io.zipper.support.Api;
 import io.zipper.support.Processes;
 import io.zipper.support.TestTable;
 import io.zipper.support.Zipper;
+import io.zipper.support.ZipperProcess;
 import io.zipper.warehouse.Layout;
 import io.zipper.workbench.Bench;
 import io.zipper.workbench.Workbench;
@@ -28,11 +30,14 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
+import java.util.Objects;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipInputStream;
 import org.junit.jupiter.api.Test;
@@ -158,34 +163,56 @@ class UpkeepTest {
   }
 
   @Test
-  void anErasedKeysBytesLeaveTheLedgerAtACleanStop() throws IOException {
-    Path folder = Processes.folder("data");
-    Path ledger = folder.resolve("ledger.mv.db");
-    try (Zipper zipper = Zipper.start(folder, List.of())) {
-      TestTable table = zipper.api().table();
-      table.csv("loads/full?date=" + D1, "id,v\nperson-4711,A\n").ok();
+  void anErasedKeysBytesLeaveByThemselvesEvenAcrossAKill() throws IOException {
+    try (ZipperProcess service = new ZipperProcess(List.of("-XX:TieredStopAtLevel=1"), List.of())) {
+      TestTable table = service.api().table();
+      table.csv("loads/full?date=" + D1, "id,v\nperson-4711,A\nother,B\n").ok();
       table
           .csv("loads/full?date=" + D2, "id,v\nperson-4711,B\nperson-4711,C\n")
           .refused(422, "duplicate-key", "person-4711");
-      assertThat(Files.readString(ledger, ISO_8859_1).contains("person-4711")).isTrue();
-      zipper.api().call("DELETE", table.path() + "/history/person-4711").ok();
+      assertThat(filesWith("person-4711", service))
+          .anyMatch(name -> name.startsWith("ledger"))
+          .anyMatch(name -> name.startsWith("warehouse"));
+      service.api().call("DELETE", table.path() + "/history/person-4711").ok();
+      service.kill();
+      service.start();
+      await()
+          .atMost(Duration.ofMinutes(1))
+          .ignoreExceptions()
+          .until(() -> filesWith("person-4711", service).isEmpty());
+      assertThat(table.spans("id")).containsExactly("other 1-");
     }
-    assertThat(Files.readString(ledger, ISO_8859_1).contains("person-4711")).isFalse();
+  }
+
+  /** In the data folder, or the log beside it. */
+  private static List<String> filesWith(String text, ZipperProcess service) throws IOException {
+    try (Stream<Path> stored = Files.walk(service.dataDir())) {
+      return Stream.concat(stored, Stream.of(service.log()))
+          .filter(file -> Files.isRegularFile(file) && Processes.read(file).contains(text))
+          .map(file -> file.getFileName().toString())
+          .toList();
+    }
   }
 
   @Test
-  void anErasedKeysBytesLeaveWithTheNextCompaction() throws IOException {
-    try (Zipper zipper = Zipper.start()) {
-      TestTable table = zipper.api().table();
-      table.csv("loads/full?date=" + D1, "id,v\nperson-4711,A\nother,B\n").ok();
-      Path file = zipper.dataDir().resolve(Settings.WAREHOUSE_FILE);
-      zipper.api().call("POST", "/compact").ok();
-      assertThat(Files.readString(file, ISO_8859_1).contains("person-4711")).isTrue();
-      zipper.api().call("DELETE", table.path() + "/history/person-4711").ok();
-      zipper.api().call("POST", "/compact").ok();
-      assertThat(Files.readString(file, ISO_8859_1).contains("person-4711")).isFalse();
-      assertThat(table.spans("id")).containsExactly("other 1-");
-    }
+  void whatIsLoggedOfAFailureQuotesNoValue() {
+    SqlFailure failure =
+        new SqlFailure(
+            new SQLException(
+                "Conversion Error: Could not convert string 'person-4711' to INT32\n"
+                    + "Original Line: person-4711"));
+    assertThat(failure.reason()).contains("person-4711");
+    assertThat(
+            List.of(
+                failure,
+                Problem.from(failure),
+                Problem.loggable(
+                    new IllegalStateException(
+                        new NumberFormatException("For input string: \"person-4711\"")))))
+        .noneMatch(
+            logged ->
+                Stream.iterate(logged, Objects::nonNull, Throwable::getCause)
+                    .anyMatch(cause -> cause.toString().contains("4711")));
   }
 
   @Test

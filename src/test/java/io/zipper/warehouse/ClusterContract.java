@@ -165,29 +165,80 @@ abstract class ClusterContract implements WarehouseContract {
   }
 
   @Test
-  void compactingWaitsForAQueryOfAnEarlierCommit() {
-    TestTable table = api().table();
+  void compactingTakesNoRowsFromAReaderOfAnEarlierCommit() {
+    TestTable table = urlOnly.api().table();
     table.full(D1, many(3, "A")).ok();
-    CompletableFuture<Reply> compacting;
-    try (Reading earlier =
-        urlOnly
-            .context()
-            .getBean(Warehouse.class)
-            .read(new TableName(table.name()), new Cancellation())) {
-      api().call("DELETE", table.path() + "/history/1").ok();
-      compacting = CompletableFuture.supplyAsync(() -> api().call("POST", "/compact"));
-      await().during(Duration.ofSeconds(2)).until(() -> !compacting.isDone());
+    try (Reading earlier = read(urlOnly, table)) {
+      table.full(D2, many(2, "B")).ok();
+      urlOnly.api().call("POST", "/compact").ok();
       assertThat(
               earlier
                   .session()
                   .count(earlier.rows(new Layout(earlier.table()), Part.OPEN, DateRange.ALL)))
           .isEqualTo(3);
     }
-    compacting.join().ok();
-    assertThat(
-            cluster.lines(
-                "SELECT count(*) FROM zipper_" + table.name() + "__store WHERE part = 'open'"))
-        .containsExactly("2");
+    Reading outlasting = read(onCluster, table);
+    onCluster.api().call("DELETE", table.path() + "/history/1").ok();
+    assertThatThrownBy(outlasting::close).hasMessageContaining("outlasted");
+    await()
+        .atMost(Duration.ofMinutes(1))
+        .ignoreExceptions()
+        .until(
+            () -> {
+              try (Connection beeline = cluster.connect()) {
+                return Database.lines(
+                            beeline,
+                            "SELECT part FROM zipper_"
+                                + table.name()
+                                + "__store WHERE part = 'open'")
+                        .size()
+                    == 1;
+              }
+            });
+  }
+
+  private static Reading read(Zipper zipper, TestTable table) {
+    return zipper
+        .context()
+        .getBean(Warehouse.class)
+        .read(new TableName(table.name()), new Cancellation());
+  }
+
+  /**
+   * The two services have ledgers of their own, so neither waits for the other, as after a
+   * takeover.
+   */
+  @Test
+  void aCommitThatStallsCannotUndoALaterOne() {
+    for (String statement : List.of("CREATE VIEW", "ALTER VIEW")) {
+      TestTable table = urlOnly.api().table();
+      table.full(D1, one("A")).ok();
+      CompletableFuture<Void> release = wire.stall(statement);
+      CompletableFuture<Reply> stalled =
+          CompletableFuture.supplyAsync(() -> table.full(D2, one("B")));
+      await().atMost(Duration.ofMinutes(1)).until(() -> !wire.isArmed());
+      table.on(onCluster.api()).full(D3, one("C")).ok();
+      release.complete(null);
+      boolean wasCommitted = statement.equals("ALTER VIEW");
+      stalled.join().is(wasCommitted ? 200 : 503);
+      assertThat(table.spans("v"))
+          .isEqualTo(wasCommitted ? List.of("A 1-2", "B 2-3", "C 3-") : List.of("A 1-3", "C 3-"));
+      assertThat(cluster.lines("SELECT v FROM " + table.name() + "_current")).containsExactly("C");
+    }
+  }
+
+  @Test
+  void aRunThatWasCalledFailedCannotCommitAfterwards() {
+    TestTable table = urlOnly.api().table();
+    table.full(D1, one("A")).ok();
+    CompletableFuture<Void> release = wire.stall("CREATE VIEW");
+    CompletableFuture<Reply> stalled =
+        CompletableFuture.supplyAsync(() -> table.full(D2, one("B")));
+    await().atMost(Duration.ofMinutes(1)).until(() -> !wire.isArmed());
+    onCluster.context().getBean(Warehouse.class).fence(new TableName(table.name()));
+    release.complete(null);
+    stalled.join().refused(503, "interrupted");
+    assertThat(table.spans("v")).containsExactly("A 1-");
   }
 
   @Test
@@ -236,7 +287,7 @@ abstract class ClusterContract implements WarehouseContract {
       table.full(D2, one("lost")).refused(503, "warehouse-failed");
       assertThat(table.spans("v")).containsExactly("A 1-");
     }
-    wire.loseReplyTo("ALTER VIEW");
+    wire.loseReplyTo("CREATE VIEW");
     table.full(D2, one("B")).ok();
     assertThat(wire.isArmed()).isFalse();
     assertThat(table.spans("v")).containsExactly("A 1-2", "B 2-");
@@ -253,7 +304,7 @@ abstract class ClusterContract implements WarehouseContract {
     try (Zipper survivor = Zipper.withShop(on.apply(cluster));
         ZipperProcess doomed = new ZipperProcess(List.of(), on.apply(cluster.via(wire.port())))) {
       TestTable table = doomed.api().table();
-      wire.loseReplyTo("ALTER VIEW");
+      wire.loseReplyTo("CREATE VIEW");
       CompletableFuture<Reply> load = CompletableFuture.supplyAsync(() -> table.full(D1, one("A")));
       await().atMost(Duration.ofMinutes(2)).until(() -> !wire.isArmed());
       doomed.kill();

@@ -1,6 +1,7 @@
 package io.zipper.source.event;
 
 import io.zipper.problem.Code;
+import io.zipper.problem.Limits;
 import io.zipper.problem.Problem;
 import io.zipper.source.file.JsonFile;
 import io.zipper.source.file.Upload;
@@ -18,6 +19,7 @@ import java.util.concurrent.ForkJoinPool;
 import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JacksonException;
+import tools.jackson.core.exc.StreamConstraintsException;
 import tools.jackson.databind.JsonNode;
 
 /** The messages of a post, one on each line. A fault in any is reported by its line. */
@@ -114,6 +116,8 @@ final class Messages {
       }
     } catch (Event.Undecodable e) {
       throw refusal(number, String.valueOf(e.getMessage()));
+    } catch (StreamConstraintsException e) {
+      throw Limits.tooLong("A value in line " + number);
     } catch (JacksonException e) {
       throw refusal(
           number,

@@ -46,8 +46,8 @@ public record Upload(Path file, FileFormat format, Charset charset, boolean hasH
         column ->
             column.isText()
                 ? column.readAs(
-                    "CASE WHEN %s NOT IN (%s) THEN %s END"
-                        .formatted(column.expression(), texts, column.expression()))
+                    "CASE WHEN NOT list_contains([%s], %s) THEN %s END"
+                        .formatted(texts, column.expression(), column.expression()))
                 : column);
   }
 

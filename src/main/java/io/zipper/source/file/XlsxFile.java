@@ -1,5 +1,7 @@
 package io.zipper.source.file;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.zipper.problem.Code;
 import io.zipper.problem.Problem;
 import io.zipper.progress.Progress;
@@ -67,7 +69,9 @@ final class XlsxFile {
             xml.setContentHandler(
                 new XSSFSheetXMLHandler(parts.getStylesTable(), strings, rows, cellText, false) {
                   @Override
-                  public void startElement(String uri, String name, String qualified, Attributes attributes) throws SAXException {
+                  public void startElement(
+                      String uri, String name, String qualified, Attributes attributes)
+                      throws SAXException {
                     if (name.equals("c")) {
                       rows.isNumber = requireNonNullElse(attributes.getValue("t"), "n").equals("n");
                     }
@@ -135,7 +139,6 @@ final class XlsxFile {
   /** Spells a number by its value and not by its display, which may round it. Dates become ISO. */
   private static final class CellText extends DataFormatter {
     private final boolean startsIn1904;
-    
 
     CellText(boolean startsIn1904) {
       super(Locale.ROOT);
@@ -154,7 +157,7 @@ final class XlsxFile {
             ? time.toLocalDate().toString()
             : DateTimeFormatter.ISO_LOCAL_DATE_TIME.format(time).replace('T', ' ');
       }
-      
+
       // Excel's own spelling keeps 15 digits, and other writers store whole numbers of 16.
       if (Math.abs(value) >= 1e15 && value == Math.rint(value) && Math.abs(value) <= 0x1p53) {
         return Long.toString((long) value);

@@ -213,7 +213,7 @@ final class DatabasePull implements SourceView {
 
   /** A source can hold what is no value of its own type, such as the date 2024-00-10. */
   private RawRows explain(SqlFailure failure) {
-    Matcher cell = UNPARSED_CELL.matcher(String.valueOf(failure.getMessage()));
+    Matcher cell = UNPARSED_CELL.matcher(failure.said());
     if (!cell.find()) {
       throw failure;
     }

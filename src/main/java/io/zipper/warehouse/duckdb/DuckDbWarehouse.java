@@ -10,6 +10,7 @@ import io.zipper.warehouse.Warehouse;
 import io.zipper.warehouse.Writing;
 import io.zipper.workbench.Bench;
 import io.zipper.workbench.Workbench;
+import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
@@ -17,6 +18,7 @@ import java.util.function.Function;
 
 /** Keeps tables in the workbench's own database file. */
 public final class DuckDbWarehouse implements Warehouse {
+  private static final long QUICK_TO_COPY_BYTES = 1L << 30;
   private final Workbench workbench;
   private final Catalog catalog = new Catalog();
 
@@ -75,8 +77,9 @@ public final class DuckDbWarehouse implements Warehouse {
       if (isolated) {
         bench.execute("BEGIN");
       }
-      return new Transaction(
-          bench, catalog, catalog.find(bench, name).orElseThrow(name::missing), tidying);
+      Table table = catalog.find(bench, name).orElseThrow(name::missing);
+      bench.expectColumns(table.columns().size());
+      return new Transaction(bench, catalog, table, tidying);
     } catch (RuntimeException e) {
       bench.close();
       throw e;
@@ -98,8 +101,26 @@ public final class DuckDbWarehouse implements Warehouse {
   }
 
   @Override
-  public void compact() {
-    workbench.compact();
+  public void compact(boolean urgent) {
+    workbench.compact(urgent);
+  }
+
+  @Override
+  public Duration keepsDroppedRows() {
+    return Duration.ZERO;
+  }
+
+  /** Writes wait while the file is copied, so a large one is copied seldom. */
+  @Override
+  public Duration erasureDelay() {
+    return workbench.bytes() < QUICK_TO_COPY_BYTES
+        ? Duration.ofSeconds(10)
+        : Duration.ofMinutes(30);
+  }
+
+  @Override
+  public void fence(TableName name) {
+    // A commit here ends with the process that made it.
   }
 
   @Override
@@ -128,9 +149,7 @@ public final class DuckDbWarehouse implements Warehouse {
 
   private void commit(Consumer<Bench> work) {
     try (Bench bench = workbench.open(new Cancellation())) {
-      bench.execute("BEGIN");
-      work.accept(bench);
-      bench.execute("COMMIT");
+      bench.commit(() -> work.accept(bench));
     }
   }
 

@@ -44,6 +44,7 @@ final class Sorting {
   }
 
   void run() {
+    bench.expectColumns(layout.table().columns().size());
     storage.rewrite(layout, Part.OPEN);
     String tail = tail();
     long lastRow = bench.one("SELECT max(rowid)" + tail, row -> row.getLong(1));

@@ -81,8 +81,11 @@ final class Transaction implements Writing {
 
   @Override
   public void publish(Change change) {
+    bench.commit(() -> apply(change));
+  }
+
+  private void apply(Change change) {
     Layout next = new Layout(change.table());
-    bench.execute("BEGIN");
     if (next.isStored()) {
       storage.reshape(stored, next, change.edits());
       boolean many =
@@ -104,7 +107,6 @@ final class Transaction implements Writing {
       new Sorting(bench, next).markSorted();
     }
     bench.cancellation().seal();
-    bench.execute("COMMIT");
   }
 
   @Override

@@ -32,7 +32,7 @@ public final class HiveWarehouse implements Warehouse {
   private final Map<TableName, Instant> swept = new ConcurrentHashMap<>();
   private final Connections connections;
   private final Manifests manifests = new Manifests();
-  private final Readers readers = new Readers();
+
   private final Workbench workbench;
   private final @Nullable Staging staging;
   private final Duration keepSuperseded;
@@ -83,6 +83,7 @@ public final class HiveWarehouse implements Warehouse {
                   .formatted(view.nameFor(table.name())));
         }
       }
+      new Sweeper(session, names, staging).claimsBelow(Long.MAX_VALUE);
       // A store without a commit view is what a crash in creating or dropping left.
       if (existing.contains(names.store()) && !existing.contains(names.commit())) {
         session.execute("DROP TABLE " + names.store());
@@ -110,21 +111,32 @@ public final class HiveWarehouse implements Warehouse {
       }
       session.execute("DROP VIEW IF EXISTS " + names.commit());
       session.execute("DROP TABLE IF EXISTS " + names.store());
-      new Sweeper(session, names, staging).leftovers();
+      Sweeper sweeper = new Sweeper(session, names, staging);
+      sweeper.claimsBelow(Long.MAX_VALUE);
+      sweeper.leftovers();
     }
   }
 
   @Override
   public Reading read(TableName name, Cancellation cancellation) {
-    Runnable leave = readers.enter();
-    try {
-      HiveSession session =
-          connections.open(cancellation, new Names(name).reading(LocalDate.now(ZoneOffset.UTC)));
-      return snapshot(session, manifest(session, name), true).closingWith(leave);
-    } catch (RuntimeException e) {
-      leave.run();
-      throw e;
-    }
+    Instant start = Instant.now();
+    HiveSession session =
+        connections.open(cancellation, new Names(name).reading(LocalDate.now(ZoneOffset.UTC)));
+    Manifest manifest = manifest(session, name);
+    return snapshot(session, manifest, true)
+        .closingWith(
+            () -> {
+              // A dropped partition reads as empty, so a query that may have met one must not
+              // answer.
+              if (Instant.now().isAfter(start.plus(keepSuperseded))
+                  && !manifests
+                      .committedId(session, new Names(name))
+                      .equals(Optional.of(manifest.id()))) {
+                throw Code.TIMED_OUT.because(
+                    "The query outlasted the rows that it began on. Retry it, or raise"
+                        + " zipper.warehouse.keep-superseded.");
+              }
+            });
   }
 
   @Override
@@ -169,7 +181,12 @@ public final class HiveWarehouse implements Warehouse {
   }
 
   private Publisher publisher(Snapshot snapshot) {
-    return new Publisher(snapshot, connections, manifests, keepSuperseded);
+    return new Publisher(
+        snapshot,
+        connections,
+        manifests,
+        keepSuperseded,
+        () -> swept.remove(snapshot.table().name()));
   }
 
   @Override
@@ -192,6 +209,7 @@ public final class HiveWarehouse implements Warehouse {
       Sweeper sweeper = new Sweeper(snapshot.cluster(), names, staging);
       sweeper.partitions(current, keepSuperseded);
       sweeper.manifests(current, properties.keySet());
+      sweeper.claimsBelow(Manifest.number(current.id()));
       cancellation.checkFence();
       sweeper.leftovers();
       swept.put(name, now);
@@ -208,8 +226,28 @@ public final class HiveWarehouse implements Warehouse {
   }
 
   @Override
-  public void compact() {
-    readers.awaitCurrent();
+  public Duration keepsDroppedRows() {
+    return keepSuperseded;
+  }
+
+  @Override
+  public Duration erasureDelay() {
+    return keepSuperseded.plusSeconds(1);
+  }
+
+  @Override
+  public void fence(TableName name) {
+    swept.remove(name);
+    if (find(name).isPresent()) {
+      HiveSession session = connections.open(new Cancellation(), new Names(name).writing());
+      try (Snapshot snapshot = snapshot(session, manifest(session, name), false)) {
+        publisher(snapshot).fence();
+      }
+    }
+  }
+
+  @Override
+  public void compact(boolean urgent) {
     try (HiveSession session = open()) {
       for (TableName name : names()) {
         Names names = new Names(name);
@@ -217,7 +255,7 @@ public final class HiveWarehouse implements Warehouse {
             .committed(session, names)
             .ifPresent(
                 manifest ->
-                    new Sweeper(session, names, staging).partitions(manifest, Duration.ZERO));
+                    new Sweeper(session, names, staging).partitions(manifest, keepSuperseded));
       }
     }
   }

@@ -20,6 +20,7 @@ import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableSet;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
@@ -30,7 +31,7 @@ import tools.jackson.databind.JsonNode;
 
 /**
  * Stores manifests in the store's table properties, which costs no cluster job, and finds the
- * committed one through the commit view.
+ * committed one through the highest claim.
  */
 final class Manifests {
   private static final String PROPERTY = "zipper.manifest.";
@@ -65,18 +66,30 @@ final class Manifests {
             .formatted(names.store(), names.commit()));
   }
 
+  /** Before a table's first claim, its commit view says. */
   Optional<String> committedId(HiveSession session, Names names) {
-    try {
-      String text =
-          String.join(
-              "\n", session.list("SHOW CREATE TABLE " + names.commit(), row -> row.getString(1)));
-      return Manifest.findId(text.substring(text.indexOf("commit:") + 1));
-    } catch (SqlFailure e) {
-      if (session.tables().contains(names.commit())) {
-        throw e;
+    for (int attempt = 1; ; attempt++) {
+      Set<String> objects = session.tables();
+      if (!objects.contains(names.commit())) {
+        return Optional.empty();
       }
-      return Optional.empty();
+      NavigableSet<Long> claims = names.claimsAmong(objects);
+      try {
+        return idIn(session, claims.isEmpty() ? names.commit() : names.claim(claims.last()));
+      } catch (SqlFailure e) {
+        // It may have been swept or dropped since it was listed.
+        if (attempt == ATTEMPTS) {
+          throw e;
+        }
+      }
     }
+  }
+
+  /** The commit that a claim or the commit view names. */
+  static Optional<String> idIn(HiveSession session, String view) {
+    String text =
+        String.join("\n", session.list("SHOW CREATE TABLE " + view, row -> row.getString(1)));
+    return Manifest.findId(text.substring(text.indexOf("commit:") + 1));
   }
 
   static Map<String, String> properties(HiveSession session, Names names) {
@@ -89,7 +102,7 @@ final class Manifests {
     return properties;
   }
 
-  /** Stores a manifest. It means nothing until the commit view names it. */
+  /** Stores a manifest. It means nothing until a claim names it. */
   void stage(HiveSession session, Names names, Manifest manifest) {
     String encoded = encode(manifest);
     List<String> pieces = new ArrayList<>();

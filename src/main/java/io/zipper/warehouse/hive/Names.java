@@ -3,10 +3,14 @@ package io.zipper.warehouse.hive;
 import io.zipper.table.TableName;
 import java.time.LocalDate;
 import java.time.format.DateTimeFormatter;
+import java.util.NavigableSet;
 import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.UUID;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 
 /** What one zipper table's objects are called on the cluster. */
 record Names(TableName table) {
@@ -27,7 +31,25 @@ record Names(TableName table) {
     return "zipper_" + table + "__store";
   }
 
-  /** The view that names the committed partitions. Changing it is the commit. */
+  /**
+   * The view whose creation is the commit with that number. The metastore lets only one writer do
+   * that.
+   */
+  String claim(long number) {
+    return "zipper_" + table + "__claim" + number;
+  }
+
+  /** The numbers of this table's claims among the names. */
+  NavigableSet<Long> claimsAmong(Set<String> objects) {
+    String prefix = "zipper_" + table + "__claim";
+    return objects.stream()
+        .filter(
+            name -> name.startsWith(prefix) && name.substring(prefix.length()).matches("\\d{1,18}"))
+        .map(name -> Long.parseLong(name.substring(prefix.length())))
+        .collect(Collectors.toCollection(TreeSet::new));
+  }
+
+  /** The view that shows the committed partitions to SQL users. */
   String commit() {
     return "zipper_" + table + "__commit";
   }

@@ -4,11 +4,8 @@ import static io.zipper.sql.Sql.commas;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
-import io.zipper.problem.Code;
-import io.zipper.problem.Problem;
 import io.zipper.sql.Dialect;
 import io.zipper.sql.Field;
-import io.zipper.sql.SqlFailure;
 import io.zipper.table.ColumnType;
 import io.zipper.warehouse.Change;
 import io.zipper.warehouse.Layout;
@@ -35,7 +32,8 @@ final class Publisher {
 
   private final Snapshot snapshot;
   private final HiveSession session;
-  private final Connections connections;
+  private final Commits commits;
+  private final Runnable askForRepair;
   private final Manifests manifests;
   private final Manifest stored;
   private final Names names;
@@ -44,13 +42,19 @@ final class Publisher {
   private final String commit;
 
   Publisher(
-      Snapshot snapshot, Connections connections, Manifests manifests, Duration keepSuperseded) {
+      Snapshot snapshot,
+      Connections connections,
+      Manifests manifests,
+      Duration keepSuperseded,
+      Runnable askForRepair) {
+    this.askForRepair = askForRepair;
     this.snapshot = snapshot;
     this.session = snapshot.cluster();
-    this.connections = connections;
+
     this.manifests = manifests;
     this.stored = snapshot.manifest();
     this.names = new Names(stored.table().name());
+    this.commits = new Commits(session, connections, manifests, names);
     this.keepSuperseded = keepSuperseded;
     this.commit = stored.nextId();
   }
@@ -62,9 +66,15 @@ final class Publisher {
         .forEach(
             (part, edit) ->
                 rewrites.add(Filing.forEdit(stored, change.table(), part, edit, commit)));
-    Manifest next = write(change, rewrites);
-    if (!viewQueries(stored).equals(viewQueries(next))) {
-      showViews(next);
+    try {
+      Manifest next = write(change, rewrites);
+      if (!viewQueries(stored).equals(viewQueries(next))) {
+        showViews(next);
+      }
+    } catch (RuntimeException e) {
+      // It may be committed, with views that do not yet show it.
+      askForRepair.run();
+      throw e;
     }
   }
 
@@ -115,7 +125,7 @@ final class Publisher {
               .formatted(keys, files, keys));
     }
     manifests.stage(session, names, next);
-    flip(next);
+    commits.commit(next);
     return next;
   }
 
@@ -242,24 +252,18 @@ final class Publisher {
    * The commit. If its reply is lost it is sent again, which is harmless and makes the outcome
    * certain.
    */
-  private void flip(Manifest next) {
-    String statement = "ALTER VIEW " + names.commit() + " AS " + Manifests.commitQuery(names, next);
-    if (!manifests.committedId(session, names).equals(Optional.of(stored.id()))) {
-      throw Code.INTERRUPTED.because(
-          "Another service changed the table meanwhile, and nothing was changed by this run. Give"
-              + " all instances one MySQL ledger, then retry.");
-    }
-    session.cancellation().seal();
-    try {
-      session.execute(statement);
-    } catch (SqlFailure e) {
-      try (HiveSession again = connections.openNew(session.cancellation(), names.writing())) {
-        session.cancellation().seal();
-        again.execute(statement);
-      } catch (Problem unreachable) {
-        throw Code.OUTCOME_UNKNOWN.because("The commit got no reply.", e);
-      }
-    }
+  /** Commits the table as it is, which takes the number that any stalled commit was to have. */
+  void fence() {
+    Manifest same =
+        stored.next(
+            commit,
+            stored.table(),
+            stored.segments(),
+            stored.rowsAtMost(),
+            Instant.now(),
+            keepSuperseded);
+    manifests.stage(session, names, same);
+    commits.commit(same);
   }
 
   /**
@@ -267,6 +271,9 @@ final class Publisher {
    * are.
    */
   void repairViews(Manifest current, Map<String, String> properties) {
+    if (!Manifests.idIn(session, names.commit()).equals(Optional.of(current.id()))) {
+      commits.show(session, current);
+    }
     if (!fingerprint(current).equals(properties.get(VIEWS_PROPERTY))) {
       showViews(current);
     }

@@ -31,7 +31,7 @@ final class Snapshot implements Writing {
   private final Transfer transfer;
   private final Function<Snapshot, Publisher> publisher;
   private final Map<List<Segment>, String> fetched = new HashMap<>();
-  private Runnable onClose = () -> {};
+  private Runnable beforeClose = () -> {};
 
   Snapshot(
       HiveSession cluster,
@@ -42,6 +42,7 @@ final class Snapshot implements Writing {
       Function<Snapshot, Publisher> publisher) {
     this.cluster = cluster;
     this.bench = bench;
+    bench.expectColumns(manifest.table().columns().size());
     this.manifest = manifest;
     this.fetches = fetches;
     this.transfer = new Transfer(cluster, bench, staging);
@@ -49,7 +50,7 @@ final class Snapshot implements Writing {
   }
 
   Snapshot closingWith(Runnable action) {
-    onClose = action;
+    beforeClose = action;
     return this;
   }
 
@@ -152,10 +153,9 @@ final class Snapshot implements Writing {
   @Override
   public void close() {
     try (bench;
-        transfer) {
-      cluster.close();
-    } finally {
-      onClose.run();
+        transfer;
+        cluster) {
+      beforeClose.run();
     }
   }
 }

@@ -67,6 +67,14 @@ final class Sweeper {
     }
   }
 
+  /** Drops the claims with a lower number. */
+  void claimsBelow(long number) {
+    names
+        .claimsAmong(session.tables())
+        .headSet(number)
+        .forEach(old -> session.execute("DROP VIEW IF EXISTS " + names.claim(old)));
+  }
+
   /**
    * Drops every writer's work tables and files, and those of readers that began before yesterday.
    */

@@ -48,9 +48,8 @@ final class LogOrder<T> {
   }
 
   /**
-   * Without a position, the same change can truly happen twice in a second. So a look-alike is new
-   * if it follows the key's last event in that second, unless it is a retry of the very same
-   * delivery.
+   * Without a position, the same change can truly happen twice with one time. So a look-alike is
+   * new if it follows the key's last event closely, unless it is a retry of the very same delivery.
    */
   private boolean isRedelivery(EventStamp event, List<EventStamp> peers) {
     if (!peers.isEmpty() && !event.hasPosition()) {
@@ -78,26 +77,39 @@ final class LogOrder<T> {
   private static boolean isBeforeByPosition(EventStamp event, EventStamp earlier) {
     int byTime = Long.compare(event.millis(), earlier.millis());
     int byPosition = event.position().compareTo(earlier.position());
-    if (!event.server().isEmpty() && !earlier.server().isEmpty() && !event.server().equals(earlier.server())) {
+    if (!event.server().isEmpty()
+        && !earlier.server().isEmpty()
+        && !event.server().equals(earlier.server())) {
       // Two servers' positions say nothing about each other.
-      return byTime < 0 ? !event.continues(earlier) || (earlier.continues(event) && areApart(event, earlier, LONG_WAIT))
+      return byTime < 0
+          ? !event.continues(earlier)
+              || (earlier.continues(event) && areApart(event, earlier, LONG_WAIT))
           : earlier.continues(event) && !event.continues(earlier) && !isFarApart(event, earlier);
     }
     if (byPosition == 0) {
       // A snapshot has the position at which the changes after it begin.
-      return isSnapshot(event) == isSnapshot(earlier) ? byTime < 0 : isSnapshot(event) && (earlier.continues(event) || !isFarApart(event, earlier));
+      return isSnapshot(event) == isSnapshot(earlier)
+          ? byTime < 0
+          : isSnapshot(event) && (earlier.continues(event) || !isFarApart(event, earlier));
     }
     if (byPosition > 0) {
-      return byTime < 0 && !isSnapshot(earlier) && !event.continues(earlier) && (earlier.continues(event) || startsAgain(earlier, event));
+      return byTime < 0
+          && !isSnapshot(earlier)
+          && !event.continues(earlier)
+          && (earlier.continues(event) || startsAgain(earlier, event));
     }
     if (isSnapshot(earlier) && !isSnapshot(event) && isLsn(event) && !isFarApart(event, earlier)) {
-      // A transaction that was open when PostgreSQL's snapshot began has changes from before its position.
+      // A transaction that was open when PostgreSQL's snapshot began has changes from before its
+      // position.
       return event.after().equals(earlier.after());
     }
     return byTime <= 0 || !isFromNewLog(event, earlier);
   }
 
-  /** An event with a lower position and a later time is either late, or follows a failover or a reset. */
+  /**
+   * An event with a lower position and a later time is either late, or follows a failover or a
+   * reset.
+   */
   private static boolean isFromNewLog(EventStamp event, EventStamp earlier) {
     if (event.continues(earlier) != earlier.continues(event)) {
       return event.continues(earlier);
