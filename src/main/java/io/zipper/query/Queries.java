@@ -126,7 +126,8 @@ public class Queries implements AutoCloseable {
 
   private void awaitDownload(long deadline, HttpServletRequest request) {
     try {
-      if (waitingDownloads.incrementAndGet() > settings.maxWaiting()) {
+      if (waitingDownloads.incrementAndGet()
+          > settings.maxWaiting() + downloads.availablePermits()) {
         throw Code.BUSY.because(
             settings.maxWaiting() + " downloads are already waiting. Retry later.");
       }

@@ -108,6 +108,10 @@ class MemoryTest {
             "loads/full?date=" + D1,
             "id,a\n1,\"" + "line\n".repeat(Limits.CELL_BYTES / 5 + 9) + "\"\n")
         .refused(413, "too-large");
+    String wider = "x".repeat(Limits.ROW_BYTES + 9);
+    for (String end : List.of("", "\n\n", "\n2,b\n")) {
+      table.csv("loads/full?date=" + D1, "id,a\n0,a\n1," + wider + end).refused(413, "too-large");
+    }
     table
         .events(
             "canal",
@@ -133,7 +137,7 @@ class MemoryTest {
                               hog.execute(
                                   "INSERT INTO filler SELECT md5((i + %d * 5000)::VARCHAR) || repeat('x', 1000) FROM range(5000) r(i)"
                                       .formatted(step))))
-          .hasMessageContaining("Memory");
+          .matches(SqlFailure::lackedMemory);
       load = CompletableFuture.supplyAsync(() -> table.full(D1, many(200_000, "x".repeat(300))));
       await()
           .atMost(Duration.ofMinutes(1))

@@ -38,6 +38,7 @@ final class DelimitedFile {
   private static final List<String> SEPARATORS = List.of("\u0001", ", ", ",", "; ", ";", "\t", "|");
   private static final String HIVE_NULL = "\\N";
   private static final int TAIL_BYTES = 4_096;
+  private static final int LONG_LINE_BYTES = 1 << 20;
   private static final int HEAD_CHARS = 1 << 20;
 
   private final Upload upload;
@@ -73,14 +74,25 @@ final class DelimitedFile {
             && lead.line() == 1
             && lead.separator().length() == 1
             && upload.charset().equals(UTF_8)
-            && !mayEndInTotal();
+            && !mayEndInTotal()
+            && !endsInLongLine();
     return clean ? direct(lead) : rowByRow(lead);
   }
 
   private boolean mayEndInTotal() throws IOException {
+    return tail(TAIL_BYTES).lines().anyMatch(Grid::startsLikeTotal);
+  }
+
+  /** DuckDB's reader refuses any other line that outgrows its buffer, but drops a last one. */
+  private boolean endsInLongLine() throws IOException {
+    return Files.size(upload.file()) > LONG_LINE_BYTES
+        && tail(LONG_LINE_BYTES).strip().lines().limit(2).count() < 2;
+  }
+
+  private String tail(int length) throws IOException {
     try (InputStream bytes = Files.newInputStream(upload.file())) {
-      bytes.skipNBytes(Math.max(0, Files.size(upload.file()) - TAIL_BYTES));
-      return new String(bytes.readAllBytes(), UTF_8).lines().anyMatch(Grid::startsLikeTotal);
+      bytes.skipNBytes(Math.max(0, Files.size(upload.file()) - length));
+      return new String(bytes.readAllBytes(), UTF_8);
     }
   }
 
