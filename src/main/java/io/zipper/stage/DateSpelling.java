@@ -100,11 +100,12 @@ record DateSpelling(List<Shape> shapes) implements Spelling {
 
   private static String plain(Dialect sql, String text, Shape shape) {
     String fields = shape.fields();
+    // Hive extracts NULL from a group that took no part in the match.
     Function<Character, String> part =
         field ->
             fields.indexOf(field) < 0
                 ? "''"
-                : "regexp_extract(%s, %s, %d)"
+                : "coalesce(regexp_extract(%s, %s, %d), '')"
                     .formatted(
                         text, sql.string("^" + shape.regex() + "$"), fields.indexOf(field) + 1);
     Function<Character, String> padded = field -> "lpad(" + part.apply(field) + ", 2, '0')";

@@ -73,8 +73,8 @@ public final class Wire implements AutoCloseable {
         Socket client = listener.accept();
         Socket server = new Socket(InetAddress.getLoopbackAddress(), target);
         Collections.addAll(sockets, client, server);
-        threads.execute(() -> pump(client, server));
-        threads.execute(() -> pump(server, client));
+        threads.execute(() -> pump(client, server, true));
+        threads.execute(() -> pump(server, client, false));
       }
     } catch (IOException e) {
       cut();
@@ -88,7 +88,7 @@ public final class Wire implements AutoCloseable {
         && awaited.compareAndSet(text, null);
   }
 
-  private void pump(Socket from, Socket to) {
+  private void pump(Socket from, Socket to, boolean isRequest) {
     byte[] buffer = new byte[1 << 16];
     try (from;
         to) {
@@ -96,10 +96,10 @@ public final class Wire implements AutoCloseable {
       for (int count = from.getInputStream().read(buffer);
           count > 0;
           count = from.getInputStream().read(buffer)) {
-        if (takes(stalledRequest, buffer, count)) {
+        if (isRequest && takes(stalledRequest, buffer, count)) {
           released.join();
         }
-        boolean loses = takes(fatalRequest, buffer, count);
+        boolean loses = isRequest && takes(fatalRequest, buffer, count);
         if (loses) {
           deaf = from;
         }

@@ -248,10 +248,6 @@ final class Publisher {
     }
   }
 
-  /**
-   * The commit. If its reply is lost it is sent again, which is harmless and makes the outcome
-   * certain.
-   */
   /** Commits the table as it is, which takes the number that any stalled commit was to have. */
   void fence() {
     Manifest same =
