@@ -156,12 +156,12 @@ abstract class ClusterContract implements WarehouseContract {
                 + " {'price': '#.##0,00', 'changed': 'epoch-millis'}")
         .ok();
     table.pull("full", Rows.daysAgo(1)).ok();
-    cluster.run(rows + "(3, NULL, NULL, -1)");
+    cluster.run(rows + "(3, NULL, NULL, -1001)");
     assertThat(table.pull("incremental", Rows.daysAgo(0)).effect()).isEqualTo("1 0 1");
     assertThat(table.lines("snapshot", "id", "price", "seen", "changed"))
         .containsExactly(
             "1 1200.50 2024-01-31T13:05:00 2020-01-01T00:00:00.123",
-            "3 NULL NULL 1969-12-31T23:59:59.999");
+            "3 NULL NULL 1969-12-31T23:59:58.999");
   }
 
   @Test
