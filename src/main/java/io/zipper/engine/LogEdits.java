@@ -103,10 +103,7 @@ final class LogEdits {
 
   /** The entries go, and those that meet the condition come back as no longer live. */
   private String retired(String entries, String stays) {
-    String demoted =
-        "(SELECT %s FROM %s e WHERE %s)"
-            .formatted(Field.select(fields, "e", Map.of(Layout.LIVE, "FALSE")), entries, stays);
-    return going(entries) + " UNION ALL " + coming(demoted);
+    return Amendment.settingLive(fields, entries, false, stays);
   }
 
   private String incoming() {

@@ -44,6 +44,12 @@ public final class Problem extends RuntimeException {
     return Code.INTERNAL.because("Zipper failed unexpectedly. Its log has the cause.", failure);
   }
 
+  /** The refusal of work whose wait was interrupted. The thread stays interrupted. */
+  public static Problem stopping(InterruptedException cause) {
+    Thread.currentThread().interrupt();
+    return Code.INTERRUPTED.because("The service is stopping. Retry when it is back.", cause);
+  }
+
   /** A message's first line without what it quotes, which may be a key that is later erased. */
   public static String unquoted(String message) {
     String line = message.lines().findFirst().orElse("");

@@ -135,8 +135,7 @@ public class Queries implements AutoCloseable {
         checkStillWanted(deadline, request);
       }
     } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
-      throw Code.INTERRUPTED.because("The service is stopping. Retry when it is back.", e);
+      throw Problem.stopping(e);
     } finally {
       waitingDownloads.decrementAndGet();
     }
@@ -173,8 +172,7 @@ public class Queries implements AutoCloseable {
     } catch (ExecutionException e) {
       throw Problem.from(requireNonNullElse(e.getCause(), e));
     } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
-      throw Code.INTERRUPTED.because("The service is stopping. Retry when it is back.", e);
+      throw Problem.stopping(e);
     } finally {
       cancellation.cancel(Code.CANCELLED.because("Nobody waits for the query any more."));
     }

@@ -88,8 +88,7 @@ public final class Admission {
         wait(POLL_MILLIS);
       }
     } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
-      throw Code.INTERRUPTED.because("The service is stopping. Retry when it is back.", e);
+      throw Problem.stopping(e);
     }
   }
 }

@@ -2,6 +2,7 @@ package io.zipper.workbench;
 
 import com.sun.management.OperatingSystemMXBean;
 import io.zipper.problem.Code;
+import io.zipper.problem.Problem;
 import io.zipper.sql.Cancellation;
 import io.zipper.sql.SqlFailure;
 import java.io.File;
@@ -252,8 +253,7 @@ public final class Workbench implements AutoCloseable {
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
-      throw Code.INTERRUPTED.because("The service is stopping. Retry when it is back.", e);
+      throw Problem.stopping(e);
     }
   }
 

@@ -4,6 +4,7 @@ import static io.zipper.support.Rows.D1;
 import static io.zipper.support.Rows.one;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.zipper.support.Api;
 import io.zipper.support.TestTable;
 import java.time.Instant;
 import java.util.List;
@@ -49,8 +50,8 @@ public interface EventOrderContract extends Contract {
   }
 
   /** The versions after the events were sent, one in each post. */
-  default List<String> after(String format, List<String> posts) {
-    TestTable table = api().table("'zone': 'UTC'");
+  static List<String> after(Api api, String format, List<String> posts) {
+    TestTable table = api.table("'zone': 'UTC'");
     posts.forEach(post -> table.events(format, post).ok());
     table.post("verify").ok();
     return table.spans("v");
@@ -61,12 +62,13 @@ public interface EventOrderContract extends Contract {
     String created = change("01T10:00:00", "7:100", "", "new");
     String paid = change("02T00:00:02", "7:500", "new", "paid");
     String sent = change("01T23:59:59", "7:800", "paid", "sent");
-    assertThat(after("debezium", List.of(created, paid, sent)))
+    assertThat(after(api(), "debezium", List.of(created, paid, sent)))
         .containsExactly("new 1-2", "sent 2-");
-    assertThat(after("debezium", List.of(created, sent, paid, sent)))
+    assertThat(after(api(), "debezium", List.of(created, sent, paid, sent)))
         .containsExactly("new 1-2", "sent 2-");
     assertThat(
             after(
+                api(),
                 "canal",
                 List.of(canal("02T00:00:02", "new", "paid"), canal("01T23:59:59", "paid", "sent"))))
         .containsExactly("sent 2-");
@@ -75,7 +77,8 @@ public interface EventOrderContract extends Contract {
   @Test
   default void aSnapshotsRowNeitherOutranksNorDelaysAChangeThatFollowsIt() {
     String found = snapshot("02T00:00:30", "7:100", "old");
-    assertThat(after("debezium", List.of(found, change("01T23:59:05", "7:200", "old", "new"))))
+    assertThat(
+            after(api(), "debezium", List.of(found, change("01T23:59:05", "7:200", "old", "new"))))
         .containsExactly("new 1-");
   }
 

@@ -8,6 +8,7 @@ import static io.zipper.support.Rows.D2;
 import static io.zipper.support.Rows.row;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.zipper.contract.EventOrderContract;
 import io.zipper.support.Api;
 import io.zipper.support.Model;
 import io.zipper.support.TestTable;
@@ -31,10 +32,7 @@ class EventOrderTest {
   private final Api api = Zipper.shared().api();
 
   private List<String> after(String format, List<String> posts) {
-    TestTable table = api.table("'zone': 'UTC'");
-    posts.forEach(post -> table.events(format, post).ok());
-    table.post("verify").ok();
-    return table.spans("v");
+    return EventOrderContract.after(api, format, posts);
   }
 
   /** The two events give these versions in either order, in one post or in two. */

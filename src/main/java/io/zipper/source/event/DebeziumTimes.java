@@ -182,9 +182,7 @@ final class DebeziumTimes {
             ? defaultUnit(cell)
             : likely == ChronoUnit.MICROS && !isYear(count) ? likely : ChronoUnit.MILLIS;
     if (likely != expected && count != 0) {
-      throw cell.refusal(
-          "is a time that could be in milliseconds, microseconds or nanoseconds",
-          DebeziumCell.SEND_SCHEMAS + ". " + DEFAULT_MODE);
+      throw unknownUnit(cell);
     }
     return expected;
   }
@@ -237,9 +235,7 @@ final class DebeziumTimes {
               .findFirst()
               .orElse(unit);
       if (likely != unit || Math.abs(toMicros(count, unit)) > 35 * MICROS_A_DAY) {
-        throw cell.refusal(
-            "is a time that could be in milliseconds, microseconds or nanoseconds",
-            DebeziumCell.SEND_SCHEMAS + ". " + DEFAULT_MODE);
+        throw unknownUnit(cell);
       }
     }
     return toMicros(count, unit);
@@ -254,5 +250,11 @@ final class DebeziumTimes {
 
   private static long toMicros(long count, ChronoUnit unit) {
     return TimeUnit.MICROSECONDS.convert(count, TimeUnit.of(unit));
+  }
+
+  private static Event.Undecodable unknownUnit(DebeziumCell cell) {
+    return cell.refusal(
+        "is a time that could be in milliseconds, microseconds or nanoseconds",
+        DebeziumCell.SEND_SCHEMAS + ". " + DEFAULT_MODE);
   }
 }

@@ -7,7 +7,6 @@ import io.zipper.source.Floats;
 import io.zipper.source.SourceType;
 import io.zipper.source.TypeGuess;
 import io.zipper.table.ColumnType;
-import io.zipper.table.SourceColumn;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.util.Arrays;
@@ -17,7 +16,6 @@ import java.util.HexFormat;
 import java.util.Set;
 import java.util.UUID;
 import java.util.regex.Pattern;
-import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JsonToken;
 import tools.jackson.databind.JsonNode;
 
@@ -41,8 +39,7 @@ final class DebeziumValues {
       Pattern.compile("pg__(int[248]|text|varchar|bpchar|bool|uuid)");
   private static final Pattern BASE64 = Pattern.compile("[A-Za-z0-9+/]+=*");
   private static final Pattern HEX = Pattern.compile("[0-9a-f]+");
-  private static final Pattern NUMBER = Pattern.compile("-?\\d+(\\.\\d*)?(E-?\\d{1,3})?");
-  private static final Pattern COMPUTED_DEFAULT = Pattern.compile("[-0.:]*|1970-01-01(T[0:.]+Z?)?");
+  static final Pattern NUMBER = Pattern.compile("-?\\d+(\\.\\d*)?(E-?\\d{1,3})?");
   private static final int PRINTED_FLOAT_DIGITS = 6;
 
   private final EventOptions options;
@@ -56,16 +53,19 @@ final class DebeziumValues {
   Event.Value of(DebeziumCell cell) {
     if (cell.value().isNull()) {
       DebeziumTimes.checkNull(cell);
-      return Event.Value.of(null, isWide(cell) ? null : typeOf(cell));
+      return Event.Value.of(
+          null, DebeziumTypes.isWide(cell) ? null : DebeziumTypes.neededFor(cell));
     }
     DebeziumTimes.Kind time = DebeziumTimes.kindOf(cell);
     String text = time == null ? decode(cell) : times.decode(cell, time);
-    if (text != null && !Boolean.TRUE.equals(options.exactNulls()) && mayStandForNull(cell, text)) {
+    if (text != null
+        && !Boolean.TRUE.equals(options.exactNulls())
+        && DebeziumDefaults.mayStandForNull(cell, text)) {
       throw cell.refusal(
           "has its default value, which Debezium also sends for NULL",
           "Set value.converter.replace.null.with.default=false, and say so with exactNulls=true");
     }
-    if (text != null && isWide(cell) && NUMBER.matcher(text).matches()) {
+    if (text != null && DebeziumTypes.isWide(cell) && NUMBER.matcher(text).matches()) {
       return Event.Value.ofDigits(new BigDecimal(text));
     }
     // Only a value that is as it came says anything about its column's type.
@@ -74,92 +74,9 @@ final class DebeziumValues {
             && !cell.hasSource()
             && (cell.value().isNumber() || cell.column().type() == null);
     return new Event.Value(
-        text, typeOf(cell), plain ? cell.value().asToken() : JsonToken.VALUE_STRING);
-  }
-
-  private static boolean mayStandForNull(DebeziumCell cell, String text) {
-    if (!cell.isBare()) {
-      return cell.mayBeNull() && cell.value().equals(cell.schema().get("default"));
-    }
-    String literal = cell.column().source() == null ? null : cell.column().source().defaultValue();
-    if (literal == null) {
-      return false;
-    }
-    // Debezium has zero, or the epoch, for a default that is an expression.
-    return literal.equals(SourceColumn.COMPUTED)
-        ? COMPUTED_DEFAULT.matcher(text).matches()
-        : comparable(literal).equals(comparable(text));
-  }
-
-  /** A catalog and a message spell the same number, flag or time in different ways. */
-  private static String comparable(String value) {
-    String text = value.replaceFirst("^(?:true|b'1')$", "1").replaceFirst("^(?:false|b'0')$", "0");
-    return NUMBER.matcher(text).matches()
-        ? new BigDecimal(text).stripTrailingZeros().toPlainString()
-        : text.replaceFirst("^(\\d{4}-\\d\\d-\\d\\d)[T ]([\\d:]+)(?:\\.0+)?(?:Z|\\+00)?$", "$1 $2");
-  }
-
-  private static boolean isWide(DebeziumCell cell) {
-    return cell.source().isWideDecimal()
-        || cell.logical().equals("VariableScaleDecimal")
-        || (cell.logical().equals("Decimal")
-            && cell.parameter("connect.decimal.precision", Integer.MAX_VALUE)
-                > ColumnType.MAX_PRECISION);
-  }
-
-  /**
-   * The type that the column needs. One that was pulled needs another only if its source has
-   * widened it since.
-   */
-  private static @Nullable ColumnType typeOf(DebeziumCell cell) {
-    if (!cell.hasSource()) {
-      return cell.isBare() ? null : statedType(cell);
-    }
-    if (!cell.column().isStored()) {
-      return cell.column().type();
-    }
-    if (cell.is(ColumnType.Kind.INT)
-        && cell.value().isIntegralNumber()
-        && !cell.value().canConvertToInt()) {
-      return ColumnType.BIGINT;
-    }
-    return cell.logical().equals("Decimal") ? statedType(cell) : null;
-  }
-
-  private static @Nullable ColumnType statedType(DebeziumCell cell) {
-    DebeziumTimes.Kind time = DebeziumTimes.kindOf(cell);
-    if (time != null) {
-      return switch (time) {
-        case DATE -> ColumnType.DATE;
-        case WALL_TIME, INSTANT -> ColumnType.TIMESTAMP;
-        case TIME_OF_DAY -> ColumnType.STRING;
-        case YEAR -> ColumnType.INT;
-      };
-    }
-    return switch (cell.logical()) {
-      case "Bits" ->
-          cell.isMySql()
-              ? SourceType.parse("bit(" + cell.parameter("length", 2) + ")").columnType()
-              : ColumnType.STRING;
-      case "Decimal" ->
-          SourceType.parse(
-                  "decimal(%d,%d)"
-                      .formatted(
-                          cell.parameter("connect.decimal.precision", ColumnType.MAX_PRECISION),
-                          cell.parameter("scale", 0)))
-              .columnType();
-      case "Point", "Geometry" -> ColumnType.BINARY;
-      default ->
-          switch (cell.schema().path("type").asString("")) {
-            case "int8", "int16", "int32" -> ColumnType.INT;
-            case "int64" -> ColumnType.BIGINT;
-            case "float", "double", "float32", "float64" -> ColumnType.DOUBLE;
-            case "boolean" -> ColumnType.BOOLEAN;
-            case "bytes" -> ColumnType.BINARY;
-            case "array" -> ColumnType.STRING;
-            default -> null;
-          };
-    };
+        text,
+        DebeziumTypes.neededFor(cell),
+        plain ? cell.value().asToken() : JsonToken.VALUE_STRING);
   }
 
   private static String decode(DebeziumCell cell) {

@@ -7,8 +7,8 @@ import java.time.Duration;
 import java.util.Optional;
 
 /**
- * Makes a staged manifest the table's. A statement can stall for any time and still take effect, so
- * a commit is not a change of the view, which could undo a later one. It is the creation of a claim
+ * Makes a manifest the table's. A statement can stall for any time and still take effect, so a
+ * commit is not a change of the view, which could undo a later one. It is the creation of a claim
  * on its number, which fails if another writer has been there first.
  */
 final class Commits {
@@ -28,18 +28,18 @@ final class Commits {
   }
 
   void commit(Manifest next) {
+    manifests.stage(session, names, next);
     session.cancellation().seal();
-    String claim = names.claim(Manifest.number(next.id()));
+    String claim =
+        "%s AS SELECT 'commit:%s' AS commit_id"
+            .formatted(names.claim(Manifest.number(next.id())), next.id());
     try {
-      session.execute(
-          "CREATE VIEW %s AS SELECT 'commit:%s' AS commit_id".formatted(claim, next.id()));
+      session.execute("CREATE VIEW " + claim);
       conclude(session, next);
     } catch (SqlFailure e) {
       // The claim may be another's, or only a reply may be lost.
       try (HiveSession again = openAgain(e)) {
-        again.execute(
-            "CREATE VIEW IF NOT EXISTS %s AS SELECT 'commit:%s' AS commit_id"
-                .formatted(claim, next.id()));
+        again.execute("CREATE VIEW IF NOT EXISTS " + claim);
         conclude(again, next);
       } catch (SqlFailure unanswered) {
         throw Code.OUTCOME_UNKNOWN.because("The commit got no reply.", unanswered);

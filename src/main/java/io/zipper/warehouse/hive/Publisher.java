@@ -34,7 +34,6 @@ final class Publisher {
   private final HiveSession session;
   private final Commits commits;
   private final Runnable askForRepair;
-  private final Manifests manifests;
   private final Manifest stored;
   private final Names names;
   private final Duration keepSuperseded;
@@ -51,7 +50,6 @@ final class Publisher {
     this.snapshot = snapshot;
     this.session = snapshot.cluster();
 
-    this.manifests = manifests;
     this.stored = snapshot.manifest();
     this.names = new Names(stored.table().name());
     this.commits = new Commits(session, connections, manifests, names);
@@ -124,7 +122,7 @@ final class Publisher {
           " DISTRIBUTE BY part, segment, pmod(hash(%s), %d) SORT BY part, segment, %s"
               .formatted(keys, files, keys));
     }
-    manifests.stage(session, names, next);
+
     commits.commit(next);
     return next;
   }
@@ -258,7 +256,7 @@ final class Publisher {
             stored.rowsAtMost(),
             Instant.now(),
             keepSuperseded);
-    manifests.stage(session, names, same);
+
     commits.commit(same);
   }
 

@@ -19,7 +19,6 @@ import java.time.LocalDateTime;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -219,19 +218,10 @@ public final class EventOrder {
                     Field.match("o", "d", layout.identity(Part.LOG)),
                     "isVacated",
                     Field.match("l", "v", layout.slot())));
-    String edit = "SELECT %s, %d AS direction FROM %s e WHERE %s";
     String edits =
-        String.join(
-            " UNION ALL ",
-            edit.formatted(Field.list(fields), -1, there, "TRUE"),
-            edit.formatted(
-                Field.select(fields, "e", Map.of(Layout.LIVE, "FALSE")),
-                1,
-                there,
-                "NOT " + Placements.MOVES),
-            edit.formatted(Field.list(fields), -1, revived, "TRUE"),
-            edit.formatted(
-                Field.select(fields, "e", Map.of(Layout.LIVE, "TRUE")), 1, revived, "TRUE"));
+        Amendment.settingLive(fields, there, false, "NOT " + Placements.MOVES)
+            + " UNION ALL "
+            + Amendment.settingLive(fields, revived, true, "TRUE");
     return new Amendment(warehouse.session().materialize("amended", edits), dates);
   }
 }
