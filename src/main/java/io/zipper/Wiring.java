@@ -1,13 +1,13 @@
 package io.zipper;
 
+import io.zipper.local.Admission;
+import io.zipper.local.LocalEngine;
 import io.zipper.settings.Settings;
 import io.zipper.settings.StartRefused;
 import io.zipper.source.jdbc.Sources;
 import io.zipper.warehouse.Warehouse;
 import io.zipper.warehouse.duckdb.DuckDbWarehouse;
 import io.zipper.warehouse.hive.HiveWarehouse;
-import io.zipper.workbench.Admission;
-import io.zipper.workbench.Workbench;
 import java.nio.file.Path;
 import java.time.Clock;
 import java.time.ZoneId;
@@ -23,31 +23,31 @@ class Wiring {
   }
 
   @Bean
-  Admission admission(Workbench workbench) {
-    return workbench.admission();
+  Admission admission(LocalEngine localEngine) {
+    return localEngine.admission();
   }
 
   @Bean
-  Workbench workbench(Settings settings) {
+  LocalEngine localEngine(Settings settings) {
     Path database =
         settings.warehouse().url() == null
             ? settings.dataDir().resolve(Settings.WAREHOUSE_FILE)
             : null;
-    return new Workbench(settings.dataDir(), database, settings.duckdb());
+    return new LocalEngine(settings.dataDir(), database, settings.duckdb());
   }
 
   @Bean
-  Warehouse warehouse(Settings settings, Workbench workbench) {
+  Warehouse warehouse(Settings settings, LocalEngine localEngine) {
     Settings.Cluster cluster = settings.warehouse();
     if (cluster.url() == null) {
-      return new DuckDbWarehouse(workbench);
+      return new DuckDbWarehouse(localEngine);
     }
     if (!cluster.url().startsWith("jdbc:hive2:")) {
       throw new StartRefused(
           "zipper.warehouse.url is not a jdbc:hive2: URL.",
           "Correct it, or remove it to use the embedded warehouse.");
     }
-    return new HiveWarehouse(cluster, workbench);
+    return new HiveWarehouse(cluster, localEngine);
   }
 
   @Bean

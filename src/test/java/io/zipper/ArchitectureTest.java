@@ -30,7 +30,7 @@ class ArchitectureTest {
             "org.springframework..",
             "jakarta..",
             "org.duckdb..",
-            "io.zipper.workbench",
+            "io.zipper.local",
             "io.zipper.web")
         .check(SOURCE);
   }

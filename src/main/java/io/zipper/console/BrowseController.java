@@ -3,10 +3,10 @@ package io.zipper.console;
 import static java.util.Objects.requireNonNullElse;
 
 import io.zipper.problem.Problem;
-import io.zipper.query.Narrowing;
 import io.zipper.query.Page;
 import io.zipper.query.Queries;
 import io.zipper.query.Query;
+import io.zipper.query.QueryFilter;
 import io.zipper.query.VersionQueries;
 import io.zipper.table.BusinessDate;
 import io.zipper.table.Table;
@@ -61,7 +61,7 @@ class BrowseController {
     if (!column.isEmpty()) {
       filters.add(column + ":" + value);
     }
-    Narrowing narrowing = new Narrowing(null, filters.toArray(String[]::new));
+    QueryFilter shown = new QueryFilter(null, filters.toArray(String[]::new));
     Link here = new Link("/console/" + name + "/snapshot").with("date", date);
     ModelAndView page =
         Pages.about(table, "snapshot")
@@ -83,10 +83,10 @@ class BrowseController {
     return withRows(
         page,
         name,
-        reading -> new VersionQueries(reading, narrowing).snapshot(date.isEmpty() ? null : date),
+        reading -> new VersionQueries(reading, shown).snapshot(date.isEmpty() ? null : date),
         after,
         here.with("filter", filters),
-        rows -> rows.stream().map(row -> Line.ofVersion(table, row, null)).toList(),
+        rows -> rows.stream().map(row -> DisplayRow.ofVersion(table, row, null)).toList(),
         request);
   }
 
@@ -120,10 +120,10 @@ class BrowseController {
     return withRows(
         page,
         name,
-        reading -> new VersionQueries(reading, Narrowing.NONE).diff(first, last),
+        reading -> new VersionQueries(reading, QueryFilter.NONE).diff(first, last),
         after,
         new Link("/console/" + name + "/diff").with("from", first).with("to", last),
-        rows -> rows.stream().map(row -> Line.ofChange(table, row)).toList(),
+        rows -> rows.stream().map(row -> DisplayRow.ofChange(table, row)).toList(),
         request);
   }
 
@@ -142,7 +142,7 @@ class BrowseController {
         : withRows(
             page,
             name,
-            reading -> new VersionQueries(reading, Narrowing.NONE).history(values),
+            reading -> new VersionQueries(reading, QueryFilter.NONE).history(values),
             after,
             new Link("/console/" + name + "/history").with("key", values),
             rows -> Span.of(table, rows),

@@ -2,8 +2,10 @@ package io.zipper.console;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.zipper.query.Narrowing;
+import io.zipper.catalog.TableInfo;
+import io.zipper.catalog.Tables;
 import io.zipper.query.Queries;
+import io.zipper.query.QueryFilter;
 import io.zipper.query.Statistics;
 import io.zipper.run.Ledger;
 import io.zipper.run.Run;
@@ -12,8 +14,6 @@ import io.zipper.table.BusinessDate;
 import io.zipper.table.Table;
 import io.zipper.table.TableName;
 import io.zipper.table.Timeline;
-import io.zipper.upkeep.TableInfo;
-import io.zipper.upkeep.Tables;
 import io.zipper.warehouse.Warehouse;
 import jakarta.servlet.http.HttpServletRequest;
 import java.io.IOException;
@@ -110,7 +110,7 @@ class ConsoleController {
     return Pages.rows(
         queries.page(
             table.name(),
-            reading -> new Statistics(reading, Narrowing.NONE).timeline(start, null, null),
+            reading -> new Statistics(reading, QueryFilter.NONE).timeline(start, null, null),
             CHART_DATES,
             null,
             request));

@@ -1,10 +1,10 @@
 package io.zipper.console;
 
+import io.zipper.catalog.TableInfo;
 import io.zipper.problem.Problem;
 import io.zipper.query.Page;
 import io.zipper.source.file.JsonFile;
 import io.zipper.table.Table;
-import io.zipper.upkeep.TableInfo;
 import io.zipper.web.Problems;
 import jakarta.servlet.http.HttpServletRequest;
 import java.util.List;

@@ -17,7 +17,8 @@ import tools.jackson.databind.JsonNode;
  * @param open the version still holds
  * @param deleted the key did not exist just after
  */
-record Span(Line line, double left, double width, boolean begins, boolean open, boolean deleted) {
+record Span(
+    DisplayRow line, double left, double width, boolean begins, boolean open, boolean deleted) {
 
   static List<Span> of(Table table, List<JsonNode> versions) {
     if (versions.isEmpty()) {
@@ -39,7 +40,7 @@ record Span(Line line, double left, double width, boolean begins, boolean open, 
       boolean open = ends.get(i).equals(BusinessDate.OPEN);
       spans.add(
           new Span(
-              Line.ofVersion(table, versions.get(i), begins ? null : versions.get(i - 1)),
+              DisplayRow.ofVersion(table, versions.get(i), begins ? null : versions.get(i - 1)),
               100 * seconds(starts.get(0), starts.get(i)) / length,
               100 * seconds(starts.get(i), ends.get(i).min(present)) / length,
               begins,

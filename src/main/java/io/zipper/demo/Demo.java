@@ -2,18 +2,18 @@ package io.zipper.demo;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.zipper.catalog.Tables;
 import io.zipper.load.LoadOptions;
 import io.zipper.load.LoadRequest;
 import io.zipper.load.Loads;
+import io.zipper.local.LocalEngine;
+import io.zipper.local.Scratch;
 import io.zipper.source.file.FileFormat;
 import io.zipper.source.file.Upload;
 import io.zipper.table.BusinessDate;
 import io.zipper.table.DateRange;
 import io.zipper.table.StoredJson;
 import io.zipper.table.TableName;
-import io.zipper.upkeep.Tables;
-import io.zipper.workbench.Scratch;
-import io.zipper.workbench.Workbench;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -37,13 +37,13 @@ class Demo {
 
   private final Tables tables;
   private final Loads loads;
-  private final Workbench workbench;
+  private final LocalEngine localEngine;
   private final Clock clock;
 
-  Demo(Tables tables, Loads loads, Workbench workbench, Clock clock) {
+  Demo(Tables tables, Loads loads, LocalEngine localEngine, Clock clock) {
     this.tables = tables;
     this.loads = loads;
-    this.workbench = workbench;
+    this.localEngine = localEngine;
     this.clock = clock;
   }
 
@@ -122,7 +122,7 @@ class Demo {
       boolean full = day % daysBetweenFulls == 0;
       String csv = rows.nextDay(full);
       if (day != MISSED_DAY) {
-        Scratch scratch = workbench.newScratch();
+        Scratch scratch = localEngine.newScratch();
         Path file =
             Files.writeString(
                 scratch.newFile("csv"), day == BROKEN_DAY ? csv + "cut off,here\n" : csv);

@@ -27,7 +27,7 @@ public final class Engine {
   }
 
   /** Plans an import into a table with no history. */
-  public static Plan adopt(Reading warehouse, Write write, @Nullable Spans spans) {
+  public static Plan importHistory(Reading warehouse, Write write, @Nullable Spans spans) {
     return spans == null
         ? plan(warehouse, write)
         : new Founding(new Scope(warehouse, write.table()), write).plan(spans);

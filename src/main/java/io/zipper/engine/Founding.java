@@ -31,7 +31,7 @@ final class Founding {
   private Plan ofOneDate() {
     StagedBatch batch = write.staged();
     BusinessDate date = write.dates().from();
-    long keys = batch.census().entries() - batch.census().deletes();
+    long keys = batch.summary().entries() - batch.summary().deletes();
     Map<Field, String> state = scope.openSince(date);
     state.put(Layout.GONE, "FALSE");
     state.put(layout.opened(), scope.date(date));
@@ -43,7 +43,7 @@ final class Founding {
             Map.of(
                 Part.LOG, Change.Edit.on(date, null, scope.entriesOf(write)),
                 Part.OPEN, Change.Edit.on(BusinessDate.OPEN, null, states))),
-        new Counts(batch.read(), keys, 0, 0, batch.census().deletes(), batch.superseded()),
+        new Counts(batch.read(), keys, 0, 0, batch.summary().deletes(), batch.superseded()),
         "(" + states + ")");
   }
 
@@ -90,7 +90,7 @@ final class Founding {
             inserted,
             size.versions() - inserted,
             deleted,
-            batch.census().entries() - size.versions() - deleted),
+            batch.summary().entries() - size.versions() - deleted),
         states);
   }
 

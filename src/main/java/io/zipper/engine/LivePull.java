@@ -44,7 +44,7 @@ public final class LivePull {
    */
   public StagedBatch withoutCaptured(StagedBatch batch, Optional<String> disputed) {
     Timeline timeline = layout.table().timeline();
-    if (batch.census().entries() == 0
+    if (batch.summary().entries() == 0
         || scope.stored().batches().oldest().filter(dates.from()::isAfter).isEmpty()) {
       return batch;
     }

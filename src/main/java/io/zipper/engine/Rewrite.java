@@ -174,7 +174,7 @@ final class Rewrite {
   }
 
   private String withStated(String effects) {
-    if (write.batch() == null || write.staged().census().deletes() == 0) {
+    if (write.batch() == null || write.staged().summary().deletes() == 0) {
       return "(SELECT effect, FALSE AS stated FROM (" + effects + ") f)";
     }
     return fill(

@@ -14,17 +14,17 @@ import java.util.Optional;
  * @param read the rows that the source or file had
  * @param superseded those of them that lost to a later row of their key
  */
-public record StagedBatch(String rows, long read, long superseded, Census census) {
+public record StagedBatch(String rows, long read, long superseded, BatchSummary summary) {
 
   /** This batch with other rows, which are counted. */
   StagedBatch recounted(Session session, String newRows) {
-    Census now = Census.of(session, newRows);
+    BatchSummary now = BatchSummary.of(session, newRows);
     // The latest change is the source's, whichever rows are kept.
     return new StagedBatch(
         newRows,
         read,
         superseded,
-        new Census(now.entries(), now.deletes(), now.deferred(), census.latestChange()));
+        new BatchSummary(now.entries(), now.deletes(), now.deferred(), summary.latestChange()));
   }
 
   /** This batch with more rows, which delete that many other keys. */
@@ -33,15 +33,15 @@ public record StagedBatch(String rows, long read, long superseded, Census census
         "(SELECT * FROM %s b UNION ALL SELECT * FROM %s d)".formatted(rows, deletes),
         read,
         superseded,
-        new Census(
-            census.entries() + count,
-            census.deletes() + count,
-            census.deferred(),
-            census.latestChange()));
+        new BatchSummary(
+            summary.entries() + count,
+            summary.deletes() + count,
+            summary.deferred(),
+            summary.latestChange()));
   }
 
   StagedBatch withRows(String newRows) {
-    return new StagedBatch(newRows, read, superseded, census);
+    return new StagedBatch(newRows, read, superseded, summary);
   }
 
   /** The dates of its rows, if it has any. */

@@ -141,7 +141,7 @@ final class Tally {
   Counts counts(StagedBatch batch) {
     return Counts.ofKeys(
             batch.read(),
-            batch.census().entries() + total("unstated"),
+            batch.summary().entries() + total("unstated"),
             total("inserted"),
             total("updated"),
             total("deleted"))

@@ -3,7 +3,7 @@ package io.zipper.load;
 import io.zipper.engine.HardDeletes;
 import io.zipper.source.jdbc.Pull;
 import io.zipper.source.jdbc.SourceView;
-import io.zipper.stage.Intake;
+import io.zipper.stage.BatchSpec;
 import io.zipper.stage.RawColumn;
 import io.zipper.stage.RawRows;
 import io.zipper.stage.SourceKeys;
@@ -35,7 +35,7 @@ record ChangedRows(RawRows rows, boolean whole, long later, Optional<SourceKeys>
   }
 
   static ChangedRows read(
-      SourceView source, Reading warehouse, LoadRequest request, Intake intake, Instant now) {
+      SourceView source, Reading warehouse, LoadRequest request, BatchSpec spec, Instant now) {
     Table table = warehouse.table();
     Definition definition = table.definition();
     BusinessDate date = request.dates().to();
@@ -56,7 +56,7 @@ record ChangedRows(RawRows rows, boolean whole, long later, Optional<SourceKeys>
           true,
           0,
           comparesKeys
-              ? Optional.of(new SourceKeys(warehouse, all, null, intake, expected))
+              ? Optional.of(new SourceKeys(warehouse, all, null, spec, expected))
               : Optional.empty());
     }
     Optional<LocalDateTime> from =
@@ -75,7 +75,7 @@ record ChangedRows(RawRows rows, boolean whole, long later, Optional<SourceKeys>
     RawRows allKeys = source.keys();
     // Rows from after the date are read too, or each new key among them would have to be asked for.
     RawRows changed = source.rows(new Pull.Window(from, Optional.empty(), true)).rows();
-    SourceKeys keys = new SourceKeys(warehouse, allKeys, changed, intake, expected);
+    SourceKeys keys = new SourceKeys(warehouse, allKeys, changed, spec, expected);
     List<List<@Nullable String>> unread = keys.unread(MOST_KEYS_NAMED + 1);
     RawRows rows =
         unread.isEmpty()

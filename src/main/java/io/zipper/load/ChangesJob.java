@@ -1,15 +1,16 @@
 package io.zipper.load;
 
 import io.zipper.engine.Engine;
-import io.zipper.engine.Posts;
+import io.zipper.engine.EventPosts;
 import io.zipper.engine.StagedBatch;
 import io.zipper.engine.Write;
+import io.zipper.local.Scratch;
 import io.zipper.problem.Code;
 import io.zipper.problem.Problem;
 import io.zipper.progress.Progress;
-import io.zipper.run.Order;
 import io.zipper.run.Outcome;
-import io.zipper.run.Turn;
+import io.zipper.run.RunContext;
+import io.zipper.run.RunRequest;
 import io.zipper.source.event.EventFormat;
 import io.zipper.source.event.EventOptions;
 import io.zipper.source.event.EventReader;
@@ -27,7 +28,6 @@ import io.zipper.table.Definition;
 import io.zipper.table.Table;
 import io.zipper.warehouse.Origin;
 import io.zipper.warehouse.Writing;
-import io.zipper.workbench.Scratch;
 import java.time.Clock;
 import java.util.List;
 import java.util.Objects;
@@ -36,7 +36,7 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** One post of change events, from its file to its commit. */
-final class ChangesJob implements Order.Job {
+final class ChangesJob implements RunRequest.Job {
   // A larger post is decoded in its turn, where it can be watched and cancelled.
   private static final long DECODED_AHEAD_BYTES = 64 << 20;
 
@@ -120,11 +120,12 @@ final class ChangesJob implements Order.Job {
   }
 
   @Override
-  public Outcome run(Turn turn) {
-    Table table = turn.table();
-    Writing warehouse = turn.warehouse();
-    Decoded decoded = ahead != null && ahead.suits(table) ? ahead : decode(table, turn.progress());
-    decoded.warnings().forEach(turn.progress()::warn);
+  public Outcome run(RunContext context) {
+    Table table = context.table();
+    Writing warehouse = context.warehouse();
+    Decoded decoded =
+        ahead != null && ahead.suits(table) ? ahead : decode(table, context.progress());
+    decoded.warnings().forEach(context.progress()::warn);
     if (decoded.events().isEmpty()) {
       return Outcome.NOTHING;
     }
@@ -132,21 +133,23 @@ final class ChangesJob implements Order.Job {
     DateRange dates = events.dates();
     table.checkBegun(dates.to(), clock.instant());
     TypedRows rows =
-        TypedRows.ofEvents(table, events.rows().apply(warehouse.bench()), dates, turn.progress());
-    Convoy convoy = Convoy.gather(turn, events, rows, post.dryRun());
-    List<TypedRows> posts = convoy.posts();
-    turn.progress().enter(Progress.Phase.COMPARING);
-    Write write = inLogOrder(warehouse, TypedRows.joining(posts), events, convoy.span());
+        TypedRows.ofEvents(
+            table, events.rows().apply(warehouse.local()), dates, context.progress());
+    GroupCommit group = GroupCommit.gather(context, events, rows, post.dryRun());
+    List<TypedRows> posts = group.posts();
+    context.progress().enter(Progress.Phase.COMPARING);
+    Write write = inLogOrder(warehouse, TypedRows.joining(posts), events, group.span());
     table.checkWritable(write.dates(), clock.instant());
     if (posts.size() == 1) {
-      return Conclusion.of(turn, Engine.plan(warehouse, write), post.dryRun());
+      return Conclusion.of(context, Engine.plan(warehouse, write), post.dryRun());
     }
     if (write.amendment() != null || !write.dates().equals(dates)) {
       // Each of the posts then gets a turn of its own.
       throw Code.BUSY.because("The posts cannot share a commit.");
     }
-    Posts.Joint joint = Posts.plan(warehouse, write, posts.stream().map(TypedRows::read).toList());
-    return turn.commit(
+    EventPosts.Joint joint =
+        EventPosts.plan(warehouse, write, posts.stream().map(TypedRows::read).toList());
+    return context.commit(
         joint.change(),
         IntStream.range(0, posts.size())
             .mapToObj(i -> new Outcome(joint.counts().get(i), joint.effects().get(i)))

@@ -6,7 +6,7 @@ import static io.zipper.sql.Sql.fill;
 import io.zipper.engine.Plan;
 import io.zipper.run.Outcome;
 import io.zipper.run.Run;
-import io.zipper.run.Turn;
+import io.zipper.run.RunContext;
 import io.zipper.sql.Field;
 import io.zipper.sql.Session;
 import io.zipper.warehouse.Layout;
@@ -19,11 +19,11 @@ final class Conclusion {
 
   private Conclusion() {}
 
-  static Outcome of(Turn turn, Plan plan, boolean dryRun) {
+  static Outcome of(RunContext context, Plan plan, boolean dryRun) {
     if (!dryRun) {
-      return turn.commit(plan.change(), new Outcome(plan.counts(), plan.effect()));
+      return context.commit(plan.change(), new Outcome(plan.counts(), plan.effect()));
     }
-    Session session = turn.warehouse().session();
+    Session session = context.warehouse().session();
     List<Field> keys = new Layout(plan.change().table()).keys();
     String query =
         fill(

@@ -6,7 +6,7 @@ import io.zipper.engine.Plan;
 import io.zipper.engine.StagedBatch;
 import io.zipper.engine.Write;
 import io.zipper.problem.Code;
-import io.zipper.run.Turn;
+import io.zipper.run.RunContext;
 import io.zipper.table.BusinessDate;
 import io.zipper.table.Table;
 import java.time.Instant;
@@ -17,13 +17,13 @@ import java.util.Set;
 final class Guards {
   private static final int MASS_DELETE_FLOOR = 100;
 
-  private final Turn turn;
+  private final RunContext context;
   private final Table table;
   private final Set<Code> lifted;
 
-  Guards(Turn turn, LoadOptions options) {
-    this.turn = turn;
-    this.table = turn.table();
+  Guards(RunContext context, LoadOptions options) {
+    this.context = context;
+    this.table = context.table();
     this.lifted = options.lifted();
   }
 
@@ -84,7 +84,7 @@ final class Guards {
   void afterPlanning(Write write, long lostKeys) {
     BusinessDate date = write.dates().to();
     if (lostKeys > MASS_DELETE_FLOOR) {
-      long keys = Engine.keysOn(turn.warehouse(), date);
+      long keys = Engine.keysOn(context.warehouse(), date);
       if (lostKeys * 2 > keys) {
         refuse(
             Code.MASS_DELETE,
@@ -92,7 +92,7 @@ final class Guards {
                 .formatted(table.show(date), lostKeys, keys));
       }
     }
-    long onlyCopies = OnlyCopies.discardedBy(turn.warehouse(), write);
+    long onlyCopies = OnlyCopies.discardedBy(context.warehouse(), write);
     if (onlyCopies > 0) {
       refuse(
           Code.ONLY_COPY,
@@ -106,6 +106,6 @@ final class Guards {
       throw guard.because(
           causeAndRemedy + "; or, to go ahead all the same, send force=" + guard.slug() + ".");
     }
-    turn.progress().warn("The guard " + guard.slug() + " was lifted.");
+    context.progress().warn("The guard " + guard.slug() + " was lifted.");
   }
 }

@@ -6,12 +6,12 @@ import io.zipper.problem.Code;
 import io.zipper.problem.Limits;
 import io.zipper.progress.Progress;
 import io.zipper.run.Outcome;
-import io.zipper.run.Turn;
+import io.zipper.run.RunContext;
 import io.zipper.source.file.Upload;
 import io.zipper.source.jdbc.Pull;
 import io.zipper.source.jdbc.SourceView;
 import io.zipper.source.jdbc.Sources;
-import io.zipper.stage.Adoption;
+import io.zipper.stage.Import;
 import io.zipper.stage.RawColumn;
 import io.zipper.stage.RawRows;
 import io.zipper.table.Batch;
@@ -32,18 +32,18 @@ import org.jspecify.annotations.Nullable;
 
 /** One import of an existing zipper table, from its file or source to its commit. */
 final class ImportJob {
-  private final Turn turn;
+  private final RunContext context;
   private final Table table;
   private final Instant now;
 
-  ImportJob(Turn turn, Instant now) {
-    this.turn = turn;
-    this.table = turn.table();
+  ImportJob(RunContext context, Instant now) {
+    this.context = context;
+    this.table = context.table();
     this.now = now;
   }
 
   /** Imports the upload or, without one, the table's source. */
-  Outcome run(@Nullable Upload upload, Sources sources, Adoption.Style style, boolean dryRun) {
+  Outcome run(@Nullable Upload upload, Sources sources, Import.Style style, boolean dryRun) {
     if (table.batches().horizon().isPresent()) {
       throw Code.TABLE_NOT_EMPTY.because(
           "The table already has history, and an import cannot be merged into it. Import into a new"
@@ -53,38 +53,39 @@ final class ImportJob {
         upload == null
             ? fromSource(sources, source -> source.rows(null).rows())
             : typedAsSource(
-                upload.read(turn.warehouse().bench(), table.definition(), turn.progress()),
+                upload.read(context.warehouse().local(), table.definition(), context.progress()),
                 sources,
                 style);
-    Adoption.Adopted adopted =
-        new Adoption(table, style, turn.progress()).stage(turn.warehouse(), raw);
-    List<BusinessDate> boundaries = adopted.dates();
+    Import.Imported imported =
+        new Import(table, style, context.progress()).stage(context.warehouse(), raw);
+    List<BusinessDate> boundaries = imported.dates();
     DateRange dates = new DateRange(boundaries.get(0), boundaries.get(boundaries.size() - 1));
     if (dates.to().isAfter(table.timeline().dateOf(now))) {
       throw Code.FUTURE_DATE.because(
           "A version starts or ends on %s, which is in the future. If that end means open, set it as 'openEnd' in the definition."
               .formatted(table.show(dates.to())));
     }
-    turn.progress().enter(Progress.Phase.COMPARING);
-    Table next = adopted.staged().table().with(table.batches().with(batchesOn(boundaries)));
+    context.progress().enter(Progress.Phase.COMPARING);
+    Table next = imported.staged().table().with(table.batches().with(batchesOn(boundaries)));
     Write write =
-        new Write(next, Write.Mode.OVERLAY, dates, Origin.INCREMENTAL, adopted.staged().batch());
-    return Conclusion.of(turn, Engine.adopt(turn.warehouse(), write, adopted.spans()), dryRun);
+        new Write(next, Write.Mode.OVERLAY, dates, Origin.INCREMENTAL, imported.staged().batch());
+    return Conclusion.of(
+        context, Engine.importHistory(context.warehouse(), write, imported.spans()), dryRun);
   }
 
   private <T> T fromSource(Sources sources, Function<SourceView, T> work) {
     LoadJob.sourceOf(table);
     return sources.read(
         new Pull(table.definition(), DateRange.of(table.timeline().dateOf(now))),
-        turn.warehouse(),
-        turn.progress(),
+        context.warehouse(),
+        context.progress(),
         work);
   }
 
   /**
    * A file's columns take the types that later pulls will have, or those would all differ from it.
    */
-  private RawRows typedAsSource(RawRows file, Sources sources, Adoption.Style style) {
+  private RawRows typedAsSource(RawRows file, Sources sources, Import.Style style) {
     Definition definition = table.definition();
     Predicate<RawColumn> isUntyped =
         column ->
@@ -106,7 +107,8 @@ final class ImportJob {
 
   private Map<BusinessDate, Batch> batchesOn(List<BusinessDate> boundaries) {
     if (boundaries.size() > Limits.DATES_PER_RUN) {
-      turn.progress()
+      context
+          .progress()
           .warn(
               "All versions were imported, but only the last %d dates are listed as loaded."
                   .formatted(Limits.DATES_PER_RUN));

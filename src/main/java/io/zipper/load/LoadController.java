@@ -6,16 +6,18 @@ import io.swagger.v3.oas.annotations.Operation;
 import io.swagger.v3.oas.annotations.Parameter;
 import io.swagger.v3.oas.annotations.media.Schema;
 import io.swagger.v3.oas.annotations.tags.Tag;
+import io.zipper.local.LocalEngine;
+import io.zipper.local.Scratch;
 import io.zipper.problem.Code;
+import io.zipper.run.ActiveRun;
 import io.zipper.run.Answers;
 import io.zipper.run.Runner;
 import io.zipper.run.StartsRun;
-import io.zipper.run.Ticket;
 import io.zipper.source.event.EventFormat;
 import io.zipper.source.event.EventOptions;
 import io.zipper.source.file.FileFormat;
 import io.zipper.source.file.Upload;
-import io.zipper.stage.Adoption;
+import io.zipper.stage.Import;
 import io.zipper.table.DateRange;
 import io.zipper.table.Definition;
 import io.zipper.table.Table;
@@ -24,8 +26,6 @@ import io.zipper.warehouse.Warehouse;
 import io.zipper.web.FileOptions;
 import io.zipper.web.TakesFile;
 import io.zipper.web.Uploads;
-import io.zipper.workbench.Scratch;
-import io.zipper.workbench.Workbench;
 import jakarta.servlet.http.HttpServletRequest;
 import java.security.Principal;
 import java.util.function.Function;
@@ -51,15 +51,15 @@ class LoadController {
 
   private final Loads loads;
   private final Warehouse warehouse;
-  private final Workbench workbench;
+  private final LocalEngine localEngine;
   private final Uploads uploads;
   private final Runner runner;
 
   LoadController(
-      Loads loads, Warehouse warehouse, Workbench workbench, Uploads uploads, Runner runner) {
+      Loads loads, Warehouse warehouse, LocalEngine localEngine, Uploads uploads, Runner runner) {
     this.loads = loads;
     this.warehouse = warehouse;
-    this.workbench = workbench;
+    this.localEngine = localEngine;
     this.uploads = uploads;
     this.runner = runner;
   }
@@ -219,7 +219,7 @@ class LoadController {
               + " Each parameter defaults to the definition's.")
   @TakesFile(FILE_OR_PULL)
   @StartsRun
-  ResponseEntity<Object> adopt(
+  ResponseEntity<Object> importHistory(
       @PathVariable("table") TableName name,
       @RequestParam(required = false) @Nullable String startColumn,
       @RequestParam(required = false) @Nullable String endColumn,
@@ -230,8 +230,8 @@ class LoadController {
       Principal caller) {
     Table table = warehouse.get(name);
     Definition definition = table.definition();
-    Adoption.Style style =
-        new Adoption.Style(
+    Import.Style style =
+        new Import.Style(
             requireNonNullElse(startColumn, definition.startColumn()),
             requireNonNullElse(endColumn, definition.endColumn()),
             requireNonNullElse(intervals, definition.intervals()) == Definition.Intervals.CLOSED,
@@ -239,7 +239,7 @@ class LoadController {
     return withScratch(
         request,
         scratch ->
-            loads.adopt(
+            loads.importHistory(
                 table,
                 uploads.receive(request, file, scratch).orElse(null),
                 style,
@@ -250,16 +250,16 @@ class LoadController {
 
   /** The run owns the scratch folder once it is submitted, and this call until then. */
   private ResponseEntity<Object> withScratch(
-      HttpServletRequest request, Function<Scratch, Ticket> submit) {
+      HttpServletRequest request, Function<Scratch, ActiveRun> submit) {
     runner.checkRoom();
-    Scratch scratch = workbench.newScratch();
-    Ticket ticket;
+    Scratch scratch = localEngine.newScratch();
+    ActiveRun active;
     try {
-      ticket = submit.apply(scratch);
+      active = submit.apply(scratch);
     } catch (RuntimeException e) {
       scratch.close();
       throw e;
     }
-    return Answers.to(request, ticket);
+    return Answers.to(request, active);
   }
 }

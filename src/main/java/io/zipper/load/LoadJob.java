@@ -12,12 +12,12 @@ import io.zipper.problem.Code;
 import io.zipper.problem.Problem;
 import io.zipper.progress.Progress;
 import io.zipper.run.Outcome;
-import io.zipper.run.Turn;
+import io.zipper.run.RunContext;
 import io.zipper.source.file.Upload;
 import io.zipper.source.jdbc.Pull;
 import io.zipper.source.jdbc.Pulled;
 import io.zipper.source.jdbc.Sources;
-import io.zipper.stage.Intake;
+import io.zipper.stage.BatchSpec;
 import io.zipper.stage.SourceKeys;
 import io.zipper.stage.Staged;
 import io.zipper.table.Batch;
@@ -38,24 +38,24 @@ import java.util.Optional;
 
 /** One load, from its source or file to its commit. */
 final class LoadJob {
-  private final Turn turn;
+  private final RunContext context;
   private final Table table;
   private final LoadRequest request;
   private final DateRange dates;
-  private final Intake.Kind kind;
+  private final BatchSpec.Kind kind;
   private final Guards guards;
   private Optional<String> sourceTable = Optional.empty();
 
-  LoadJob(Turn turn, LoadRequest request) {
-    this.turn = turn;
-    this.table = turn.table();
+  LoadJob(RunContext context, LoadRequest request) {
+    this.context = context;
+    this.table = context.table();
     this.request = request;
     this.dates = request.dates();
-    this.guards = new Guards(turn, request.options());
+    this.guards = new Guards(context, request.options());
     this.kind =
         request.upload() != null
-            ? Intake.Kind.UPLOAD
-            : sourceOf(table).showsAnyDate() ? Intake.Kind.DATED_PULL : Intake.Kind.LIVE_PULL;
+            ? BatchSpec.Kind.UPLOAD
+            : sourceOf(table).showsAnyDate() ? BatchSpec.Kind.DATED_PULL : BatchSpec.Kind.LIVE_PULL;
   }
 
   static Definition.Source sourceOf(Table table) {
@@ -73,7 +73,8 @@ final class LoadJob {
     List<BusinessDate> loadedDates = table.timeline().datesOf(dates);
     if (isLive()) {
       if (repeatsPastFullPull()) {
-        turn.progress()
+        context
+            .progress()
             .warn(
                 table.show(dates.to())
                     + " already holds a full batch, and the source has moved on since. Nothing was"
@@ -87,32 +88,33 @@ final class LoadJob {
             ? table.batches().skippedBefore(dates.from(), table.timeline())
             : Optional.empty();
     boolean overlays = request.mode() == Write.Mode.OVERLAY;
-    Intake intake =
-        new Intake(
+    BatchSpec spec =
+        new BatchSpec(
             kind,
             dates,
             request.full(),
             request.catchesUp(),
             overlays ? skipped.orElse(null) : null);
-    ChangedRows read = read(sources, intake, now);
-    Staged staged = Staged.rows(turn.warehouse(), read.rows(), intake, turn.progress());
-    turn.progress().enter(Progress.Phase.COMPARING);
+    ChangedRows read = read(sources, spec, now);
+    Staged staged = Staged.rows(context.warehouse(), read.rows(), spec, context.progress());
+    context.progress().enter(Progress.Phase.COMPARING);
     long deferred = Math.max(staged.deferred(), read.later());
     if (deferred > 0) {
-      turn.progress()
+      context
+          .progress()
           .warn(
               "%d rows changed after %s, and are left for a later load."
                   .formatted(deferred, table.show(dates.to())));
     }
-    if (kind == Intake.Kind.DATED_PULL && staged.batch().read() == 0) {
+    if (kind == BatchSpec.Kind.DATED_PULL && staged.batch().read() == 0) {
       guards.sourceHasNoRows(dates.to());
     }
     StagedBatch found =
-        kind == Intake.Kind.UPLOAD
+        kind == BatchSpec.Kind.UPLOAD
             ? staged.batch()
-            : fitToHistory(staged, intake.span(), read.keys());
+            : fitToHistory(staged, spec.span(), read.keys());
     StagedBatch batch =
-        kind == Intake.Kind.UPLOAD ? found : withHardDeletes(staged.table(), found, read.keys());
+        kind == BatchSpec.Kind.UPLOAD ? found : withHardDeletes(staged.table(), found, read.keys());
     boolean readsEveryKey =
         (request.full() || (isLive() && read.whole())) && !table.batches().isBackdated(dates.to());
     Write write =
@@ -129,20 +131,20 @@ final class LoadJob {
     if (skipped.isPresent()) {
       write =
           overlays
-              ? write.spanningItsRows(turn.warehouse().session())
-              : SkippedDates.addedTo(turn.warehouse(), write, skipped.get());
+              ? write.spanningItsRows(context.warehouse().session())
+              : SkippedDates.addedTo(context.warehouse(), write, skipped.get());
     }
-    Plan plan = Engine.plan(turn.warehouse(), write);
+    Plan plan = Engine.plan(context.warehouse(), write);
     if (request.full()) {
       guards.afterPlanningFull(request, batch, plan);
     }
     guards.afterPlanning(
-        write, plan.lostKeys() + batch.census().deletes() - found.census().deletes());
-    return Conclusion.of(turn, plan, request.options().isDryRun());
+        write, plan.lostKeys() + batch.summary().deletes() - found.summary().deletes());
+    return Conclusion.of(context, plan, request.options().isDryRun());
   }
 
   private boolean isLive() {
-    return kind == Intake.Kind.LIVE_PULL;
+    return kind == BatchSpec.Kind.LIVE_PULL;
   }
 
   /** An orchestrator that reruns an old day must neither fail nor write the present into it. */
@@ -153,20 +155,20 @@ final class LoadJob {
         && table.batches().at(dates.to()).filter(Batch::full).isPresent();
   }
 
-  private ChangedRows read(Sources sources, Intake intake, Instant now) {
+  private ChangedRows read(Sources sources, BatchSpec spec, Instant now) {
     Upload upload = request.upload();
     if (upload != null) {
       return new ChangedRows(
-          upload.read(turn.warehouse().bench(), table.definition(), turn.progress()));
+          upload.read(context.warehouse().local(), table.definition(), context.progress()));
     }
     return sources.read(
         new Pull(table.definition(), dates),
-        turn.warehouse(),
-        turn.progress(),
+        context.warehouse(),
+        context.progress(),
         source -> {
           sourceTable = source.tableName().filter(name -> isLive());
           if (isLive() && !request.full()) {
-            return ChangedRows.read(source, turn.warehouse(), request, intake, now);
+            return ChangedRows.read(source, context.warehouse(), request, spec, now);
           }
           Pulled pulled = source.rows(null);
           if (!isLive()) {
@@ -178,13 +180,14 @@ final class LoadJob {
 
   /** Fits a pull's rows to what the table already knows. */
   private StagedBatch fitToHistory(Staged staged, DateRange span, Optional<SourceKeys> keys) {
-    Reading warehouse = turn.warehouse();
+    Reading warehouse = context.warehouse();
     LateColumns late = new LateColumns(warehouse, staged.table(), span.from());
     late.columns().stream()
         .filter(column -> column.earliest().isAfter(dates.to()))
         .forEach(
             column ->
-                turn.progress()
+                context
+                    .progress()
                     .warn(
                         "The column %s was left out, since it joined on %s."
                             .formatted(
@@ -200,7 +203,7 @@ final class LoadJob {
   }
 
   private StagedBatch withHardDeletes(Table next, StagedBatch batch, Optional<SourceKeys> keys) {
-    HardDeletes deletes = new HardDeletes(turn.warehouse(), next, dates.to(), request.replace());
+    HardDeletes deletes = new HardDeletes(context.warehouse(), next, dates.to(), request.replace());
     if (table.definition().detectsHardDeletes()) {
       return keys.flatMap(SourceKeys::gone).map(gone -> deletes.addedTo(batch, gone)).orElse(batch);
     }
@@ -216,7 +219,7 @@ final class LoadJob {
 
   private Batches batchesWith(List<BusinessDate> loadedDates, StagedBatch batch, int columnsRead) {
     LocalDateTime watermark =
-        request.full() || kind != Intake.Kind.UPLOAD ? batch.census().latestChange() : null;
+        request.full() || kind != BatchSpec.Kind.UPLOAD ? batch.summary().latestChange() : null;
     LocalDateTime end = table.timeline().wallEnd(dates.to());
     // A file may hold later rows, but cannot vouch for the source beyond its own date.
     if (watermark != null && watermark.isAfter(end)) {
@@ -231,7 +234,7 @@ final class LoadJob {
               request.full(),
               isLive(),
               isLive() && request.full(),
-              batch.census().deferred() > 0,
+              batch.summary().deferred() > 0,
               isLive() && !table.batches().isBackdated(date),
               date.equals(dates.to()) ? columnsRead : 0,
               isLive() ? table.batches().rewoundFor(date).orElse(null) : null,

@@ -4,24 +4,24 @@ import io.zipper.engine.Engine;
 import io.zipper.engine.Plan;
 import io.zipper.engine.SkippedDates;
 import io.zipper.engine.Write;
+import io.zipper.local.Scratch;
 import io.zipper.problem.Code;
 import io.zipper.problem.Problem;
 import io.zipper.progress.Progress;
-import io.zipper.run.Order;
+import io.zipper.run.ActiveRun;
 import io.zipper.run.Outcome;
 import io.zipper.run.Run;
+import io.zipper.run.RunContext;
+import io.zipper.run.RunRequest;
 import io.zipper.run.Runner;
-import io.zipper.run.Ticket;
-import io.zipper.run.Turn;
 import io.zipper.source.file.Upload;
 import io.zipper.source.jdbc.Sources;
-import io.zipper.stage.Adoption;
+import io.zipper.stage.Import;
 import io.zipper.table.Batches;
 import io.zipper.table.BusinessDate;
 import io.zipper.table.DateRange;
 import io.zipper.table.Table;
 import io.zipper.warehouse.Change;
-import io.zipper.workbench.Scratch;
 import java.time.Clock;
 import java.util.Optional;
 import java.util.concurrent.Semaphore;
@@ -47,22 +47,23 @@ public class Loads {
     this.clock = clock;
   }
 
-  public Ticket load(Table table, LoadRequest request, String caller, @Nullable Scratch input) {
+  public ActiveRun load(Table table, LoadRequest request, String caller, @Nullable Scratch input) {
     Run.Kind kind = request.full() ? Run.Kind.FULL : Run.Kind.INCREMENTAL;
-    Order.Job job =
-        turn -> new LoadJob(sameCalendar(table, turn), request).run(sources, clock.instant());
+    RunRequest.Job job =
+        context -> new LoadJob(sameCalendar(table, context), request).run(sources, clock.instant());
     return runner.submit(
-        new Order(table, kind, request.dates(), request.options().isDryRun(), caller, job, input));
+        new RunRequest(
+            table, kind, request.dates(), request.options().isDryRun(), caller, job, input));
   }
 
-  Ticket revert(Table table, BusinessDate date, LoadOptions options, String caller) {
-    Order.Job job = turn -> revert(sameCalendar(table, turn), date, options);
+  ActiveRun revert(Table table, BusinessDate date, LoadOptions options, String caller) {
+    RunRequest.Job job = context -> revert(sameCalendar(table, context), date, options);
     return runner.submit(
-        new Order(
+        new RunRequest(
             table, Run.Kind.REVERT, DateRange.of(date), options.isDryRun(), caller, job, null));
   }
 
-  Ticket changes(Table table, ChangesJob.Post post, String caller, Scratch input) {
+  ActiveRun changes(Table table, ChangesJob.Post post, String caller, Scratch input) {
     ChangesJob job = new ChangesJob(post, input, sources, clock);
     if (awaitDecoding()) {
       try {
@@ -72,7 +73,7 @@ public class Loads {
       }
     }
     return runner.submit(
-        new Order(table, Run.Kind.CHANGES, null, post.dryRun(), caller, job, input));
+        new RunRequest(table, Run.Kind.CHANGES, null, post.dryRun(), caller, job, input));
   }
 
   private boolean awaitDecoding() {
@@ -84,29 +85,29 @@ public class Loads {
     }
   }
 
-  Ticket adopt(
+  ActiveRun importHistory(
       Table table,
       @Nullable Upload upload,
-      Adoption.Style style,
+      Import.Style style,
       boolean dryRun,
       String caller,
       Scratch input) {
-    Order.Job job =
-        turn -> new ImportJob(turn, clock.instant()).run(upload, sources, style, dryRun);
-    return runner.submit(new Order(table, Run.Kind.IMPORT, null, dryRun, caller, job, input));
+    RunRequest.Job job =
+        context -> new ImportJob(context, clock.instant()).run(upload, sources, style, dryRun);
+    return runner.submit(new RunRequest(table, Run.Kind.IMPORT, null, dryRun, caller, job, input));
   }
 
   /** A request's dates were read by the definition of the moment it came. */
-  private static Turn sameCalendar(Table asked, Turn turn) {
-    if (!asked.timeline().equals(turn.table().timeline())) {
+  private static RunContext sameCalendar(Table asked, RunContext context) {
+    if (!asked.timeline().equals(context.table().timeline())) {
       throw Code.DEFINITION_CONFLICT.because(
           "The table's grain or zone changed while the run was queued. Send it again.");
     }
-    return turn;
+    return context;
   }
 
-  private Outcome revert(Turn turn, BusinessDate date, LoadOptions options) {
-    Table table = turn.table();
+  private Outcome revert(RunContext context, BusinessDate date, LoadOptions options) {
+    Table table = context.table();
     table.checkWritable(DateRange.of(date), clock.instant());
     Problem notLoaded =
         Code.NOT_LOADED.because(
@@ -117,12 +118,12 @@ public class Loads {
     if (!loaded && table.batches().endsBefore(date)) {
       throw notLoaded;
     }
-    turn.progress().enter(Progress.Phase.COMPARING);
+    context.progress().enter(Progress.Phase.COMPARING);
     Batches rest = table.batches().without(date);
     Table emptied =
         table.with(
             date.equals(rest.newestEvent())
-                ? Engine.withTrueNewestEvent(turn.warehouse(), rest, date)
+                ? Engine.withTrueNewestEvent(context.warehouse(), rest, date)
                 : rest);
     Table next = emptied.withoutColumnsOf(date);
     // With its last batch a table loses its columns, and without those nothing could be counted.
@@ -135,16 +136,16 @@ public class Loads {
         && loaded
         && (table.batches().at(date).orElseThrow().closesGap()
             || !table.batches().isBackdated(date))) {
-      write = SkippedDates.removedBy(turn.warehouse(), write, skipped.get());
+      write = SkippedDates.removedBy(context.warehouse(), write, skipped.get());
     }
-    Plan plan = Engine.plan(turn.warehouse(), write);
+    Plan plan = Engine.plan(context.warehouse(), write);
     if (!loaded && plan.change().edits().isEmpty()) {
       throw notLoaded;
     }
-    new Guards(turn, options).afterPlanning(write, plan.lostKeys());
+    new Guards(context, options).afterPlanning(write, plan.lostKeys());
     return wasLast && !options.isDryRun()
-        ? turn.commit(
+        ? context.commit(
             Change.of(next.with(Table.Size.EMPTY)), new Outcome(plan.counts(), plan.effect()))
-        : Conclusion.of(turn, plan, options.isDryRun());
+        : Conclusion.of(context, plan, options.isDryRun());
   }
 }

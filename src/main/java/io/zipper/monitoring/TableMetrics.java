@@ -2,6 +2,7 @@ package io.zipper.monitoring;
 
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
+import io.zipper.catalog.Tables;
 import io.zipper.query.Queries;
 import io.zipper.run.Ledger;
 import io.zipper.run.Run;
@@ -9,7 +10,6 @@ import io.zipper.run.Runner;
 import io.zipper.table.Counts;
 import io.zipper.table.Table;
 import io.zipper.table.TableName;
-import io.zipper.upkeep.Tables;
 import io.zipper.warehouse.Warehouse;
 import java.time.Clock;
 import java.time.Duration;
@@ -168,8 +168,8 @@ public class TableMetrics {
         "Runs queued or running",
         state ->
             (double)
-                runner.tickets().stream()
-                    .filter(ticket -> ticket.run().table().equals(name))
+                runner.activeRuns().stream()
+                    .filter(active -> active.run().table().equals(name))
                     .count());
   }
 

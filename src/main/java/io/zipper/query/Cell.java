@@ -2,6 +2,7 @@ package io.zipper.query;
 
 import static io.zipper.sql.Sql.fill;
 
+import io.zipper.local.DuckDbDialect;
 import io.zipper.sql.Dialect;
 import io.zipper.sql.Field;
 import io.zipper.table.Column;
@@ -11,14 +12,13 @@ import io.zipper.table.StoredJson;
 import io.zipper.table.Timeline;
 import io.zipper.warehouse.Layout;
 import io.zipper.warehouse.Versions;
-import io.zipper.workbench.DuckDbDialect;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
 /**
- * A column of an answer, as expressions that the workbench evaluates.
+ * A column of an answer, as expressions that the local engine evaluates.
  *
  * @param value for formats that have types
  * @param text its one spelling, for those that do not

@@ -3,11 +3,11 @@ package io.zipper.query;
 import static io.zipper.sql.Sql.commas;
 import static io.zipper.sql.Sql.fill;
 
+import io.zipper.local.LocalSession;
 import io.zipper.source.file.FileFormat;
 import io.zipper.sql.Dialect;
 import io.zipper.table.ColumnType;
 import io.zipper.warehouse.Reading;
-import io.zipper.workbench.Bench;
 import java.nio.file.Path;
 import java.util.function.BiConsumer;
 
@@ -23,8 +23,8 @@ final class Export {
   private Export() {}
 
   static void write(Reading reading, Query query, FileFormat format, boolean verbatim, Path file) {
-    Bench bench = reading.bench();
-    Dialect sql = bench.dialect();
+    LocalSession local = reading.local();
+    Dialect sql = local.dialect();
     if (query.whenEmpty() != null) {
       Page.of(reading, query, 1, null);
     }
@@ -34,7 +34,7 @@ final class Export {
     String copy = "COPY (SELECT {columns} FROM {rows}) TO {file} (USE_TMP_FILE false, {options})";
     BiConsumer<String, String> copyAs =
         (columns, options) ->
-            bench.execute(
+            local.execute(
                 fill(
                     copy,
                     "columns",
@@ -42,11 +42,11 @@ final class Export {
                     "rows",
                     rows,
                     "file",
-                    bench.literal(file),
+                    local.literal(file),
                     "options",
                     options));
     switch (format) {
-      case XLSX -> Workbook.write(bench, rows, query.cells(), file);
+      case XLSX -> Workbook.write(local, rows, query.cells(), file);
       case PARQUET ->
           copyAs.accept(
               commas(query.cells(), cell -> cell.value() + " AS " + sql.quote(cell.name())),

@@ -29,13 +29,13 @@ public final class Literals {
       return Optional.of(sql.cast(text, type));
     }
     // Read by the same rules as a file's cell.
-    Dialect bench = reading.bench().dialect();
+    Dialect local = reading.local().dialect();
     ZoneId zone = reading.table().definition().zone();
-    String value = bench.text(bench.convert("given", ColumnType.STRING, type, zone), type);
+    String value = local.text(local.convert("given", ColumnType.STRING, type, zone), type);
     return reading
-        .bench()
+        .local()
         .one(
-            "SELECT " + value + " FROM (SELECT " + bench.string(text) + " AS given)",
+            "SELECT " + value + " FROM (SELECT " + local.string(text) + " AS given)",
             row -> Optional.ofNullable(row.getString(1)))
         .map(
             canonical ->

@@ -4,6 +4,8 @@ import static io.zipper.sql.Sql.commas;
 import static io.zipper.sql.Sql.fill;
 import static java.util.Objects.requireNonNullElse;
 
+import io.zipper.local.LocalEngine;
+import io.zipper.local.LocalSession;
 import io.zipper.problem.Code;
 import io.zipper.problem.Problem;
 import io.zipper.progress.Progress;
@@ -23,8 +25,6 @@ import io.zipper.table.Table;
 import io.zipper.warehouse.Layout;
 import io.zipper.warehouse.Reading;
 import io.zipper.warehouse.Versions;
-import io.zipper.workbench.Bench;
-import io.zipper.workbench.Workbench;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -43,20 +43,24 @@ final class Lookup {
   private final Reading reading;
   private final Table table;
   private final Layout layout;
-  private final Bench bench;
-  private final Dialect local;
+  private final LocalSession local;
+  private final Dialect localSql;
 
   Lookup(Reading reading) {
     this.reading = reading;
     this.table = reading.table();
     this.layout = new Layout(table);
-    this.bench = reading.bench();
-    this.local = bench.dialect();
+    this.local = reading.local();
+    this.localSql = local.dialect();
   }
 
   /** With no columns to join on, those that have the key's own names are taken. */
   Query of(
-      Upload upload, String dateColumn, List<String> on, Narrowing narrowing, Workbench workbench) {
+      Upload upload,
+      String dateColumn,
+      List<String> on,
+      QueryFilter filter,
+      LocalEngine localEngine) {
     List<String> key = table.definition().key();
     if (!on.isEmpty() && on.size() != key.size()) {
       throw Code.BAD_REQUEST.because(
@@ -68,20 +72,20 @@ final class Lookup {
       throw Code.NOT_LOADED.because(
           "The table has had no load, so there is nothing to look up. Load it first.");
     }
-    Path copy = bench.newFile("parquet");
+    Path copy = local.newFile("parquet");
     RawRows raw;
     // On a connection of its own, since a failed scan would end the reading's transaction.
-    try (Bench apart = workbench.open(bench.cancellation())) {
+    try (LocalSession apart = localEngine.open(local.cancellation())) {
       raw = upload.read(apart, definition, new Progress());
       if (raw.columns().isEmpty()) {
         return Query.nothing(reading);
       }
       apart.expectColumns(raw.columns().size());
-      bench.expectColumns(raw.columns().size() + table.columns().size());
+      local.expectColumns(raw.columns().size() + table.columns().size());
       copy(raw, copy);
     }
     String facts =
-        "(SELECT *, file_row_number AS row_no FROM read_parquet(" + bench.literal(copy) + "))";
+        "(SELECT *, file_row_number AS row_no FROM read_parquet(" + local.literal(copy) + "))";
     List<Field> fields = new ArrayList<>();
     List<Cell> cells = new ArrayList<>();
     for (RawColumn column : raw.columns()) {
@@ -93,7 +97,7 @@ final class Lookup {
       }
     }
     List<Column> shown =
-        narrowing.shown(table).stream().filter(column -> !table.keys().contains(column)).toList();
+        filter.shown(table).stream().filter(column -> !table.keys().contains(column)).toList();
     List<Field> found =
         Field.concat(shown.stream().map(Field::of).toList(), layout.opened(), layout.till());
     Stream.concat(shown.stream().map(Cell::of), Cell.ofInterval("", layout).stream())
@@ -103,9 +107,8 @@ final class Lookup {
             .formatted(
                 Field.list("m", found),
                 facts,
-                matches(
-                    probes(facts, raw, fields, definition.key(), dateColumn), found, narrowing));
-    return new Query(bench, relation, Field.concat(fields, found), List.of(ROW), cells)
+                matches(probes(facts, raw, fields, definition.key(), dateColumn), found, filter));
+    return new Query(local, relation, Field.concat(fields, found), List.of(ROW), cells)
         .warning(on.isEmpty() ? otherKeys(raw) : List.of());
   }
 
@@ -134,7 +137,7 @@ final class Lookup {
             IntStream.range(0, columns.size()).boxed().toList(),
             i -> {
               RawColumn column = columns.get(i);
-              return local.convert(
+              return localSql.convert(
                       column.expression(),
                       column.type(),
                       requireNonNullElse(column.offered(), column.type()),
@@ -146,7 +149,7 @@ final class Lookup {
       raw.session()
           .execute(
               "COPY (SELECT %s FROM %s raw_rows) TO %s"
-                  .formatted(selectList, raw.relation(), bench.literal(file)));
+                  .formatted(selectList, raw.relation(), local.literal(file)));
     } catch (SqlFailure e) {
       copy(raw.after(e), file);
     }
@@ -160,12 +163,12 @@ final class Lookup {
       wanted.put(layout.keys().get(i), column(raw, fields, on.get(i)));
     }
     wanted.put(new Field("happened", ColumnType.TIMESTAMP), column(raw, fields, dateColumn));
-    String typed = Facts.read(new RawRows(bench, facts, List.of()), table, wanted, ROW);
-    return bench.materialize(
+    String typed = Facts.read(new RawRows(local, facts, List.of()), table, wanted, ROW);
+    return local.materialize(
         "probes",
         "SELECT row_no, %s, %s AS dt FROM %s"
             .formatted(
-                Field.list(layout.keys()), local.dateOf("happened", table.timeline()), typed));
+                Field.list(layout.keys()), localSql.dateOf("happened", table.timeline()), typed));
   }
 
   /** The file's column with that name, as its copy has it. */
@@ -181,11 +184,11 @@ final class Lookup {
                         .formatted(Problem.quote(name))));
   }
 
-  private String matches(String probes, List<Field> found, Narrowing narrowing) {
+  private String matches(String probes, List<Field> found, QueryFilter filter) {
     BusinessDate earliest =
-        bench
+        local
             .one(
-                "SELECT " + local.text("min(dt)", layout.grain().type()) + " FROM " + probes,
+                "SELECT " + localSql.text("min(dt)", layout.grain().type()) + " FROM " + probes,
                 row -> Session.time(row, 1))
             .map(BusinessDate::new)
             .orElse(BusinessDate.OPEN);
@@ -199,14 +202,14 @@ final class Lookup {
             "found",
             Field.list("v", found),
             "probes",
-            reading.fromBench(
+            reading.fromLocal(
                 probes, Field.concat(Field.concat(List.of(ROW), layout.keys()), layout.dt())),
             "versions",
             new Versions(layout, reading.session().dialect()).endingAfter(reading, earliest),
             "filter",
-            narrowing.condition(reading, ""),
+            filter.condition(reading, ""),
             "sameKey",
             Field.match("p", "v", layout.keys()));
-    return reading.toBench(query, Field.concat(List.of(ROW), found));
+    return reading.toLocal(query, Field.concat(List.of(ROW), found));
   }
 }

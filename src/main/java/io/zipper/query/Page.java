@@ -28,7 +28,7 @@ public record Page(
    * Reads the page after a cursor. A late page costs what the first does, since it starts at a key.
    */
   static Page of(Reading reading, Query query, int size, @Nullable String after) {
-    Dialect bench = reading.bench().dialect();
+    Dialect local = reading.local().dialect();
     String rows =
         query.rows(
             reading,
@@ -36,12 +36,12 @@ public record Page(
             " LIMIT " + (size + 1));
     Page page =
         reading
-            .bench()
+            .local()
             .read(
                 "SELECT "
                     + query.json()
                     + ", "
-                    + commas(query.order(), field -> bench.text(field.name(), field.type()))
+                    + commas(query.order(), field -> local.text(field.name(), field.type()))
                     + " FROM "
                     + rows,
                 result -> read(result, size, query));

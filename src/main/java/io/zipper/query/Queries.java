@@ -3,6 +3,9 @@ package io.zipper.query;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import io.zipper.local.Admission;
+import io.zipper.local.LocalEngine;
+import io.zipper.local.Scratch;
 import io.zipper.problem.Code;
 import io.zipper.problem.Problem;
 import io.zipper.settings.Settings;
@@ -12,9 +15,6 @@ import io.zipper.table.TableName;
 import io.zipper.warehouse.Reading;
 import io.zipper.warehouse.Warehouse;
 import io.zipper.web.Hangups;
-import io.zipper.workbench.Admission;
-import io.zipper.workbench.Scratch;
-import io.zipper.workbench.Workbench;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
@@ -42,7 +42,7 @@ public class Queries implements AutoCloseable {
   private static final int POLL_MILLIS = 20;
 
   private final Warehouse warehouse;
-  private final Workbench workbench;
+  private final LocalEngine localEngine;
   private final Settings.Queries settings;
   private final ExecutorService pool;
   private final Semaphore places;
@@ -55,9 +55,9 @@ public class Queries implements AutoCloseable {
     void run() throws IOException;
   }
 
-  Queries(Warehouse warehouse, Workbench workbench, Settings settings) {
+  Queries(Warehouse warehouse, LocalEngine localEngine, Settings settings) {
     this.warehouse = warehouse;
-    this.workbench = workbench;
+    this.localEngine = localEngine;
     this.settings = settings.queries();
     this.pool =
         Executors.newFixedThreadPool(
@@ -84,27 +84,27 @@ public class Queries implements AutoCloseable {
   void answer(
       TableName table,
       Function<Reading, Query> question,
-      Delivery delivery,
+      OutputOptions output,
       HttpServletRequest request,
       HttpServletResponse response)
       throws IOException {
-    Optional<FileFormat> format = delivery.file();
+    Optional<FileFormat> format = output.file();
     if (format.isEmpty()) {
-      Page page = page(table, question, delivery.pageSize(), delivery.after(), request);
+      Page page = page(table, question, output.pageSize(), output.after(), request);
       response.setContentType(MediaType.APPLICATION_JSON_VALUE);
       page.writeTo(response.getOutputStream());
       return;
     }
     long deadline = System.nanoTime() + settings.timeout().toNanos();
     awaitDownload(deadline, request);
-    try (Scratch scratch = workbench.newScratch()) {
-      Path file = scratch.newFile(requireNonNull(delivery.format()));
+    try (Scratch scratch = localEngine.newScratch()) {
+      Path file = scratch.newFile(requireNonNull(output.format()));
       // A slow caller may take as long as it likes, until others wait for its place.
       Download download =
           new Download(
               file,
               format.get(),
-              table + "." + delivery.format(),
+              table + "." + output.format(),
               response,
               () -> System.nanoTime() - deadline > 0 && waitingDownloads.get() > 0);
       run(
@@ -113,7 +113,7 @@ public class Queries implements AutoCloseable {
             Query query = question.apply(reading);
             download.warn(query.warnings());
             Export.write(
-                reading, query, format.get(), Boolean.TRUE.equals(delivery.verbatim()), file);
+                reading, query, format.get(), Boolean.TRUE.equals(output.verbatim()), file);
             return file;
           },
           request,
@@ -151,7 +151,7 @@ public class Queries implements AutoCloseable {
     CompletableFuture<T> result =
         CompletableFuture.supplyAsync(
             () -> {
-              try (Admission.Place unused = workbench.admission().forQuery(cancellation);
+              try (Admission.Place unused = localEngine.admission().forQuery(cancellation);
                   Reading reading = warehouse.read(table, cancellation)) {
                 return work.apply(reading);
               } finally {

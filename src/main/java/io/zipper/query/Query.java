@@ -39,7 +39,7 @@ public record Query(
     List<Cell> cells =
         reading.table().definition().key().stream().map(key -> Cell.of(key, none)).toList();
     return new Query(
-        reading.bench(), "(SELECT 0 AS none WHERE FALSE)", List.of(none), List.of(none), cells);
+        reading.local(), "(SELECT 0 AS none WHERE FALSE)", List.of(none), List.of(none), cells);
   }
 
   Query orElse(Problem refusal) {
@@ -50,16 +50,16 @@ public record Query(
     return new Query(session, relation, fields, order, cells, json, whenEmpty, others);
   }
 
-  /** A relation on the workbench with the rows that meet the condition, in order. */
+  /** A relation on the local engine with the rows that meet the condition, in order. */
   String rows(Reading reading, String condition, String limit) {
     String rows = " FROM " + relation + " q WHERE " + condition;
     String sorted = " ORDER BY " + Field.list(order) + limit;
-    if (!session.equals(reading.bench())) {
+    if (!session.equals(reading.local())) {
       List<Field> all = Field.concat(fields, order).stream().distinct().toList();
       // A cluster sorts only to pick a page. A whole result is sorted here, which takes one pass.
       rows =
           " FROM "
-              + reading.toBench(
+              + reading.toLocal(
                   "SELECT " + Field.list(all) + rows + (limit.isEmpty() ? "" : sorted), all);
     }
     return "(" + rows + sorted + ")";

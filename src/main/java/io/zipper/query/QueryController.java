@@ -6,6 +6,8 @@ import io.swagger.v3.oas.annotations.media.Content;
 import io.swagger.v3.oas.annotations.media.Schema;
 import io.swagger.v3.oas.annotations.responses.ApiResponse;
 import io.swagger.v3.oas.annotations.tags.Tag;
+import io.zipper.local.LocalEngine;
+import io.zipper.local.Scratch;
 import io.zipper.problem.Code;
 import io.zipper.source.file.Upload;
 import io.zipper.table.TableName;
@@ -13,8 +15,6 @@ import io.zipper.warehouse.Reading;
 import io.zipper.web.FileOptions;
 import io.zipper.web.TakesFile;
 import io.zipper.web.Uploads;
-import io.zipper.workbench.Scratch;
-import io.zipper.workbench.Workbench;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
@@ -45,7 +45,7 @@ import org.springframework.web.bind.annotation.RestController;
 class QueryController {
   private final Queries queries;
   private final Uploads uploads;
-  private final Workbench workbench;
+  private final LocalEngine localEngine;
   private final HttpServletRequest request;
   private final HttpServletResponse response;
 
@@ -53,12 +53,12 @@ class QueryController {
   QueryController(
       Queries queries,
       Uploads uploads,
-      Workbench workbench,
+      LocalEngine localEngine,
       HttpServletRequest request,
       HttpServletResponse response) {
     this.queries = queries;
     this.uploads = uploads;
-    this.workbench = workbench;
+    this.localEngine = localEngine;
     this.request = request;
     this.response = response;
   }
@@ -70,11 +70,10 @@ class QueryController {
   ResponseEntity<Void> snapshot(
       @PathVariable TableName table,
       @Parameter(example = "2024-03-01") @RequestParam(required = false) @Nullable String date,
-      @ParameterObject Narrowing narrowing,
-      @ParameterObject Delivery delivery)
+      @ParameterObject QueryFilter filter,
+      @ParameterObject OutputOptions output)
       throws IOException {
-    return answer(
-        table, delivery, reading -> new VersionQueries(reading, narrowing).snapshot(date));
+    return answer(table, output, reading -> new VersionQueries(reading, filter).snapshot(date));
   }
 
   @GetMapping("/history/{id}")
@@ -82,10 +81,10 @@ class QueryController {
   ResponseEntity<Void> history(
       @PathVariable TableName table,
       @Parameter(example = "1") @PathVariable String id,
-      @ParameterObject Narrowing narrowing,
-      @ParameterObject Delivery delivery)
+      @ParameterObject QueryFilter filter,
+      @ParameterObject OutputOptions output)
       throws IOException {
-    return historyByKey(table, new String[] {id}, narrowing, delivery);
+    return historyByKey(table, new String[] {id}, filter, output);
   }
 
   @GetMapping("/history")
@@ -94,11 +93,11 @@ class QueryController {
       @PathVariable TableName table,
       @Parameter(description = "One value for each key column, in order.") @RequestParam
           String[] key,
-      @ParameterObject Narrowing narrowing,
-      @ParameterObject Delivery delivery)
+      @ParameterObject QueryFilter filter,
+      @ParameterObject OutputOptions output)
       throws IOException {
     return answer(
-        table, delivery, reading -> new VersionQueries(reading, narrowing).history(List.of(key)));
+        table, output, reading -> new VersionQueries(reading, filter).history(List.of(key)));
   }
 
   @GetMapping("/versions")
@@ -109,11 +108,10 @@ class QueryController {
       @PathVariable TableName table,
       @RequestParam(required = false) @Nullable String from,
       @RequestParam(required = false) @Nullable String to,
-      @ParameterObject Narrowing narrowing,
-      @ParameterObject Delivery delivery)
+      @ParameterObject QueryFilter filter,
+      @ParameterObject OutputOptions output)
       throws IOException {
-    return answer(
-        table, delivery, reading -> new VersionQueries(reading, narrowing).touching(from, to));
+    return answer(table, output, reading -> new VersionQueries(reading, filter).touching(from, to));
   }
 
   @GetMapping("/diff")
@@ -124,11 +122,10 @@ class QueryController {
       @PathVariable TableName table,
       @Parameter(example = "2024-03-01") @RequestParam String from,
       @Parameter(example = "2024-03-02") @RequestParam String to,
-      @ParameterObject Narrowing narrowing,
-      @ParameterObject Delivery delivery)
+      @ParameterObject QueryFilter filter,
+      @ParameterObject OutputOptions output)
       throws IOException {
-    return answer(
-        table, delivery, reading -> new VersionQueries(reading, narrowing).diff(from, to));
+    return answer(table, output, reading -> new VersionQueries(reading, filter).diff(from, to));
   }
 
   @GetMapping("/journal")
@@ -142,14 +139,14 @@ class QueryController {
       @Parameter(description = "Only this key: one value for each key column.")
           @RequestParam(required = false)
           String @Nullable [] key,
-      @ParameterObject Narrowing narrowing,
-      @ParameterObject Delivery delivery)
+      @ParameterObject QueryFilter filter,
+      @ParameterObject OutputOptions output)
       throws IOException {
     return answer(
         table,
-        delivery,
+        output,
         reading ->
-            new VersionQueries(reading, narrowing)
+            new VersionQueries(reading, filter)
                 .journal(from, to, key == null ? List.of() : List.of(key)));
   }
 
@@ -168,10 +165,10 @@ class QueryController {
           @RequestParam(required = false)
           String @Nullable [] on,
       @ParameterObject FileOptions file,
-      @ParameterObject Narrowing narrowing,
-      @ParameterObject Delivery delivery)
+      @ParameterObject QueryFilter filter,
+      @ParameterObject OutputOptions output)
       throws IOException {
-    try (Scratch scratch = workbench.newScratch()) {
+    try (Scratch scratch = localEngine.newScratch()) {
       Upload facts =
           uploads
               .receive(request, file, scratch)
@@ -181,7 +178,7 @@ class QueryController {
                           "A lookup needs a file of facts. Send it as the body."));
       return answer(
           table,
-          delivery,
+          output,
           reading ->
               new Lookup(reading)
                   .of(
@@ -192,8 +189,8 @@ class QueryController {
                           : Stream.of(on)
                               .flatMap(names -> Stream.of(names.split(",", -1)))
                               .toList(),
-                      narrowing,
-                      workbench));
+                      filter,
+                      localEngine));
     }
   }
 
@@ -207,12 +204,12 @@ class QueryController {
           @RequestParam(required = false)
           @Nullable String by,
       @RequestParam(required = false) String @Nullable [] filter,
-      @ParameterObject Delivery delivery)
+      @ParameterObject OutputOptions output)
       throws IOException {
     return answer(
         table,
-        delivery,
-        reading -> new Statistics(reading, new Narrowing(null, filter)).timeline(from, to, by));
+        output,
+        reading -> new Statistics(reading, new QueryFilter(null, filter)).timeline(from, to, by));
   }
 
   @GetMapping("/stats/values")
@@ -223,12 +220,12 @@ class QueryController {
       @PathVariable TableName table,
       @Parameter(example = "city") @RequestParam String column,
       @RequestParam(required = false) String @Nullable [] filter,
-      @ParameterObject Delivery delivery)
+      @ParameterObject OutputOptions output)
       throws IOException {
     return answer(
         table,
-        delivery,
-        reading -> new Statistics(reading, new Narrowing(null, filter)).values(column));
+        output,
+        reading -> new Statistics(reading, new QueryFilter(null, filter)).values(column));
   }
 
   @GetMapping("/stats/keys")
@@ -236,15 +233,15 @@ class QueryController {
   ResponseEntity<Void> keys(
       @PathVariable TableName table,
       @RequestParam(required = false) String @Nullable [] filter,
-      @ParameterObject Delivery delivery)
+      @ParameterObject OutputOptions output)
       throws IOException {
     return answer(
-        table, delivery, reading -> new Statistics(reading, new Narrowing(null, filter)).keys());
+        table, output, reading -> new Statistics(reading, new QueryFilter(null, filter)).keys());
   }
 
   private ResponseEntity<Void> answer(
-      TableName table, Delivery delivery, Function<Reading, Query> question) throws IOException {
-    queries.answer(table, question, delivery, request, response);
+      TableName table, OutputOptions output, Function<Reading, Query> question) throws IOException {
+    queries.answer(table, question, output, request, response);
     return ResponseEntity.ok().build();
   }
 }

@@ -29,14 +29,14 @@ public final class Statistics {
   private final Table table;
   private final Layout layout;
   private final Dialect sql;
-  private final Narrowing narrowing;
+  private final QueryFilter filter;
 
-  public Statistics(Reading reading, Narrowing narrowing) {
+  public Statistics(Reading reading, QueryFilter filter) {
     this.reading = reading;
     this.table = reading.table();
     this.layout = new Layout(table);
     this.sql = reading.session().dialect();
-    this.narrowing = narrowing;
+    this.filter = filter;
   }
 
   private static Field count(String name) {
@@ -47,7 +47,7 @@ public final class Statistics {
     return "(SELECT * FROM "
         + new Versions(layout, sql).endingAfter(reading, endingAfter)
         + " v WHERE "
-        + narrowing.condition(reading, "")
+        + filter.condition(reading, "")
         + ")";
   }
 
@@ -66,17 +66,18 @@ public final class Statistics {
         to == null ? table.batches().horizon().orElseThrow().max(asked.from()) : asked.to();
     DateRange range = new DateRange(from == null ? defaultStart(last) : asked.from(), last);
     Field value =
-        new Field("val", by == null ? ColumnType.INT : Narrowing.column(table, by).type());
-    Dialect bench = reading.bench().dialect();
+        new Field("val", by == null ? ColumnType.INT : QueryFilter.column(table, by).type());
+    Dialect local = reading.local().dialect();
     String moves =
         reading
-            .bench()
+            .local()
             .materialize(
                 "moves",
                 "FROM "
-                    + reading.toBench(
+                    + reading.toLocal(
                         moves(
-                            range, by == null ? "0" : Field.of(Narrowing.column(table, by)).name()),
+                            range,
+                            by == null ? "0" : Field.of(QueryFilter.column(table, by)).name()),
                         List.of(
                             layout.dt(),
                             new Field("effect", ColumnType.STRING),
@@ -107,7 +108,7 @@ public final class Statistics {
                 .map(date -> Dialect.WALL_TIME.format(date.stored()))
                 .collect(joining(",", "'", "'")),
             "type",
-            bench.type(layout.grain().type()),
+            local.type(layout.grain().type()),
             "values",
             by == null ? "SELECT 0 AS val" : "SELECT DISTINCT val FROM changes",
             "shown",
@@ -120,7 +121,7 @@ public final class Statistics {
     }
     counts.forEach(field -> cells.add(Cell.of(field.name(), field)));
     return new Query(
-        reading.bench(), relation, Field.concat(counts, layout.dt(), value), List.of(PLACE), cells);
+        reading.local(), relation, Field.concat(counts, layout.dt(), value), List.of(PLACE), cells);
   }
 
   private BusinessDate defaultStart(BusinessDate last) {
@@ -194,7 +195,7 @@ public final class Statistics {
     if (table.batches().horizon().isEmpty()) {
       return Query.nothing(reading);
     }
-    Field column = Field.of(Narrowing.column(table, name));
+    Field column = Field.of(QueryFilter.column(table, name));
     String order = "OVER (PARTITION BY " + Field.list(layout.keys()) + " ORDER BY opened)";
     String relation =
         fill(

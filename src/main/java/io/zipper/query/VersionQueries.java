@@ -31,15 +31,15 @@ public final class VersionQueries {
   private final Layout layout;
   private final Dialect sql;
   private final Versions versions;
-  private final Narrowing narrowing;
+  private final QueryFilter filter;
 
-  public VersionQueries(Reading reading, Narrowing narrowing) {
+  public VersionQueries(Reading reading, QueryFilter filter) {
     this.reading = reading;
     this.table = reading.table();
     this.layout = new Layout(table);
     this.sql = reading.session().dialect();
     this.versions = new Versions(layout, sql);
-    this.narrowing = narrowing;
+    this.filter = filter;
   }
 
   /** The versions that held on a date; with no date, the open ones. */
@@ -76,21 +76,21 @@ public final class VersionQueries {
 
   public Query history(List<String> key) {
     Query query = list(BusinessDate.DAWN, Literals.isKey(reading, key));
-    return narrowing.filter() == null ? query.orElse(Literals.noSuchKey(key)) : query;
+    return filter.filter() == null ? query.orElse(Literals.noSuchKey(key)) : query;
   }
 
   private Query list(BusinessDate endingAfter, String condition) {
     if (!layout.isStored()) {
       return Query.nothing(reading);
     }
-    List<Column> shown = narrowing.shown(table);
+    List<Column> shown = filter.shown(table);
     return new Query(
         reading.session(),
         "(SELECT * FROM %s v WHERE %s AND %s)"
             .formatted(
                 versions.endingAfter(reading, endingAfter),
                 condition,
-                narrowing.condition(reading, "")),
+                filter.condition(reading, "")),
         Field.concat(shown.stream().map(Field::of).toList(), layout.opened(), layout.till()),
         Field.concat(layout.keys(), layout.opened()),
         cells(shown, ""));
@@ -111,7 +111,7 @@ public final class VersionQueries {
     if (!layout.isStored()) {
       return Query.nothing(reading).warning(uncovered(from, to));
     }
-    List<Column> shown = narrowing.shown(table);
+    List<Column> shown = filter.shown(table);
     List<Field> compared =
         shown.stream().map(Field::of).filter(layout.tracked()::contains).toList();
     String relation =
@@ -139,9 +139,9 @@ public final class VersionQueries {
             "differ",
             sql.differ("b", "a", compared),
             "beforeMatches",
-            narrowing.condition(reading, "b_"),
+            filter.condition(reading, "b_"),
             "afterMatches",
-            narrowing.condition(reading, "a_"));
+            filter.condition(reading, "a_"));
     Field effect = new Field("effect", ColumnType.STRING);
     List<Field> fields = new ArrayList<>(List.of(effect));
     versions
@@ -198,17 +198,17 @@ public final class VersionQueries {
         (other.isAfter(date) ? "till <= " : "opened > ") + sql.date(other, layout.grain()));
   }
 
-  /** A list, on the workbench, of the names of the columns that an update changed. */
+  /** A list, on the local engine, of the names of the columns that an update changed. */
   private String changedColumns(List<Column> shown, List<Field> compared) {
-    Dialect bench = reading.bench().dialect();
+    Dialect local = reading.local().dialect();
     String names =
         commas(
             shown.stream().filter(column -> compared.contains(Field.of(column))).toList(),
             column ->
                 "CASE WHEN effect = 'updated' AND NOT %s THEN %s END"
                     .formatted(
-                        bench.same("b_" + Field.of(column), "a_" + Field.of(column)),
-                        bench.string(column.name())));
+                        local.same("b_" + Field.of(column), "a_" + Field.of(column)),
+                        local.string(column.name())));
     return "list_filter(CAST([" + names + "] AS VARCHAR[]), lambda name: name IS NOT NULL)";
   }
 
@@ -219,7 +219,7 @@ public final class VersionQueries {
     if (!layout.isStored()) {
       return Query.nothing(reading);
     }
-    List<Column> shown = narrowing.shown(table);
+    List<Column> shown = filter.shown(table);
     List<Cell> cells = new ArrayList<>(shown.stream().map(Cell::of).toList());
     String op = "CASE op WHEN " + Op.PUT + " THEN 'put' ELSE 'delete' END";
     String origin =
@@ -242,7 +242,7 @@ public final class VersionQueries {
                 reading.rows(layout, Part.LOG, range),
                 Origin.isJournaled("origin"),
                 key.isEmpty() ? "TRUE" : Literals.isKey(reading, key),
-                narrowing.condition(reading, "")),
+                filter.condition(reading, "")),
         Field.concat(
             shown.stream().map(Field::of).toList(),
             Layout.OP,

@@ -2,11 +2,11 @@ package io.zipper.query;
 
 import static io.zipper.sql.Sql.commas;
 
+import io.zipper.local.LocalSession;
 import io.zipper.problem.Code;
 import io.zipper.problem.Problem;
 import io.zipper.sql.Cancellation;
 import io.zipper.table.ColumnType;
-import io.zipper.workbench.Bench;
 import java.io.BufferedOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -46,24 +46,24 @@ final class Workbook {
 
   private Workbook() {}
 
-  static void write(Bench bench, String rows, List<Cell> cells, Path file) {
+  static void write(LocalSession local, String rows, List<Cell> cells, Path file) {
     String texts =
-        bench.materialize(
+        local.materialize(
             "sheet",
             "SELECT "
                 + commas(cells, cell -> cell.text() + " AS t" + cells.indexOf(cell))
                 + " FROM "
                 + rows);
-    if (bench.count(texts) > MOST_ROWS) {
+    if (local.count(texts) > MOST_ROWS) {
       throw tooLarge("over " + MOST_ROWS + " rows");
     }
     // POI spools the sheet to a temporary file, which belongs in scratch with the rest.
     TempFile.withStrategy(
-        new DefaultTempFileCreationStrategy(bench.newFile("sheets").toFile()),
+        new DefaultTempFileCreationStrategy(local.newFile("sheets").toFile()),
         () ->
-            bench.read(
+            local.read(
                 "FROM " + texts,
-                result -> new Workbook().write(result, cells, file, bench.cancellation())));
+                result -> new Workbook().write(result, cells, file, local.cancellation())));
   }
 
   private Path write(ResultSet result, List<Cell> cells, Path file, Cancellation cancellation)

@@ -15,15 +15,15 @@ public final class Answers {
    * Exactly 200, and only after the commit, since some orchestrators count a 202 as done. A caller
    * that asked for it gets 202 and a Location at once.
    */
-  public static ResponseEntity<Object> to(HttpServletRequest request, Ticket ticket) {
+  public static ResponseEntity<Object> to(HttpServletRequest request, ActiveRun active) {
     if (Collections.list(request.getHeaders("Prefer")).stream()
         .anyMatch(preference -> preference.toLowerCase(Locale.ROOT).contains("respond-async"))) {
       return ResponseEntity.accepted()
-          .location(URI.create(request.getContextPath() + "/runs/" + ticket.run().id()))
+          .location(URI.create(request.getContextPath() + "/runs/" + active.run().id()))
           .header("Preference-Applied", "respond-async")
-          .body(ticket.run());
+          .body(active.run());
     }
-    Run run = ticket.await();
+    Run run = active.await();
     Run.Failure error = run.error();
     return error == null
         ? ResponseEntity.ok(run)

@@ -90,16 +90,16 @@ public record Run(
   /** A key, and whether it is inserted, updated or deleted. */
   public record KeyChange(List<String> key, String change) {}
 
-  static Run queued(Order order, Clock clock) {
-    Table table = order.table();
-    DateRange dates = order.dates();
+  static Run queued(RunRequest request, Clock clock) {
+    Table table = request.table();
+    DateRange dates = request.dates();
     return new Run(
         UUID.randomUUID().toString(),
         table.name(),
-        order.kind(),
+        request.kind(),
         dates == null ? null : table.show(dates.to()),
         dates == null || dates.isOneDate() ? null : table.show(dates.from()),
-        order.dryRun(),
+        request.dryRun(),
         Status.QUEUED,
         null,
         null,
@@ -108,7 +108,7 @@ public record Run(
         null,
         List.of(),
         null,
-        order.caller(),
+        request.caller(),
         now(clock),
         null,
         null);

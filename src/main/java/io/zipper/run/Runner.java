@@ -2,6 +2,8 @@ package io.zipper.run;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.zipper.local.Admission;
+import io.zipper.local.Scratch;
 import io.zipper.problem.Code;
 import io.zipper.problem.Problem;
 import io.zipper.progress.Progress;
@@ -12,8 +14,6 @@ import io.zipper.table.TableName;
 import io.zipper.warehouse.Warehouse;
 import io.zipper.warehouse.Writing;
 import io.zipper.web.Problems;
-import io.zipper.workbench.Admission;
-import io.zipper.workbench.Scratch;
 import java.time.Clock;
 import java.util.Collection;
 import java.util.List;
@@ -44,8 +44,8 @@ public class Runner {
   private final Clock clock;
   private final ApplicationEventPublisher events;
   private final int capacity;
-  private final Map<String, Ticket> tickets = new ConcurrentHashMap<>();
-  private final Map<TableName, Line> lines = new ConcurrentHashMap<>();
+  private final Map<String, ActiveRun> activeRuns = new ConcurrentHashMap<>();
+  private final Map<TableName, WaitingRuns> waiting = new ConcurrentHashMap<>();
   private volatile boolean stopping;
 
   Runner(
@@ -74,7 +74,7 @@ public class Runner {
    * read.
    */
   public void checkRoom() {
-    if (stopping || tickets.size() >= capacity) {
+    if (stopping || activeRuns.size() >= capacity) {
       throw Code.BUSY.because(
           stopping
               ? "The service is stopping. Retry when it is back."
@@ -83,32 +83,34 @@ public class Runner {
   }
 
   /** Records and queues a run. It goes on whether or not anyone waits for it. */
-  public Ticket submit(Order order) {
-    Run run = Run.queued(order, clock);
-    synchronized (tickets) {
-      Ticket ticket = new Ticket(order, run, lines.computeIfAbsent(run.table(), any -> new Line()));
+  public ActiveRun submit(RunRequest request) {
+    Run run = Run.queued(request, clock);
+    synchronized (activeRuns) {
+      ActiveRun active =
+          new ActiveRun(
+              request, run, waiting.computeIfAbsent(run.table(), any -> new WaitingRuns()));
       try {
         checkRoom();
-        tickets.put(run.id(), ticket);
-        ledger.add(run, order.dates(), leases.self());
+        activeRuns.put(run.id(), active);
+        ledger.add(run, request.dates(), leases.self());
       } catch (RuntimeException e) {
-        forget(ticket);
+        forget(active);
         throw e;
       }
-      ticket.line().add(ticket);
-      queues.start(run.table(), () -> perform(ticket));
-      return ticket;
+      active.waiting().add(active);
+      queues.start(run.table(), () -> perform(active));
+      return active;
     }
   }
 
   /** Does work that is no run, such as a new definition, in the table's turn. */
-  public <T> T inTurn(TableName table, Function<Cancellation, T> work) {
+  public <T> T exclusively(TableName table, Function<Cancellation, T> work) {
     checkRoom();
     Cancellation cancellation = new Cancellation();
     CompletableFuture<T> result;
-    synchronized (tickets) {
+    synchronized (activeRuns) {
       // No run that comes after this work may share the commit of one before it.
-      lines.remove(table);
+      waiting.remove(table);
       result =
           queues.add(
               table,
@@ -129,7 +131,7 @@ public class Runner {
     try {
       leases.acquire(table, cancellation);
       // Receipts are only kept for a few commits, so earlier runs are settled before the next.
-      recovery.settleAbandoned(table::equals, tickets::containsKey);
+      recovery.settleAbandoned(table::equals, activeRuns::containsKey);
       return work.get();
     } finally {
       leases.release(table);
@@ -150,77 +152,80 @@ public class Runner {
         });
   }
 
-  private void perform(Ticket ticket) {
-    if (ticket.claim()) {
-      try (MDC.MDCCloseable unused = MDC.putCloseable("run", ticket.run().id())) {
+  private void perform(ActiveRun active) {
+    if (active.claim()) {
+      try (MDC.MDCCloseable unused = MDC.putCloseable("run", active.run().id())) {
         try {
           holdingAndTidying(
-              ticket.run().table(), ticket.progress().cancellation(), () -> write(ticket, false));
+              active.run().table(), active.progress().cancellation(), () -> write(active, false));
         } catch (RuntimeException | Error e) {
-          fail(ticket, e);
+          fail(active, e);
         }
       }
     }
   }
 
   /** A write that memory was short for is tried once more, with all of it to itself. */
-  private void write(Ticket ticket, boolean alone) {
-    ticket.advance(ticket.run().started(clock));
-    ticket.progress().enter(Progress.Phase.READING);
-    ledger.update(ticket.run());
-    Followers followers = new Followers(ticket, clock);
-    Cancellation cancellation = ticket.progress().cancellation();
+  private void write(ActiveRun active, boolean alone) {
+    active.advance(active.run().started(clock));
+    active.progress().enter(Progress.Phase.READING);
+    ledger.update(active.run());
+    CommitGroup group = new CommitGroup(active, clock);
+    Cancellation cancellation = active.progress().cancellation();
     try (Admission.Place unused = admission.forWrite(cancellation, alone);
-        Writing writing = warehouse.write(ticket.run().table(), cancellation)) {
+        Writing writing = warehouse.write(active.run().table(), cancellation)) {
       Outcome outcome =
-          ticket.order().job().run(new Turn(ticket.run(), writing, ticket.progress(), followers));
+          active
+              .request()
+              .job()
+              .run(new RunContext(active.run(), writing, active.progress(), group));
       // Before the work tables are dropped, which the callers need not wait for.
-      end(ticket, ticket.run().succeeded(outcome, clock));
-      for (Ticket follower : followers.taken()) {
+      end(active, active.run().succeeded(outcome, clock));
+      for (ActiveRun follower : group.taken()) {
         MDC.put("run", follower.run().id());
-        end(follower, follower.run().succeeded(followers.outcomeOf(follower), clock));
+        end(follower, follower.run().succeeded(group.outcomeOf(follower), clock));
       }
     } catch (RuntimeException | Error e) {
       if (!alone
-          && followers.taken().isEmpty()
+          && group.taken().isEmpty()
           && SqlFailure.lackedMemory(e)
-          && isUncommitted(ticket)) {
-        write(ticket, true);
+          && isUncommitted(active)) {
+        write(active, true);
         return;
       }
       // Within the turn, since only the table's holder can find out what became of a commit.
-      if (cancellation.isSealed() || followers.taken().isEmpty()) {
-        fail(ticket, e);
-        followers.taken().forEach(follower -> fail(follower, e));
+      if (cancellation.isSealed() || group.taken().isEmpty()) {
+        fail(active, e);
+        group.taken().forEach(follower -> fail(follower, e));
         return;
       }
       // The cause may be another run, or their size together.
-      ticket.line().scatter();
-      lines.remove(ticket.run().table(), ticket.line());
-      write(ticket, alone);
+      active.waiting().scatter();
+      waiting.remove(active.run().table(), active.waiting());
+      write(active, alone);
     }
   }
 
-  private boolean isUncommitted(Ticket ticket) {
-    return ticket.run().status().isOpen()
-        && (!ticket.progress().cancellation().isSealed()
-            || recovery.outcomeOf(ticket.run()).isEmpty());
+  private boolean isUncommitted(ActiveRun active) {
+    return active.run().status().isOpen()
+        && (!active.progress().cancellation().isSealed()
+            || recovery.outcomeOf(active.run()).isEmpty());
   }
 
-  private void fail(Ticket ticket, Throwable failure) {
+  private void fail(ActiveRun active, Throwable failure) {
     Problem problem = Problems.explain(failure);
-    if (!ticket.run().status().isOpen()) {
+    if (!active.run().status().isOpen()) {
       LOG.warn("Could not clear up after the run: {}", problem.code().slug());
       return;
     }
-    if (!ticket.progress().cancellation().isSealed()) {
-      end(ticket, ticket.run().failed(problem, clock));
+    if (!active.progress().cancellation().isSealed()) {
+      end(active, active.run().failed(problem, clock));
       return;
     }
     // The commit may have been sent, so only the warehouse knows whether it took place.
     Optional<Outcome> outcome;
     try {
-      outcome = recovery.outcomeOf(ticket.run());
+      outcome = recovery.outcomeOf(active.run());
       // A commit that may still be on its way cannot be called failed yet.
       if (outcome.isEmpty() && problem.code() == Code.OUTCOME_UNKNOWN) {
         throw problem;
@@ -230,20 +235,20 @@ public class Runner {
       Problem unknown =
           Code.OUTCOME_UNKNOWN.because(
               "The commit got no reply, and the warehouse cannot be asked. GET /runs/"
-                  + ticket.run().id()
+                  + active.run().id()
                   + " shows the outcome once it can. A retry is harmless.");
-      forget(ticket);
-      ticket.finish(ticket.run().failed(unknown, clock));
+      forget(active);
+      active.finish(active.run().failed(unknown, clock));
       return;
     }
     end(
-        ticket,
+        active,
         outcome.isPresent()
-            ? ticket.run().succeeded(outcome.get(), clock)
-            : ticket.run().failed(problem, clock));
+            ? active.run().succeeded(outcome.get(), clock)
+            : active.run().failed(problem, clock));
   }
 
-  private void end(Ticket ticket, Run last) {
+  private void end(ActiveRun active, Run last) {
     Run.Failure error = last.error();
     // A detail can quote keys, which an erasure could not take out of a log.
     LOG.info(
@@ -255,20 +260,20 @@ public class Runner {
     // If the ledger is down, the warehouse's commit is still the truth, and recovery records it
     // later.
     quietly("record the run", () -> ledger.update(last));
-    tickets.remove(last.id());
+    activeRuns.remove(last.id());
     quietly("report the run", () -> events.publishEvent(last));
-    ticket.finish(last);
+    active.finish(last);
     // After the answer, since deleting a large upload takes a while.
-    discardInput(ticket);
+    discardInput(active);
   }
 
-  private void forget(Ticket ticket) {
-    tickets.remove(ticket.run().id());
-    discardInput(ticket);
+  private void forget(ActiveRun active) {
+    activeRuns.remove(active.run().id());
+    discardInput(active);
   }
 
-  private static void discardInput(Ticket ticket) {
-    Optional.ofNullable(ticket.order().input()).ifPresent(Scratch::close);
+  private static void discardInput(ActiveRun active) {
+    Optional.ofNullable(active.request().input()).ifPresent(Scratch::close);
   }
 
   /**
@@ -278,7 +283,7 @@ public class Runner {
   void recover() {
     // Those of the round before, since nobody listens yet during the first.
     recovery.report(events::publishEvent);
-    for (TableName table : recovery.settleAbandoned(any -> true, tickets::containsKey)) {
+    for (TableName table : recovery.settleAbandoned(any -> true, activeRuns::containsKey)) {
       queues.start(
           table,
           () ->
@@ -289,24 +294,24 @@ public class Runner {
 
   /** The run as it is now. */
   public Run get(String id) {
-    Ticket ticket = tickets.get(id);
-    return ticket == null ? ledger.get(id) : ticket.run();
+    ActiveRun active = activeRuns.get(id);
+    return active == null ? ledger.get(id) : active.run();
   }
 
   /** A run from the ledger, with its live progress if this instance has it. */
   public Run live(Run recorded) {
-    Ticket ticket = tickets.get(recorded.id());
-    return ticket == null ? recorded : ticket.run();
+    ActiveRun active = activeRuns.get(recorded.id());
+    return active == null ? recorded : active.run();
   }
 
   /** Cancels a run, and waits for it to end if this instance has it. */
   public Run cancel(String id) {
-    Ticket ticket = tickets.get(id);
-    if (ticket != null && cancel(ticket)) {
-      return ticket.await();
+    ActiveRun active = activeRuns.get(id);
+    if (active != null && cancel(active)) {
+      return active.await();
     }
     Run run = get(id);
-    if (ticket == null && run.status().isOpen()) {
+    if (active == null && run.status().isOpen()) {
       ledger.requestCancel(id);
     } else if (run.status() != Run.Status.CANCELLED) {
       throw Code.RUN_NOT_CANCELLABLE.because(
@@ -315,22 +320,22 @@ public class Runner {
     return run;
   }
 
-  boolean cancel(Ticket ticket) {
-    return stop(ticket, Code.CANCELLED.because("The run was cancelled, and changed nothing."));
+  boolean cancel(ActiveRun active) {
+    return stop(active, Code.CANCELLED.because("The run was cancelled, and changed nothing."));
   }
 
   /** Stops a run for that reason, and says whether it was still early enough. */
-  boolean stop(Ticket ticket, Problem why) {
-    if (ticket.claim()) {
-      end(ticket, ticket.run().failed(why, clock));
+  boolean stop(ActiveRun active, Problem why) {
+    if (active.claim()) {
+      end(active, active.run().failed(why, clock));
       return true;
     }
-    return ticket.progress().cancellation().cancel(why);
+    return active.progress().cancellation().cancel(why);
   }
 
   /** The runs that this instance has not yet ended. */
-  public Collection<Ticket> tickets() {
-    return List.copyOf(tickets.values());
+  public Collection<ActiveRun> activeRuns() {
+    return List.copyOf(activeRuns.values());
   }
 
   void refuseNewRuns() {

@@ -64,12 +64,12 @@ class Supervisor implements SmartLifecycle {
   private void beat() {
     leases.beat();
     leases.releasePending();
-    Collection<Ticket> tickets = runner.tickets();
-    List<String> cancelled = tickets.isEmpty() ? List.of() : ledger.cancelRequests();
-    for (Ticket ticket : tickets) {
-      Run run = ticket.run();
+    Collection<ActiveRun> activeRuns = runner.activeRuns();
+    List<String> cancelled = activeRuns.isEmpty() ? List.of() : ledger.cancelRequests();
+    for (ActiveRun active : activeRuns) {
+      Run run = active.run();
       if (cancelled.contains(run.id())) {
-        runner.cancel(ticket);
+        runner.cancel(active);
       } else if (run.status() == Run.Status.RUNNING) {
         ledger.update(run);
       }
@@ -82,11 +82,11 @@ class Supervisor implements SmartLifecycle {
     runner.refuseNewRuns();
     Problem stopping =
         Code.INTERRUPTED.because("The service stopped, and the run changed nothing. Retry it.");
-    runner.tickets().stream()
-        .filter(ticket -> ticket.run().status() == Run.Status.QUEUED)
-        .forEach(ticket -> runner.stop(ticket, stopping));
+    runner.activeRuns().stream()
+        .filter(active -> active.run().status() == Run.Status.QUEUED)
+        .forEach(active -> runner.stop(active, stopping));
     if (!queues.drain(settings.shutdownGrace())) {
-      runner.tickets().forEach(ticket -> runner.stop(ticket, stopping));
+      runner.activeRuns().forEach(active -> runner.stop(active, stopping));
       queues.drain(settings.shutdownGrace());
     }
     routines.clear();

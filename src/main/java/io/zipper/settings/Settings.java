@@ -1,7 +1,7 @@
 package io.zipper.settings;
 
+import io.zipper.local.LocalEngine;
 import io.zipper.sql.Endpoint;
-import io.zipper.workbench.Workbench;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Map;
@@ -22,7 +22,7 @@ public record Settings(
     @Nullable Path tablesDir,
     @DefaultValue Map<String, Endpoint> connections,
     @DefaultValue Cluster warehouse,
-    @DefaultValue Workbench.Bounds duckdb,
+    @DefaultValue LocalEngine.Bounds duckdb,
     @DefaultValue Runs runs,
     @DefaultValue Queries queries,
     @DefaultValue("50GB") DataSize maxUpload) {

@@ -1,5 +1,7 @@
 package io.zipper.source;
 
+import io.zipper.local.LocalSession;
+import io.zipper.local.Spool;
 import io.zipper.problem.Code;
 import io.zipper.problem.Limits;
 import io.zipper.problem.Problem;
@@ -10,8 +12,6 @@ import io.zipper.stage.RawRows;
 import io.zipper.table.ColumnType;
 import io.zipper.table.Definition;
 import io.zipper.table.Format;
-import io.zipper.workbench.Bench;
-import io.zipper.workbench.Spool;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.BitSet;
@@ -31,7 +31,7 @@ public final class Grid implements Closeable {
   private static final Pattern TOTAL =
       Pattern.compile("(?iU)\\W*((grand |sub)?totals?|sum|合计|总计|合計|總計)([^\\w-].*)?");
 
-  private final Bench bench;
+  private final LocalSession local;
   private final Definition definition;
   private final Progress progress;
   private final Spool spool;
@@ -43,13 +43,14 @@ public final class Grid implements Closeable {
   private long totalLine;
 
   /** A grid with the given header, or without one if it is among the rows. */
-  public Grid(Bench bench, Definition definition, @Nullable List<String> header, Progress progress)
+  public Grid(
+      LocalSession local, Definition definition, @Nullable List<String> header, Progress progress)
       throws IOException {
-    this.bench = bench;
+    this.local = local;
     this.definition = definition;
     this.header = header;
     this.progress = progress;
-    this.spool = new Spool(bench.newFile("csv"));
+    this.spool = new Spool(local.newFile("csv"));
   }
 
   public static List<Field> textFields(int count) {
@@ -156,7 +157,7 @@ public final class Grid implements Closeable {
     }
     List<RawColumn> columns = textColumns(header);
     return new RawRows(
-        bench,
+        local,
         spool.finish(textFields(header.size())),
         IntStream.range(0, columns.size())
             .mapToObj(i -> columns.get(i).havingNumbers(withFractions.get(i)))

@@ -1,5 +1,7 @@
 package io.zipper.source;
 
+import io.zipper.local.LocalSession;
+import io.zipper.local.Spool;
 import io.zipper.problem.Code;
 import io.zipper.problem.Limits;
 import io.zipper.problem.Problem;
@@ -7,8 +9,6 @@ import io.zipper.sql.Field;
 import io.zipper.stage.RawColumn;
 import io.zipper.stage.RawRows;
 import io.zipper.table.Definition;
-import io.zipper.workbench.Bench;
-import io.zipper.workbench.Spool;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -102,8 +102,8 @@ public final class TextRows implements Closeable {
     }
   }
 
-  /** Ends the rows, which any bench can then read. */
-  public Function<Bench, RawRows> finish() throws IOException {
+  /** Ends the rows, which any session can then read. */
+  public Function<LocalSession, RawRows> finish() throws IOException {
     endSegment();
     List<RawColumn> columns = new ArrayList<>();
     for (Field field : Grid.textFields(names.size())) {
@@ -111,7 +111,7 @@ public final class TextRows implements Closeable {
     }
     String query =
         segments.isEmpty() ? "SELECT 1 WHERE FALSE" : String.join(" UNION ALL BY NAME ", segments);
-    return bench -> new RawRows(bench, "(" + query + ")", columns);
+    return local -> new RawRows(local, "(" + query + ")", columns);
   }
 
   @Override

@@ -27,16 +27,16 @@ import org.jspecify.annotations.Nullable;
 final class ColumnMatch {
   private final Table stored;
   private final Definition definition;
-  private final Intake intake;
+  private final BatchSpec spec;
   private final Map<String, RawColumn> byIdentity = new LinkedHashMap<>();
   private final Instant now;
   private final Table table;
 
-  ColumnMatch(Table stored, List<RawColumn> raw, Intake intake, Progress progress) {
+  ColumnMatch(Table stored, List<RawColumn> raw, BatchSpec spec, Progress progress) {
     this.now = Instant.now();
     this.stored = stored;
     this.definition = stored.definition();
-    this.intake = intake;
+    this.spec = spec;
     Limits.checkColumns(raw.size());
     raw.stream().filter(column -> !column.name().isBlank()).forEach(this::index);
     // A JSON file without rows has no columns at all.
@@ -77,7 +77,7 @@ final class ColumnMatch {
       columns.add(find(column.name()).map(raw -> follow(column, raw)).orElse(column));
     }
     boolean backdated =
-        stored.batches().isBackdated(intake.dates().to()) && stored.size().versions() > 0;
+        stored.batches().isBackdated(spec.dates().to()) && stored.size().versions() > 0;
     int id = stored.lastColumnId();
     for (RawColumn raw : byIdentity.values()) {
       if (stored.column(raw.name()).isPresent()
@@ -86,7 +86,7 @@ final class ColumnMatch {
       }
       if (!backdated) {
         columns.add(follow(joining(++id, raw.name()), raw));
-      } else if (intake.kind() == Intake.Kind.UPLOAD) {
+      } else if (spec.kind() == BatchSpec.Kind.UPLOAD) {
         throw Code.UNKNOWN_COLUMN.because(
             ("The table has no column %s, and a backdated load cannot add one. Load the newest date"
                     + " with it first, or list it under 'exclude' or 'renamed'.")
@@ -108,13 +108,13 @@ final class ColumnMatch {
   private Column joining(int id, String name) {
     // A live source shows a new column only as it is now.
     BusinessDate from =
-        intake.kind() == Intake.Kind.LIVE_PULL && !stored.columns().isEmpty()
-            ? intake.dates().to()
-            : intake.dates().from();
+        spec.kind() == BatchSpec.Kind.LIVE_PULL && !stored.columns().isEmpty()
+            ? spec.dates().to()
+            : spec.dates().from();
     // Events that came before the source gained the column share their post with those after.
     BusinessDate joined =
-        intake.kind() == Intake.Kind.EVENTS
-            ? intake.dates().to()
+        spec.kind() == BatchSpec.Kind.EVENTS
+            ? spec.dates().to()
             : stored.batches().newest().orElse(from).max(from);
     Optional<ColumnType> declared = definition.declaredType(name);
     return new Column(
@@ -131,13 +131,13 @@ final class ColumnMatch {
   private Column follow(Column column, RawColumn raw) {
     boolean isKnown = stored.columns().contains(column);
     // A source shows a column in every row, also for the time before it had it.
-    boolean keepsItsStart = !isKnown || (intake.isPull() && stored.gainedLater(column));
+    boolean keepsItsStart = !isKnown || (spec.isPull() && stored.gainedLater(column));
     Column next =
         keepsItsStart
             ? column
-            : column.dated(column.joined(), column.earliest().min(intake.dates().from()));
+            : column.dated(column.joined(), column.earliest().min(spec.dates().from()));
     SourceColumn source = raw.source();
-    if (source != null && !intake.dates().to().isBefore(next.earliest())) {
+    if (source != null && !spec.dates().to().isBefore(next.earliest())) {
       next = next.pulledFrom(source.since(typedSince(column.source(), source)));
     }
     Optional<Format> format = raw.formatIn(definition);
@@ -172,7 +172,7 @@ final class ColumnMatch {
   /** A type that has changed is only known to hold from the next date on. */
   private @Nullable BusinessDate typedSince(@Nullable SourceColumn known, SourceColumn source) {
     if (known == null) {
-      return intake.dates().to();
+      return spec.dates().to();
     }
     return known.type().equals(source.type())
         ? known.since()
@@ -224,10 +224,10 @@ final class ColumnMatch {
 
   private void checkMayLack(Column column, Progress progress) {
     // Each event was already checked against its own date.
-    if (intake.kind() == Intake.Kind.EVENTS) {
+    if (spec.kind() == BatchSpec.Kind.EVENTS) {
       return;
     }
-    if (!intake.dates().to().isBefore(column.joined())) {
+    if (!spec.dates().to().isBefore(column.joined())) {
       throw missing(column.name(), "the table has had it since " + stored.show(column.joined()));
     }
     progress.warn(

@@ -31,7 +31,7 @@ final class Intervals {
   private static final LocalDateTime YEAR_9999 = LocalDate.of(9998, 12, 31).atStartOfDay();
 
   private final TypedRows versions;
-  private final Adoption.Style style;
+  private final Import.Style style;
   private final Session session;
   private final Dialect sql;
   private final Layout layout;
@@ -39,7 +39,7 @@ final class Intervals {
   private long closedVersions;
 
   /** The versions have the timestamps {@code began} and {@code ended}. */
-  Intervals(TypedRows versions, Adoption.Style style) {
+  Intervals(TypedRows versions, Import.Style style) {
     this.versions = versions;
     this.style = style;
     this.session = versions.session();

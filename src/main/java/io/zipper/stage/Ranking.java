@@ -25,7 +25,7 @@ final class Ranking {
   static TypedRows requireUnique(TypedRows typed) {
     Session session = typed.session();
     Layout layout = new Layout(typed.table());
-    long rows = typed.census().rows();
+    long rows = typed.summary().rows();
     if (rows < 2 || session.countDistinct(typed.relation(), layout.keys(), rows) == rows) {
       return typed;
     }
@@ -45,7 +45,7 @@ final class Ranking {
     Session session = typed.session();
     Layout layout = new Layout(typed.table());
     List<Field> slot = layout.slot();
-    long rows = typed.census().rows();
+    long rows = typed.summary().rows();
     if (rows < 2
         || session.countDistinct(typed.relation(), oneDate ? layout.keys() : slot, rows) == rows) {
       return typed;

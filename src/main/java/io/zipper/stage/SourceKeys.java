@@ -44,11 +44,11 @@ public final class SourceKeys {
       Reading warehouse,
       RawRows all,
       @Nullable RawRows read,
-      Intake intake,
+      BatchSpec spec,
       Function<Table, String> open) {
     this.warehouse = warehouse;
     this.session = all.session();
-    ColumnMatch match = match(all, intake);
+    ColumnMatch match = match(all, spec);
     this.layout = new Layout(match.table());
     this.keyColumns =
         match.table().keys().stream().map(key -> match.find(key.name()).orElseThrow()).toList();
@@ -58,7 +58,7 @@ public final class SourceKeys {
         read == null
             ? ""
             : " UNION ALL SELECT %s, 0, 0, 0, 1 FROM (%s) r"
-                .formatted(keys, typed(read, match(read, intake), intake));
+                .formatted(keys, typed(read, match(read, spec), spec));
     boolean unique = requireNonNull(match.table().definition().source()).hasOneRowForEachKey();
     this.differences =
         session.materialize(
@@ -79,26 +79,26 @@ public final class SourceKeys {
                 "delete",
                 Op.DELETE,
                 "all",
-                typed(all, match, intake),
+                typed(all, match, spec),
                 "open",
                 session.equals(warehouse.session())
                     ? "(" + stored + ")"
-                    : warehouse.toBench(stored, layout.keys()),
+                    : warehouse.toLocal(stored, layout.keys()),
                 "read",
                 seen,
                 "unique",
                 unique));
   }
 
-  private ColumnMatch match(RawRows raw, Intake intake) {
-    return new ColumnMatch(warehouse.table(), raw.columns(), intake, new Progress());
+  private ColumnMatch match(RawRows raw, BatchSpec spec) {
+    return new ColumnMatch(warehouse.table(), raw.columns(), spec, new Progress());
   }
 
   /** A key that does not fit is NULL, and so unread. Reading its row then says what is wrong. */
-  private static String typed(RawRows raw, ColumnMatch match, Intake intake) {
+  private static String typed(RawRows raw, ColumnMatch match, BatchSpec spec) {
     Definition definition = match.table().definition();
     Function<Map<RawColumn, Spelling>, Typing> typing =
-        found -> new Typing(raw, match, intake, new Conversions(raw, match.table(), false, found));
+        found -> new Typing(raw, match, spec, new Conversions(raw, match.table(), false, found));
     boolean hasTextKeys =
         raw.columns().stream()
             .anyMatch(
@@ -162,6 +162,6 @@ public final class SourceKeys {
     return session.count(keys) == 0
         ? Optional.empty()
         : Optional.of(
-            session.equals(warehouse.session()) ? keys : warehouse.fromBench(keys, layout.keys()));
+            session.equals(warehouse.session()) ? keys : warehouse.fromLocal(keys, layout.keys()));
   }
 }

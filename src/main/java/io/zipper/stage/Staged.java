@@ -26,16 +26,16 @@ import java.util.List;
 public record Staged(Table table, StagedBatch batch, long deferred) {
 
   /** Types and checks the rows, picks each key's latest, and puts the result in the warehouse. */
-  public static Staged rows(Reading warehouse, RawRows raw, Intake intake, Progress progress) {
-    TypedRows typed = TypedRows.of(warehouse.table(), raw, intake, progress);
+  public static Staged rows(Reading warehouse, RawRows raw, BatchSpec spec, Progress progress) {
+    TypedRows typed = TypedRows.of(warehouse.table(), raw, spec, progress);
     Definition.Source source = typed.table().definition().source();
-    if (intake.kind() == Intake.Kind.LIVE_PULL && source != null && source.hasOneRowForEachKey()) {
+    if (spec.kind() == BatchSpec.Kind.LIVE_PULL && source != null && source.hasOneRowForEachKey()) {
       TypedRows unique = Ranking.requireUnique(typed);
       return of(
           warehouse,
-          intake.full() ? unique : withoutDeferred(unique, "FALSE"),
+          spec.full() ? unique : withoutDeferred(unique, "FALSE"),
           0,
-          unique.census().deferred());
+          unique.summary().deferred());
     }
     // Only a full batch needs to note that it says nothing about a key, and only if it has no
     // earlier row.
@@ -43,17 +43,17 @@ public record Staged(Table table, StagedBatch batch, long deferred) {
     TypedRows dated =
         withoutDeferred(
             typed,
-            intake.full() ? "min(op) OVER (PARTITION BY " + keys + ") = " + Op.DEFER : "FALSE");
-    TypedRows ranked = Ranking.decide(dated, intake.span().isOneDate());
+            spec.full() ? "min(op) OVER (PARTITION BY " + keys + ") = " + Op.DEFER : "FALSE");
+    TypedRows ranked = Ranking.decide(dated, spec.span().isOneDate());
     long superseded =
         ranked.equals(dated)
             ? 0
             : ranked.session().count("(SELECT op FROM " + ranked.relation() + " b WHERE NOT live)");
-    return of(warehouse, ranked, superseded, typed.census().deferred());
+    return of(warehouse, ranked, superseded, typed.summary().deferred());
   }
 
   private static TypedRows withoutDeferred(TypedRows typed, String unless) {
-    return typed.census().deferred() == 0
+    return typed.summary().deferred() == 0
         ? typed
         : typed.with(
             "SELECT * FROM (SELECT b.*, %s AS noted FROM %s b) d WHERE op <> %s OR noted"
@@ -72,10 +72,10 @@ public record Staged(Table table, StagedBatch batch, long deferred) {
     return new Staged(
         typed.table(),
         new StagedBatch(
-            typed.session().equals(warehouse.session()) ? rows : warehouse.fromBench(rows, fields),
+            typed.session().equals(warehouse.session()) ? rows : warehouse.fromLocal(rows, fields),
             typed.read(),
             superseded,
-            typed.census()),
+            typed.summary()),
         deferred);
   }
 

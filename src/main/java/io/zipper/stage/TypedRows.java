@@ -3,9 +3,9 @@ package io.zipper.stage;
 import static io.zipper.sql.Sql.anyOf;
 import static io.zipper.sql.Sql.commas;
 
-import io.zipper.engine.Census;
+import io.zipper.engine.BatchSummary;
+import io.zipper.engine.EventPosts;
 import io.zipper.engine.Keys;
-import io.zipper.engine.Posts;
 import io.zipper.problem.Code;
 import io.zipper.problem.Problem;
 import io.zipper.progress.Progress;
@@ -31,14 +31,16 @@ import java.util.function.BiFunction;
  * @param table the table with the columns that these rows bring
  * @param read the rows that the source had
  */
-public record TypedRows(Session session, Table table, String relation, long read, Census census) {
+public record TypedRows(
+    Session session, Table table, String relation, long read, BatchSummary summary) {
 
   /** Rows as one way of typing gave them. */
-  private record Attempt(Typing typing, String rows, Census census, long read, long faults) {}
+  private record Attempt(
+      Typing typing, String rows, BatchSummary summary, long read, long faults) {}
 
   /** Types change events, whose order is their own. */
   public static TypedRows ofEvents(Table stored, RawRows raw, DateRange dates, Progress progress) {
-    return of(stored, raw, new Intake(Intake.Kind.EVENTS, dates), progress);
+    return of(stored, raw, new BatchSpec(BatchSpec.Kind.EVENTS, dates), progress);
   }
 
   /** The events of one or more posts, which have the same columns, as if they had come in one. */
@@ -47,22 +49,22 @@ public record TypedRows(Session session, Table table, String relation, long read
     return posts.size() == 1
         ? first
         : first.with(
-            Posts.joined(
+            EventPosts.joined(
                 new Layout(first.table()), posts.stream().map(TypedRows::relation).toList()));
   }
 
   /** Types the raw rows, and refuses them if one has a bad value or a NULL key. */
-  static TypedRows of(Table stored, RawRows raw, Intake intake, Progress progress) {
+  static TypedRows of(Table stored, RawRows raw, BatchSpec spec, Progress progress) {
     try {
-      return type(stored, raw, intake, progress);
+      return type(stored, raw, spec, progress);
     } catch (SqlFailure e) {
-      return of(stored, raw.after(e), intake, progress);
+      return of(stored, raw.after(e), spec, progress);
     }
   }
 
-  private static TypedRows type(Table stored, RawRows raw, Intake intake, Progress progress) {
+  private static TypedRows type(Table stored, RawRows raw, BatchSpec spec, Progress progress) {
     Session session = raw.session();
-    ColumnMatch match = new ColumnMatch(stored, raw.columns(), intake, progress);
+    ColumnMatch match = new ColumnMatch(stored, raw.columns(), spec, progress);
     session.expectColumns(Math.max(raw.columns().size(), match.table().columns().size()));
     List<Field> keys = new Layout(match.table()).keys();
     String faulty = "misfit IS NOT NULL OR " + anyOf(keys, key -> key + " IS NULL");
@@ -70,11 +72,11 @@ public record TypedRows(Session session, Table table, String relation, long read
         (commonOnly, spellings) ->
             attempt(
                 raw,
-                new Typing(raw, match, intake, new Conversions(raw, stored, commonOnly, spellings)),
+                new Typing(raw, match, spec, new Conversions(raw, stored, commonOnly, spellings)),
                 faulty,
                 progress);
     // Machines write events, and planning for every spelling takes longer than typing a post twice.
-    boolean commonFirst = intake.kind() == Intake.Kind.EVENTS;
+    boolean commonFirst = spec.kind() == BatchSpec.Kind.EVENTS;
     Attempt checked = attempt.apply(commonFirst, Map.of());
     if (commonFirst && checked.faults() > 0) {
       checked = attempt.apply(false, Map.of());
@@ -84,10 +86,10 @@ public record TypedRows(Session session, Table table, String relation, long read
       checked = spellings.isEmpty() ? checked : attempt.apply(false, spellings);
     }
     Typing typing = checked.typing();
-    Census census = checked.census();
+    BatchSummary summary = checked.summary();
     long faults = checked.faults();
     progress.rowsRead(checked.read());
-    match.checkComplete(census.puts(), progress);
+    match.checkComplete(summary.puts(), progress);
     if (faults > 0) {
       throw session.one(
           "SELECT row_no, misfit, misfit_text, %s FROM (%s) b WHERE %s ORDER BY row_no LIMIT 1"
@@ -99,8 +101,8 @@ public record TypedRows(Session session, Table table, String relation, long read
             typing.conversions().notedIn(match.table()),
             checked.rows(),
             checked.read(),
-            census)
-        .withoutErased(intake, progress);
+            summary)
+        .withoutErased(spec, progress);
   }
 
   private static Attempt attempt(RawRows raw, Typing typing, String faulty, Progress progress) {
@@ -113,8 +115,8 @@ public record TypedRows(Session session, Table table, String relation, long read
     progress.enter(Progress.Phase.CHECKING);
     return session.one(
         "SELECT %s, count(*), %s FROM %s b"
-            .formatted(Census.selectList(session.dialect()), Sql.countIf(faulty), rows),
-        row -> new Attempt(typing, rows, Census.read(row), row.getLong(5), row.getLong(6)));
+            .formatted(BatchSummary.selectList(session.dialect()), Sql.countIf(faulty), rows),
+        row -> new Attempt(typing, rows, BatchSummary.read(row), row.getLong(5), row.getLong(6)));
   }
 
   private static Problem fault(ResultSet row, Typing typing, Table table, long faults)
@@ -135,12 +137,12 @@ public record TypedRows(Session session, Table table, String relation, long read
   }
 
   /** Leaves out the rows of keys that were erased on their date or later. */
-  private TypedRows withoutErased(Intake intake, Progress progress) {
+  private TypedRows withoutErased(BatchSpec spec, Progress progress) {
     Dialect sql = session.dialect();
 
     List<Erasure> erasures =
         table.erasures().stream()
-            .filter(erasure -> !erasure.through().isBefore(intake.span().from()))
+            .filter(erasure -> !erasure.through().isBefore(spec.span().from()))
             .toList();
     if (erasures.isEmpty()) {
       return this;
@@ -161,6 +163,6 @@ public record TypedRows(Session session, Table table, String relation, long read
 
   /** The rows of a relation over these, which is cheap to read again. */
   TypedRows over(String rows) {
-    return new TypedRows(session, table, rows, read, Census.of(session, rows));
+    return new TypedRows(session, table, rows, read, BatchSummary.of(session, rows));
   }
 }

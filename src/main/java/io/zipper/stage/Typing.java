@@ -6,7 +6,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
-import io.zipper.engine.Posts;
+import io.zipper.engine.EventPosts;
 import io.zipper.sql.Dialect;
 import io.zipper.sql.Field;
 import io.zipper.table.Column;
@@ -31,7 +31,7 @@ import org.jspecify.annotations.Nullable;
 final class Typing {
   private final RawRows raw;
   private final ColumnMatch match;
-  private final Intake intake;
+  private final BatchSpec spec;
   private final Layout layout;
   private final Definition definition;
   private final Dialect sql;
@@ -40,10 +40,10 @@ final class Typing {
   private final String op;
 
   /** Works out the fields, and so which conversions there are. */
-  Typing(RawRows raw, ColumnMatch match, Intake intake, Conversions conversions) {
+  Typing(RawRows raw, ColumnMatch match, BatchSpec spec, Conversions conversions) {
     this.raw = raw;
     this.match = match;
-    this.intake = intake;
+    this.spec = spec;
     this.layout = new Layout(match.table());
     this.definition = match.table().definition();
     this.sql = raw.session().dialect();
@@ -92,10 +92,10 @@ final class Typing {
     raw.given().keySet().stream()
         .filter(name -> !name.equals("op"))
         .forEach(name -> fields.put(name, "given_" + name));
-    if (intake.kind() == Intake.Kind.EVENTS && !raw.given().containsKey("live")) {
+    if (spec.kind() == BatchSpec.Kind.EVENTS && !raw.given().containsKey("live")) {
       fields.put(
           "live",
-          Posts.arrivesLast(
+          EventPosts.arrivesLast(
               layout.slot().stream()
                   .map(field -> requireNonNull(fields.get(field.name())))
                   .toList(),
@@ -127,7 +127,7 @@ final class Typing {
   }
 
   private boolean onlyPuts() {
-    return !intake.defersLaterRows()
+    return !spec.defersLaterRows()
         && definition.deletedWhen() == null
         && !raw.given().containsKey("op");
   }
@@ -166,7 +166,7 @@ final class Typing {
   }
 
   private String date(String changedAt) {
-    DateRange dates = intake.span();
+    DateRange dates = spec.span();
     String first = sql.date(dates.from(), layout.grain());
     if (dates.isOneDate()) {
       return first;
@@ -179,15 +179,15 @@ final class Typing {
         "first",
         first,
         "ofEarlier",
-        sql.date(intake.dates().from(), layout.grain()),
+        sql.date(spec.dates().from(), layout.grain()),
         "last",
         sql.date(dates.to(), layout.grain()));
   }
 
   private String op(String changedAt) {
     StringBuilder cases = new StringBuilder();
-    if (intake.defersLaterRows()) {
-      String end = sql.timestamp(definition.timeline().wallEnd(intake.dates().to()));
+    if (spec.defersLaterRows()) {
+      String end = sql.timestamp(definition.timeline().wallEnd(spec.dates().to()));
       cases.append(" WHEN " + changedAt + " >= " + end + " THEN " + Op.DEFER);
     }
     Definition.DeletedWhen mark = definition.deletedWhen();

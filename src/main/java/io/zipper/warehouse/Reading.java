@@ -1,10 +1,10 @@
 package io.zipper.warehouse;
 
+import io.zipper.local.LocalSession;
 import io.zipper.sql.Field;
 import io.zipper.sql.Session;
 import io.zipper.table.DateRange;
 import io.zipper.table.Table;
-import io.zipper.workbench.Bench;
 import java.util.List;
 
 /** One table as of one commit. Later commits do not show, however long the reading lasts. */
@@ -14,8 +14,8 @@ public interface Reading extends AutoCloseable {
   /** The warehouse's own engine. */
   Session session();
 
-  /** The workbench, which may be that same engine. */
-  Bench bench();
+  /** The local engine, which may be that same engine. */
+  LocalSession local();
 
   /** A relation of the rows that a part files under these dates, with the layout's fields. */
   String rows(Layout layout, Part part, DateRange filed);
@@ -25,11 +25,11 @@ public interface Reading extends AutoCloseable {
     return rows(layout, part, filed);
   }
 
-  /** A relation on the workbench with the rows of a warehouse query, in any order. */
-  String toBench(String query, List<Field> fields);
+  /** A relation on the local engine with the rows of a warehouse query, in any order. */
+  String toLocal(String query, List<Field> fields);
 
-  /** A relation in the warehouse with the rows of a workbench relation. */
-  String fromBench(String relation, List<Field> fields);
+  /** A relation in the warehouse with the rows of a local engine relation. */
+  String fromLocal(String relation, List<Field> fields);
 
   @Override
   void close();

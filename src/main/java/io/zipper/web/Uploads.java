@@ -5,12 +5,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
+import io.zipper.local.Scratch;
 import io.zipper.problem.Code;
 import io.zipper.problem.Problem;
 import io.zipper.settings.Settings;
 import io.zipper.source.file.FileFormat;
 import io.zipper.source.file.Upload;
-import io.zipper.workbench.Scratch;
 import jakarta.servlet.http.HttpServletRequest;
 import java.io.BufferedInputStream;
 import java.io.IOException;

@@ -13,6 +13,6 @@ public interface WarehouseContract
         EventOrderContract,
         SpellingContract,
         EventContract,
-        ConvoyContract,
+        GroupCommitContract,
         QueryContract,
-        UpkeepContract {}
+        MaintenanceContract {}

@@ -9,15 +9,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import io.zipper.local.Admission;
+import io.zipper.local.LocalEngine;
+import io.zipper.local.LocalSession;
 import io.zipper.problem.Limits;
 import io.zipper.sql.Cancellation;
 import io.zipper.sql.SqlFailure;
 import io.zipper.support.Reply;
 import io.zipper.support.TestTable;
 import io.zipper.support.Zipper;
-import io.zipper.workbench.Admission;
-import io.zipper.workbench.Bench;
-import io.zipper.workbench.Workbench;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.http.HttpRequest;
@@ -121,12 +121,12 @@ class MemoryTest {
 
   @Test
   void aLoadTakesItsMemoryBackFromAQuery() {
-    Workbench workbench = zipper.context().getBean(Workbench.class);
+    LocalEngine localEngine = zipper.context().getBean(LocalEngine.class);
     TestTable table = zipper.api().table();
     Cancellation query = new Cancellation();
     CompletableFuture<Reply> load;
-    try (Admission.Place unused = workbench.admission().forQuery(query);
-        Bench hog = workbench.open(query)) {
+    try (Admission.Place unused = localEngine.admission().forQuery(query);
+        LocalSession hog = localEngine.open(query)) {
       // An index cannot be evicted, so this fills the memory for good.
       hog.execute("CREATE TEMP TABLE filler (text VARCHAR PRIMARY KEY)");
       assertThatThrownBy(
@@ -149,13 +149,13 @@ class MemoryTest {
 
   @Test
   void aFailedCommitHasTheDatabaseOpenedAgain() {
-    Workbench workbench = zipper.context().getBean(Workbench.class);
-    try (Bench bench = workbench.open(new Cancellation())) {
+    LocalEngine localEngine = zipper.context().getBean(LocalEngine.class);
+    try (LocalSession bench = localEngine.open(new Cancellation())) {
       bench.execute("ATTACH ':memory:' AS witness");
       assertThatThrownBy(() -> bench.commit(() -> bench.execute("SELECT error('no')")))
           .isInstanceOf(SqlFailure.class);
     }
-    try (Bench bench = workbench.open(new Cancellation())) {
+    try (LocalSession bench = localEngine.open(new Cancellation())) {
       assertThat(bench.count("(FROM duckdb_databases() WHERE database_name = 'witness')")).isZero();
     }
   }

@@ -9,6 +9,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import io.zipper.local.LocalEngine;
+import io.zipper.local.LocalSession;
 import io.zipper.source.file.FileFormat;
 import io.zipper.sql.Cancellation;
 import io.zipper.sql.Field;
@@ -18,8 +20,6 @@ import io.zipper.support.TestTable;
 import io.zipper.support.Zipper;
 import io.zipper.table.ColumnType;
 import io.zipper.table.TableName;
-import io.zipper.workbench.Bench;
-import io.zipper.workbench.Workbench;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.Socket;
@@ -100,16 +100,16 @@ class QueryBoundsTest {
             new TableName(table.name()),
             reading ->
                 new Query(
-                    reading.bench(),
+                    reading.local(),
                     rows,
                     fields,
                     List.of(number),
                     List.of(Cell.of("n", number), Cell.of("v", text))),
-            new Delivery(null, null, "parquet", null),
+            new OutputOptions(null, null, "parquet", null),
             new MockHttpServletRequest(),
             response);
-    try (Bench bench =
-        Zipper.shared().context().getBean(Workbench.class).open(new Cancellation())) {
+    try (LocalSession bench =
+        Zipper.shared().context().getBean(LocalEngine.class).open(new Cancellation())) {
       Path file = Files.write(bench.newFile("parquet"), response.getContentAsByteArray());
       assertThat(bench.count("(FROM " + bench.literal(file) + " WHERE v = sha256(n::VARCHAR))"))
           .isEqualTo(1_500_000);
@@ -133,7 +133,7 @@ class QueryBoundsTest {
                     new TableName(table.name()),
                     reading ->
                         new Query(
-                            reading.bench(),
+                            reading.local(),
                             failing,
                             List.of(number),
                             List.of(number),
@@ -141,7 +141,7 @@ class QueryBoundsTest {
                             json,
                             null,
                             List.of()),
-                    new Delivery(null, null, "ndjson", null),
+                    new OutputOptions(null, null, "ndjson", null),
                     new MockHttpServletRequest(),
                     response))
         .hasMessageContaining("late");

@@ -5,6 +5,7 @@ import static org.awaitility.Awaitility.await;
 
 import java.io.File;
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
@@ -15,6 +16,8 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.Callable;
+import java.util.zip.ZipEntry;
+import java.util.zip.ZipInputStream;
 import org.opentest4j.TestAbortedException;
 import org.springframework.util.FileSystemUtils;
 
@@ -107,5 +110,16 @@ public final class Processes {
       System.out.println("SKIPPED: " + reason);
     }
     return new TestAbortedException(reason);
+  }
+
+  /** A data folder with the files of a backup. */
+  public static Path unpack(InputStream backup) throws IOException {
+    Path folder = folder("restored");
+    try (ZipInputStream zip = new ZipInputStream(backup)) {
+      for (ZipEntry file = zip.getNextEntry(); file != null; file = zip.getNextEntry()) {
+        Files.copy(zip, folder.resolve(file.getName()));
+      }
+    }
+    return folder;
   }
 }

@@ -9,6 +9,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.zipper.contract.WarehouseContract;
+import io.zipper.local.LocalEngine;
+import io.zipper.local.LocalSession;
 import io.zipper.sql.Cancellation;
 import io.zipper.support.Api;
 import io.zipper.support.RandomWalk;
@@ -16,8 +18,6 @@ import io.zipper.support.Reply;
 import io.zipper.support.StatementFault;
 import io.zipper.support.TestTable;
 import io.zipper.support.Zipper;
-import io.zipper.workbench.Bench;
-import io.zipper.workbench.Workbench;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -43,8 +43,8 @@ class DuckDbContractTest implements WarehouseContract {
     return Zipper.shared().api();
   }
 
-  private static Bench bench() {
-    return Zipper.shared().context().getBean(Workbench.class).open(new Cancellation());
+  private static LocalSession bench() {
+    return Zipper.shared().context().getBean(LocalEngine.class).open(new Cancellation());
   }
 
   @ParameterizedTest
@@ -114,7 +114,7 @@ class DuckDbContractTest implements WarehouseContract {
                     + " 'endColumn': 'to'");
     table.full(D1, one("A")).ok();
     table.full(D3, one("B")).ok();
-    try (Bench bench = bench()) {
+    try (LocalSession bench = bench()) {
       Function<String, List<String>> read =
           view ->
               bench.list(
@@ -137,7 +137,7 @@ class DuckDbContractTest implements WarehouseContract {
     TestTable table = api().table();
     table.full(D1, many(3, "A")).ok();
     table.full(D2, many(3, "B")).ok();
-    try (Bench bench = bench()) {
+    try (LocalSession bench = bench()) {
       bench.execute(
           "UPDATE zipper." + table.name() + "__closed SET till = DATE '2024-03-05' WHERE c1 = 2");
     }
@@ -155,14 +155,14 @@ class DuckDbContractTest implements WarehouseContract {
     TestTable table = api().table();
     table.full(D1, many(500, "A")).ok();
     table.full(D2, many(499, "A")).ok();
-    try (Bench bench = bench()) {
+    try (LocalSession bench = bench()) {
       assertThat(bench.count("zipper." + table.name() + "__log")).isEqualTo(501);
     }
   }
 
   @Test
   void theEmbeddedEngineCannotReadTheServicesFiles() {
-    try (Bench bench = bench()) {
+    try (LocalSession bench = bench()) {
       assertThatThrownBy(
               () ->
                   bench.count(

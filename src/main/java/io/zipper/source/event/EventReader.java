@@ -1,5 +1,7 @@
 package io.zipper.source.event;
 
+import io.zipper.local.LocalSession;
+import io.zipper.local.Scratch;
 import io.zipper.problem.Code;
 import io.zipper.problem.Problem;
 import io.zipper.progress.Progress;
@@ -10,8 +12,6 @@ import io.zipper.stage.RawRows;
 import io.zipper.table.DateRange;
 import io.zipper.table.Definition;
 import io.zipper.table.Table;
-import io.zipper.workbench.Bench;
-import io.zipper.workbench.Scratch;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -40,7 +40,7 @@ public final class EventReader {
    * @param sourceTable the table that they are about, if they or the caller say
    */
   public record Read(
-      Function<Bench, RawRows> rows,
+      Function<LocalSession, RawRows> rows,
       DateRange dates,
       EventSpan span,
       long count,

@@ -1,5 +1,6 @@
 package io.zipper.source.event;
 
+import io.zipper.local.Scratch;
 import io.zipper.problem.Problem;
 import io.zipper.source.TextRows;
 import io.zipper.source.TypeGuess;
@@ -16,7 +17,6 @@ import io.zipper.table.Definition;
 import io.zipper.table.Table;
 import io.zipper.warehouse.Layout;
 import io.zipper.warehouse.Op;
-import io.zipper.workbench.Scratch;
 import java.io.Closeable;
 import java.io.IOException;
 import java.time.Instant;

@@ -40,10 +40,10 @@ final class Messages {
   }
 
   /** A line's result, or why it has none. A line that is about no table has neither. */
-  private record Line<T>(@Nullable T result, @Nullable RuntimeException fault) {}
+  private record Parsed<T>(@Nullable T result, @Nullable RuntimeException fault) {}
 
   /** Lines that some core is reading. */
-  private record Chunk<T>(int chars, CompletableFuture<List<Line<T>>> lines) {}
+  private record Chunk<T>(int chars, CompletableFuture<List<Parsed<T>>> lines) {}
 
   Messages(Upload upload, Decoder decoder) {
     this.upload = upload;
@@ -69,7 +69,7 @@ final class Messages {
         while (!ahead.isEmpty() && (ended || chars > CHARS_AHEAD)) {
           Chunk<T> oldest = ahead.remove();
           chars -= oldest.chars();
-          for (Line<T> line : oldest.lines().join()) {
+          for (Parsed<T> line : oldest.lines().join()) {
             handle(++number, line, handler);
           }
         }
@@ -95,18 +95,19 @@ final class Messages {
             () -> lines.stream().map(json -> read(json, reading)).toList(), CORES));
   }
 
-  private <T> Line<T> read(String json, BiFunction<Subject, JsonNode, T> reading) {
+  private <T> Parsed<T> read(String json, BiFunction<Subject, JsonNode, T> reading) {
     try {
       JsonNode message = JsonFile.MAPPER.readTree(json);
       Optional<Subject> table =
           message.isNull() || message.isMissingNode() ? Optional.empty() : decoder.table(message);
-      return new Line<>(table.map(name -> reading.apply(name, message)).orElse(null), null);
+      return new Parsed<>(table.map(name -> reading.apply(name, message)).orElse(null), null);
     } catch (RuntimeException e) {
-      return new Line<>(null, e);
+      return new Parsed<>(null, e);
     }
   }
 
-  private static <T> void handle(long number, Line<T> line, Handler<T> handler) throws IOException {
+  private static <T> void handle(long number, Parsed<T> line, Handler<T> handler)
+      throws IOException {
     try {
       if (line.fault() != null) {
         throw line.fault();

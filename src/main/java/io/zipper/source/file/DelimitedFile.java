@@ -5,6 +5,7 @@ import static io.zipper.sql.Sql.commas;
 import static io.zipper.sql.Sql.fill;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.zipper.local.LocalSession;
 import io.zipper.problem.Code;
 import io.zipper.problem.Limits;
 import io.zipper.progress.Progress;
@@ -13,7 +14,6 @@ import io.zipper.sql.Dialect;
 import io.zipper.sql.Field;
 import io.zipper.stage.RawRows;
 import io.zipper.table.Definition;
-import io.zipper.workbench.Bench;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.Reader;
@@ -42,16 +42,16 @@ final class DelimitedFile {
   private static final int HEAD_CHARS = 1 << 20;
 
   private final Upload upload;
-  private final Bench bench;
+  private final LocalSession local;
   private final Definition definition;
   private final Progress progress;
 
   /** The row that shows which separator the file uses: its header, or its first if it has none. */
   private record Lead(String separator, long line, List<String> cells) {}
 
-  DelimitedFile(Upload upload, Bench bench, Definition definition, Progress progress) {
+  DelimitedFile(Upload upload, LocalSession local, Definition definition, Progress progress) {
     this.upload = upload;
-    this.bench = bench;
+    this.local = local;
     this.definition = definition;
     this.progress = progress;
   }
@@ -144,7 +144,7 @@ final class DelimitedFile {
   }
 
   private RawRows direct(Lead header) throws IOException {
-    Dialect sql = bench.dialect();
+    Dialect sql = local.dialect();
     List<Field> fields = Grid.textFields(header.cells().size());
     List<Integer> positions = IntStream.range(0, fields.size()).boxed().toList();
     long size = Files.size(upload.file());
@@ -156,7 +156,7 @@ final class DelimitedFile {
              WHERE NOT {blank} AND NOT {repeatedHeader})\
             """,
             "file",
-            bench.literal(upload.file()),
+            local.literal(upload.file()),
             "separator",
             sql.string(header.separator()),
             // DuckDB clears a 32 MB buffer by default, which is most of the cost of a small load.
@@ -186,7 +186,7 @@ final class DelimitedFile {
                         sql.same(
                             fields.get(i).name(),
                             "nullif(" + sql.string(header.cells().get(i)) + ", '')")));
-    return new RawRows(bench, relation, Grid.textColumns(header.cells()))
+    return new RawRows(local, relation, Grid.textColumns(header.cells()))
         .recovering(failure -> upload.reading(() -> rowByRow(header)));
   }
 
@@ -195,7 +195,7 @@ final class DelimitedFile {
     long line = 1;
     try (RowLimit text = new RowLimit(upload.text());
         CSVParser parser = rowFormat(lead.separator()).parse(text);
-        Grid grid = new Grid(bench, definition, declared, progress)) {
+        Grid grid = new Grid(local, definition, declared, progress)) {
       for (CSVRecord row : parser) {
         List<String> cells = row.toList();
         grid.add(

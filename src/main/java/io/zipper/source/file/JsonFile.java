@@ -2,6 +2,7 @@ package io.zipper.source.file;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.zipper.local.LocalSession;
 import io.zipper.problem.Code;
 import io.zipper.problem.Limits;
 import io.zipper.problem.Problem;
@@ -9,7 +10,6 @@ import io.zipper.progress.Progress;
 import io.zipper.source.TextRows;
 import io.zipper.source.TypeGuess;
 import io.zipper.stage.RawRows;
-import io.zipper.workbench.Bench;
 import java.io.IOException;
 import java.util.List;
 import java.util.Set;
@@ -41,10 +41,10 @@ public final class JsonFile {
 
   private JsonFile() {}
 
-  static RawRows read(Upload upload, Bench bench, Set<String> nullText, Progress progress)
+  static RawRows read(Upload upload, LocalSession local, Set<String> nullText, Progress progress)
       throws IOException {
     try (JsonParser json = MAPPER.createParser(upload.text());
-        TextRows rows = new TextRows(bench::newFile, List.of())) {
+        TextRows rows = new TextRows(local::newFile, List.of())) {
       boolean inArray = json.nextToken() == JsonToken.START_ARRAY;
       for (JsonToken token = inArray ? json.nextToken() : json.currentToken();
           token != null && token != JsonToken.END_ARRAY;
@@ -55,7 +55,7 @@ public final class JsonFile {
       if (json.nextToken() != null) {
         throw refusal(json, "more follows the array");
       }
-      return rows.finish().apply(bench);
+      return rows.finish().apply(local);
     } catch (NumberFormatException | ArithmeticException e) {
       throw Code.BAD_VALUE.because(
           "A number of the JSON has an exponent that no type can hold. Correct it, or send it as"

@@ -1,12 +1,12 @@
 package io.zipper.source.file;
 
+import io.zipper.local.LocalSession;
 import io.zipper.problem.Code;
 import io.zipper.source.TypeNames;
 import io.zipper.sql.Dialect;
 import io.zipper.sql.SqlFailure;
 import io.zipper.stage.RawColumn;
 import io.zipper.stage.RawRows;
-import io.zipper.workbench.Bench;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -27,8 +27,8 @@ final class ParquetFile {
 
   private ParquetFile() {}
 
-  static RawRows read(Path file, Bench bench, ZoneId zone) throws IOException {
-    String literal = bench.literal(file);
+  static RawRows read(Path file, LocalSession local, ZoneId zone) throws IOException {
+    String literal = local.literal(file);
     String relation = "read_parquet(" + literal + ", hive_partitioning = false)";
     Function<SqlFailure, RawRows> refusal =
         failure -> {
@@ -38,10 +38,10 @@ final class ParquetFile {
         };
     try {
       List<RawColumn> columns =
-          bench.read(
+          local.read(
               "FROM " + relation + " LIMIT 0",
-              result -> columns(result.getMetaData(), bench.dialect(), zone));
-      RawRows rows = new RawRows(bench, relation, columns).recovering(refusal);
+              result -> columns(result.getMetaData(), local.dialect(), zone));
+      RawRows rows = new RawRows(local, relation, columns).recovering(refusal);
       return Files.size(file) < COPIED_BELOW_BYTES ? rows : rows.rereadable();
     } catch (SqlFailure e) {
       return refusal.apply(e);

@@ -2,11 +2,11 @@ package io.zipper.source.file;
 
 import static io.zipper.sql.Sql.commas;
 
+import io.zipper.local.LocalSession;
 import io.zipper.problem.Code;
 import io.zipper.progress.Progress;
 import io.zipper.stage.RawRows;
 import io.zipper.table.Definition;
-import io.zipper.workbench.Bench;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
@@ -26,22 +26,22 @@ import tools.jackson.core.JacksonException;
  */
 public record Upload(Path file, FileFormat format, Charset charset, boolean hasHeader) {
 
-  /** The file's rows on the workbench. A header is known by the definition's key columns. */
-  public RawRows read(Bench bench, Definition definition, Progress progress) {
+  /** The file's rows on the local engine. A header is known by the definition's key columns. */
+  public RawRows read(LocalSession local, Definition definition, Progress progress) {
     RawRows rows =
         reading(
             () ->
                 switch (format) {
-                  case CSV, TSV -> new DelimitedFile(this, bench, definition, progress).read();
+                  case CSV, TSV -> new DelimitedFile(this, local, definition, progress).read();
                   case JSON, NDJSON ->
-                      JsonFile.read(this, bench, Set.copyOf(definition.nullText()), progress);
-                  case PARQUET -> ParquetFile.read(file, bench, definition.zone());
-                  case XLSX -> XlsxFile.read(file, bench, definition, progress);
+                      JsonFile.read(this, local, Set.copyOf(definition.nullText()), progress);
+                  case PARQUET -> ParquetFile.read(file, local, definition.zone());
+                  case XLSX -> XlsxFile.read(file, local, definition, progress);
                 });
     if (definition.nullText().isEmpty()) {
       return rows;
     }
-    String texts = commas(definition.nullText(), bench.dialect()::string);
+    String texts = commas(definition.nullText(), local.dialect()::string);
     return rows.withEach(
         column ->
             column.isText()

@@ -2,6 +2,7 @@ package io.zipper.source.file;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.zipper.local.LocalSession;
 import io.zipper.problem.Code;
 import io.zipper.problem.Problem;
 import io.zipper.progress.Progress;
@@ -9,7 +10,6 @@ import io.zipper.source.Grid;
 import io.zipper.source.TypeGuess;
 import io.zipper.stage.RawRows;
 import io.zipper.table.Definition;
-import io.zipper.workbench.Bench;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
@@ -51,7 +51,7 @@ import org.xml.sax.XMLReader;
 final class XlsxFile {
   private XlsxFile() {}
 
-  static RawRows read(Path file, Bench bench, Definition definition, Progress progress) {
+  static RawRows read(Path file, LocalSession local, Definition definition, Progress progress) {
     try (OPCPackage workbook = OPCPackage.open(file.toFile(), PackageAccess.READ)) {
       XSSFReader parts = new XSSFReader(workbook);
       ReadOnlySharedStringsTable strings = sharedStrings(workbook);
@@ -62,7 +62,7 @@ final class XlsxFile {
       XSSFReader.SheetIterator sheets = parts.getSheetIterator();
       while (sheets.hasNext()) {
         try (InputStream sheet = sheets.next();
-            Grid grid = new Grid(bench, definition, null, progress)) {
+            Grid grid = new Grid(local, definition, null, progress)) {
           try {
             XMLReader xml = XMLHelper.newXMLReader();
             Rows rows = new Rows(grid);

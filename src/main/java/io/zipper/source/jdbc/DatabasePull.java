@@ -2,6 +2,8 @@ package io.zipper.source.jdbc;
 
 import static io.zipper.sql.Sql.commas;
 
+import io.zipper.local.LocalSession;
+import io.zipper.local.Spool;
 import io.zipper.problem.Code;
 import io.zipper.problem.Problem;
 import io.zipper.progress.Progress;
@@ -13,8 +15,6 @@ import io.zipper.stage.RawRows;
 import io.zipper.table.BusinessDate;
 import io.zipper.table.ColumnType;
 import io.zipper.table.Timeline;
-import io.zipper.workbench.Bench;
-import io.zipper.workbench.Spool;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.sql.ResultSet;
@@ -31,7 +31,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** One pull: streams a consistent view of a database into the workbench. */
+/** One pull: streams a consistent view of a database into the local engine. */
 final class DatabasePull implements SourceView {
   private static final Pattern UNPARSED_CELL =
       Pattern.compile(
@@ -39,7 +39,7 @@ final class DatabasePull implements SourceView {
 
   private final Pull pull;
   private final Vendor vendor;
-  private final Bench bench;
+  private final LocalSession local;
   private final Progress progress;
   private final Timeline timeline;
   private final ZoneOffset offset;
@@ -62,11 +62,11 @@ final class DatabasePull implements SourceView {
     }
   }
 
-  DatabasePull(Statement statement, Pull pull, Vendor vendor, Bench bench, Progress progress)
+  DatabasePull(Statement statement, Pull pull, Vendor vendor, LocalSession local, Progress progress)
       throws SQLException {
     this.pull = pull;
     this.vendor = vendor;
-    this.bench = bench;
+    this.local = local;
     this.progress = progress;
     this.timeline = pull.definition().timeline();
     this.offset = timeline.start(pull.dates().to()).getOffset();
@@ -123,7 +123,7 @@ final class DatabasePull implements SourceView {
     String selectList = commas(needed, transfer -> vendor.select(transfer.column()));
     List<BusinessDate> dates = pull.readDates();
     Optional<BusinessDate> emptyDate = Optional.empty();
-    try (Spool spool = new Spool(bench.newFile("csv"))) {
+    try (Spool spool = new Spool(local.newFile("csv"))) {
       statement.setFetchSize(vendor.fetchSize());
       for (BusinessDate date : dates) {
         long before = spool.rows();
@@ -176,14 +176,14 @@ final class DatabasePull implements SourceView {
         spool.finish(
             dated ? Field.concat(fields, new Field("read_for", ColumnType.TIMESTAMP)) : fields);
     return new RawRows(
-            bench,
+            local,
             relation,
             needed.stream()
-                .map(transfer -> WideDecimals.sized(inTableZone(transfer), bench, relation))
+                .map(transfer -> WideDecimals.sized(inTableZone(transfer), local, relation))
                 .toList())
         .giving(
             dated
-                ? Map.of("dt", bench.dialect().cast("read_for", timeline.grain().type()))
+                ? Map.of("dt", local.dialect().cast("read_for", timeline.grain().type()))
                 : Map.of())
         .recovering(this::explain);
   }
@@ -197,9 +197,9 @@ final class DatabasePull implements SourceView {
       return column;
     }
     return column.readAs(
-        bench
+        local
             .dialect()
-            .toWall(bench.dialect().toUtc(column.expression(), offset), timeline.zone()));
+            .toWall(local.dialect().toUtc(column.expression(), offset), timeline.zone()));
   }
 
   private LocalDateTime inSession(RawColumn column, LocalDateTime wall) {

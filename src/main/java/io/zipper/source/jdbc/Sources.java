@@ -63,7 +63,7 @@ public final class Sources {
         pull,
         progress.cancellation(),
         (statement, vendor) ->
-            work.apply(new DatabasePull(statement, pull, vendor, warehouse.bench(), progress)));
+            work.apply(new DatabasePull(statement, pull, vendor, warehouse.local(), progress)));
   }
 
   /** The columns of a database's table or query, as they are now. */

@@ -14,7 +14,7 @@ import io.zipper.table.SourceColumn;
 final class WideDecimals {
   private WideDecimals() {}
 
-  static RawColumn sized(RawColumn column, Session bench, String rows) {
+  static RawColumn sized(RawColumn column, Session local, String rows) {
     SourceColumn source = column.source();
     if (source == null || !SourceType.parse(source.type()).isWideDecimal()) {
       return column;
@@ -22,7 +22,7 @@ final class WideDecimals {
     String query =
         "SELECT max(strlen(ltrim(split_part(v, '.', 1), '-0'))), max(strlen(rtrim(split_part(v, '.', 2), '0'))) FROM (SELECT %s AS v FROM %s raw_rows)"
             .formatted(column.expression(), rows);
-    return bench.one(query, row -> sized(column, row.getInt(1), row.getInt(2)));
+    return local.one(query, row -> sized(column, row.getInt(1), row.getInt(2)));
   }
 
   private static RawColumn sized(RawColumn column, int whole, int decimals) {

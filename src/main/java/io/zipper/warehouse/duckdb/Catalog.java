@@ -2,6 +2,7 @@ package io.zipper.warehouse.duckdb;
 
 import static io.zipper.sql.Sql.commas;
 
+import io.zipper.local.LocalSession;
 import io.zipper.table.Batch;
 import io.zipper.table.Batches;
 import io.zipper.table.BusinessDate;
@@ -9,7 +10,6 @@ import io.zipper.table.StoredJson;
 import io.zipper.table.Table;
 import io.zipper.table.TableName;
 import io.zipper.warehouse.Layout;
-import io.zipper.workbench.Bench;
 import java.time.LocalDateTime;
 import java.util.HashMap;
 import java.util.List;
@@ -29,28 +29,28 @@ final class Catalog {
   /** A table, and the stamp that its catalog row has while it is the current one. */
   private record Cached(String stamp, Table table) {}
 
-  void prepare(Bench bench) {
-    bench.execute("CREATE SCHEMA IF NOT EXISTS zipper");
-    bench.execute(
+  void prepare(LocalSession local) {
+    local.execute("CREATE SCHEMA IF NOT EXISTS zipper");
+    local.execute(
         "CREATE TABLE IF NOT EXISTS zipper.format AS SELECT " + Layout.FORMAT + " AS version");
-    Layout.checkFormat(bench.one("SELECT version FROM zipper.format", row -> row.getInt(1)));
-    bench.execute(
+    Layout.checkFormat(local.one("SELECT version FROM zipper.format", row -> row.getInt(1)));
+    local.execute(
         """
         CREATE TABLE IF NOT EXISTS zipper.tables (
           name VARCHAR, stamp VARCHAR, description VARCHAR, closed_sorted TIMESTAMP)\
         """);
-    bench.execute(
+    local.execute(
         "CREATE TABLE IF NOT EXISTS zipper.batches (name VARCHAR, dt VARCHAR, batch VARCHAR)");
   }
 
-  List<TableName> names(Bench bench) {
-    return bench.list(
+  List<TableName> names(LocalSession local) {
+    return local.list(
         "SELECT name FROM zipper.tables ORDER BY name", row -> new TableName(row.getString(1)));
   }
 
-  /** The table as the bench's transaction sees it. */
-  Optional<Table> find(Bench bench, TableName name) {
-    return bench
+  /** The table as the session's transaction sees it. */
+  Optional<Table> find(LocalSession local, TableName name) {
+    return local
         .list("SELECT stamp FROM zipper.tables" + where(name), row -> row.getString(1))
         .stream()
         .findFirst()
@@ -58,20 +58,20 @@ final class Catalog {
             stamp -> {
               Cached known = cache.get(name);
               if (known == null || !known.stamp().equals(stamp)) {
-                known = new Cached(stamp, load(bench, name));
+                known = new Cached(stamp, load(local, name));
                 cache.put(name, known);
               }
               return known.table();
             });
   }
 
-  private static Table load(Bench bench, TableName name) {
+  private static Table load(LocalSession local, TableName name) {
     Table table =
-        bench.one(
+        local.one(
             "SELECT description FROM zipper.tables" + where(name),
             row -> StoredJson.MAPPER.readValue(row.getString(1), Table.class));
     Map<BusinessDate, Batch> loaded = new HashMap<>();
-    bench
+    local
         .list(
             "SELECT dt, batch FROM zipper.batches" + where(name),
             row ->
@@ -82,27 +82,27 @@ final class Catalog {
     return table.with(table.batches().with(loaded));
   }
 
-  void create(Bench bench, Table table) {
-    bench.execute("INSERT INTO zipper.tables (name) VALUES ('" + table.name() + "')");
-    save(bench, table, table);
+  void create(LocalSession local, Table table) {
+    local.execute("INSERT INTO zipper.tables (name) VALUES ('" + table.name() + "')");
+    save(local, table, table);
   }
 
-  void save(Bench bench, Table before, Table after) {
+  void save(LocalSession local, Table before, Table after) {
     Batches batches = after.batches();
     Table undated = after.with(batches.withOnly(new TreeMap<>()));
     String stamp = UUID.randomUUID().toString();
-    bench.execute(
+    local.execute(
         "UPDATE zipper.tables SET stamp = '%s', description = %s%s"
-            .formatted(stamp, json(bench, undated), where(after.name())));
+            .formatted(stamp, json(local, undated), where(after.name())));
     List<BusinessDate> stale = missingFrom(batches, before.batches());
     if (!stale.isEmpty()) {
-      bench.execute(
+      local.execute(
           "DELETE FROM zipper.batches%s AND dt IN (%s)"
               .formatted(where(after.name()), commas(stale, date -> "'" + date.stored() + "'")));
     }
     List<BusinessDate> fresh = missingFrom(before.batches(), batches);
     if (!fresh.isEmpty()) {
-      bench.execute(
+      local.execute(
           "INSERT INTO zipper.batches VALUES "
               + commas(
                   fresh,
@@ -111,7 +111,7 @@ final class Catalog {
                           .formatted(
                               after.name(),
                               date.stored(),
-                              json(bench, batches.at(date).orElseThrow()))));
+                              json(local, batches.at(date).orElseThrow()))));
     }
     // Safe before the commit: if that fails, no catalog row ever has this stamp.
     cache.put(after.name(), new Cached(stamp, after));
@@ -129,14 +129,14 @@ final class Catalog {
         .toList();
   }
 
-  void drop(Bench bench, TableName name) {
-    bench.execute("DELETE FROM zipper.tables" + where(name));
-    bench.execute("DELETE FROM zipper.batches" + where(name));
+  void drop(LocalSession local, TableName name) {
+    local.execute("DELETE FROM zipper.tables" + where(name));
+    local.execute("DELETE FROM zipper.batches" + where(name));
     cache.remove(name);
   }
 
-  private static String json(Bench bench, Object value) {
-    return bench.dialect().string(StoredJson.MAPPER.writeValueAsString(value));
+  private static String json(LocalSession local, Object value) {
+    return local.dialect().string(StoredJson.MAPPER.writeValueAsString(value));
   }
 
   static String where(TableName name) {

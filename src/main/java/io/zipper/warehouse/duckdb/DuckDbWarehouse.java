@@ -1,5 +1,7 @@
 package io.zipper.warehouse.duckdb;
 
+import io.zipper.local.LocalEngine;
+import io.zipper.local.LocalSession;
 import io.zipper.problem.Code;
 import io.zipper.sql.Cancellation;
 import io.zipper.table.Table;
@@ -8,24 +10,22 @@ import io.zipper.warehouse.Layout;
 import io.zipper.warehouse.Reading;
 import io.zipper.warehouse.Warehouse;
 import io.zipper.warehouse.Writing;
-import io.zipper.workbench.Bench;
-import io.zipper.workbench.Workbench;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Function;
 
-/** Keeps tables in the workbench's own database file. */
+/** Keeps tables in the local engine's own database file. */
 public final class DuckDbWarehouse implements Warehouse {
   private static final long QUICK_TO_COPY_BYTES = 1L << 30;
-  private final Workbench workbench;
+  private final LocalEngine localEngine;
   private final Catalog catalog = new Catalog();
 
   private final Tidying tidying = new Tidying();
 
-  public DuckDbWarehouse(Workbench workbench) {
-    this.workbench = workbench;
+  public DuckDbWarehouse(LocalEngine localEngine) {
+    this.localEngine = localEngine;
 
     commit(catalog::prepare);
   }
@@ -33,7 +33,7 @@ public final class DuckDbWarehouse implements Warehouse {
   @Override
   public String check() {
     return "DuckDB "
-        + ask(bench -> bench.one("SELECT version() FROM zipper.format", row -> row.getString(1)));
+        + ask(local -> local.one("SELECT version() FROM zipper.format", row -> row.getString(1)));
   }
 
   @Override
@@ -43,20 +43,20 @@ public final class DuckDbWarehouse implements Warehouse {
 
   @Override
   public Optional<Table> find(TableName name) {
-    return ask(bench -> catalog.find(bench, name));
+    return ask(local -> catalog.find(local, name));
   }
 
   @Override
   public void create(Table table) {
-    commit(bench -> catalog.create(bench, table));
+    commit(local -> catalog.create(local, table));
   }
 
   @Override
   public void drop(TableName name) {
     commit(
-        bench -> {
-          new Storage(bench, name).drop();
-          catalog.drop(bench, name);
+        local -> {
+          new Storage(local, name).drop();
+          catalog.drop(local, name);
         });
   }
 
@@ -72,16 +72,16 @@ public final class DuckDbWarehouse implements Warehouse {
   }
 
   private Transaction open(TableName name, Cancellation cancellation, boolean isolated) {
-    Bench bench = workbench.open(cancellation);
+    LocalSession local = localEngine.open(cancellation);
     try {
       if (isolated) {
-        bench.execute("BEGIN");
+        local.execute("BEGIN");
       }
-      Table table = catalog.find(bench, name).orElseThrow(name::missing);
-      bench.expectColumns(table.columns().size());
-      return new Transaction(bench, catalog, table, tidying);
+      Table table = catalog.find(local, name).orElseThrow(name::missing);
+      local.expectColumns(table.columns().size());
+      return new Transaction(local, catalog, table, tidying);
     } catch (RuntimeException e) {
-      bench.close();
+      local.close();
       throw e;
     }
   }
@@ -89,11 +89,11 @@ public final class DuckDbWarehouse implements Warehouse {
   @Override
   public boolean wastesSpace() {
     // Only a checkpoint turns dropped rows into free blocks.
-    if (!workbench.checkpoint()) {
+    if (!localEngine.checkpoint()) {
       throw Code.BUSY.because("A commit is under way. Retry when it has ended.");
     }
-    try (Bench bench = workbench.open(new Cancellation())) {
-      return bench.one(
+    try (LocalSession local = localEngine.open(new Cancellation())) {
+      return local.one(
           "SELECT free_blocks > total_blocks / 5 FROM pragma_database_size() WHERE database_name ="
               + " current_database()",
           row -> row.getBoolean(1));
@@ -102,7 +102,7 @@ public final class DuckDbWarehouse implements Warehouse {
 
   @Override
   public void compact(boolean urgent) {
-    workbench.compact(urgent);
+    localEngine.compact(urgent);
   }
 
   @Override
@@ -113,7 +113,7 @@ public final class DuckDbWarehouse implements Warehouse {
   /** Writes wait while the file is copied, so a large one is copied seldom. */
   @Override
   public Duration erasureDelay() {
-    return workbench.bytes() < QUICK_TO_COPY_BYTES
+    return localEngine.bytes() < QUICK_TO_COPY_BYTES
         ? Duration.ofSeconds(10)
         : Duration.ofMinutes(30);
   }
@@ -127,34 +127,34 @@ public final class DuckDbWarehouse implements Warehouse {
   public void tidy(TableName name, Cancellation cancellation) {
     if (tidying.mayBeDue(name)) {
       commit(
-          bench ->
+          local ->
               catalog
-                  .find(bench, name)
+                  .find(local, name)
                   .map(Layout::new)
                   .filter(Layout::isStored)
                   .ifPresent(
-                      layout -> tidying.sortIfDue(layout.table(), new Sorting(bench, layout))));
+                      layout -> tidying.sortIfDue(layout.table(), new Sorting(local, layout))));
     }
-    if (tidying.takeReload(workbench.logBytes())) {
-      workbench.reload();
-    }
-  }
-
-  private <T> T ask(Function<Bench, T> question) {
-    try (Bench bench = workbench.open(new Cancellation())) {
-      bench.execute("BEGIN");
-      return question.apply(bench);
+    if (tidying.takeReload(localEngine.logBytes())) {
+      localEngine.reload();
     }
   }
 
-  private void commit(Consumer<Bench> work) {
-    try (Bench bench = workbench.open(new Cancellation())) {
-      bench.commit(() -> work.accept(bench));
+  private <T> T ask(Function<LocalSession, T> question) {
+    try (LocalSession local = localEngine.open(new Cancellation())) {
+      local.execute("BEGIN");
+      return question.apply(local);
+    }
+  }
+
+  private void commit(Consumer<LocalSession> work) {
+    try (LocalSession local = localEngine.open(new Cancellation())) {
+      local.commit(() -> work.accept(local));
     }
   }
 
   @Override
   public void close() {
-    // The workbench owns the database, and closes it.
+    // The local engine owns the database, and closes it.
   }
 }

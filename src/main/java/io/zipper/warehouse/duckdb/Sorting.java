@@ -1,5 +1,6 @@
 package io.zipper.warehouse.duckdb;
 
+import io.zipper.local.LocalSession;
 import io.zipper.sql.Field;
 import io.zipper.sql.Session;
 import io.zipper.table.BusinessDate;
@@ -7,7 +8,6 @@ import io.zipper.table.ColumnType;
 import io.zipper.table.Table;
 import io.zipper.warehouse.Layout;
 import io.zipper.warehouse.Part;
-import io.zipper.workbench.Bench;
 import java.time.LocalDateTime;
 
 /**
@@ -26,15 +26,15 @@ final class Sorting {
   // Each changed state pays for the rewriting of this many open ones.
   private static final int KEYS_PER_CHANGE = 3;
 
-  private final Bench bench;
+  private final LocalSession local;
   private final Layout layout;
   private final Storage storage;
   private final String catalogRow;
 
-  Sorting(Bench bench, Layout layout) {
-    this.bench = bench;
+  Sorting(LocalSession local, Layout layout) {
+    this.local = local;
     this.layout = layout;
-    this.storage = new Storage(bench, layout.table().name());
+    this.storage = new Storage(local, layout.table().name());
     this.catalogRow = Catalog.where(layout.table().name());
   }
 
@@ -44,42 +44,42 @@ final class Sorting {
   }
 
   void run() {
-    bench.expectColumns(layout.table().columns().size());
+    local.expectColumns(layout.table().columns().size());
     storage.rewrite(layout, Part.OPEN);
     String tail = tail();
-    long lastRow = bench.one("SELECT max(rowid)" + tail, row -> row.getLong(1));
+    long lastRow = local.one("SELECT max(rowid)" + tail, row -> row.getLong(1));
     storage.insert(
         layout, Part.CLOSED, "SELECT " + Field.list(layout.fields(Part.CLOSED)) + tail, true);
     // New rows have higher numbers than any that is stored.
-    bench.execute("DELETE" + tail + " AND rowid <= " + lastRow);
+    local.execute("DELETE" + tail + " AND rowid <= " + lastRow);
     markSorted();
   }
 
   /** The states that have ended since the last sort. */
   long tailRows() {
-    return bench.one("SELECT count(*)" + tail(), row -> row.getLong(1));
+    return local.one("SELECT count(*)" + tail(), row -> row.getLong(1));
   }
 
   /** Notes that everything stored so far is in order. */
   void markSorted() {
     BusinessDate horizon = layout.table().batches().horizon().orElse(BusinessDate.DAWN);
-    bench.execute(
+    local.execute(
         "UPDATE zipper.tables SET closed_sorted = "
-            + bench.dialect().timestamp(horizon.stored())
+            + local.dialect().timestamp(horizon.stored())
             + catalogRow);
   }
 
   private String tail() {
     LocalDateTime sorted =
-        bench.one(
+        local.one(
             "SELECT "
-                + bench.dialect().text("closed_sorted", ColumnType.TIMESTAMP)
+                + local.dialect().text("closed_sorted", ColumnType.TIMESTAMP)
                 + " FROM zipper.tables"
                 + catalogRow,
             row -> Session.time(row, 1).orElseThrow());
     return " FROM %s WHERE till > %s"
         .formatted(
             storage.name(Part.CLOSED),
-            bench.dialect().date(new BusinessDate(sorted), layout.grain()));
+            local.dialect().date(new BusinessDate(sorted), layout.grain()));
   }
 }

@@ -2,6 +2,7 @@ package io.zipper.warehouse.duckdb;
 
 import static io.zipper.sql.Sql.commas;
 
+import io.zipper.local.LocalSession;
 import io.zipper.sql.Dialect;
 import io.zipper.sql.Field;
 import io.zipper.table.ColumnType;
@@ -11,20 +12,19 @@ import io.zipper.warehouse.Change;
 import io.zipper.warehouse.Layout;
 import io.zipper.warehouse.Part;
 import io.zipper.warehouse.Views;
-import io.zipper.workbench.Bench;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
 /** The DuckDB tables and views of one zipper table. */
 final class Storage {
-  private final Bench bench;
+  private final LocalSession local;
   private final Dialect sql;
   private final TableName table;
 
-  Storage(Bench bench, TableName table) {
-    this.bench = bench;
-    this.sql = bench.dialect();
+  Storage(LocalSession local, TableName table) {
+    this.local = local;
+    this.sql = local.dialect();
     this.table = table;
   }
 
@@ -47,7 +47,7 @@ final class Storage {
     }
     if (reshaped || !stored.table().definition().equals(next.table().definition())) {
       for (Views view : Views.values()) {
-        bench.execute(
+        local.execute(
             "CREATE OR REPLACE VIEW %s AS %s"
                 .formatted(
                     viewName(view), view.query(next, name(Part.OPEN), name(Part.CLOSED), sql)));
@@ -74,17 +74,17 @@ final class Storage {
                     + " "
                     + sql.type(field.type())
                     + (plain.contains(field) ? " USING COMPRESSION uncompressed" : ""));
-    bench.execute("CREATE OR REPLACE TABLE " + name(part) + " (" + columns + ")");
+    local.execute("CREATE OR REPLACE TABLE " + name(part) + " (" + columns + ")");
   }
 
   /** Writes all of a part's rows anew, in order. */
   void rewrite(Layout layout, Part part) {
     // No table's own name ends this way.
     String old = table + "__" + part + "_old";
-    bench.execute("ALTER TABLE " + name(part) + " RENAME TO " + old);
+    local.execute("ALTER TABLE " + name(part) + " RENAME TO " + old);
     create(layout, part);
     insert(layout, part, "SELECT " + Field.list(layout.fields(part)) + " FROM zipper." + old, true);
-    bench.execute("DROP TABLE zipper." + old);
+    local.execute("DROP TABLE zipper." + old);
   }
 
   private void alter(Part part, List<Field> before, List<Field> after) {
@@ -95,9 +95,9 @@ final class Storage {
       ColumnType old = left.remove(field.name());
       String type = sql.type(field.type());
       if (old == null) {
-        bench.execute(alter + " ADD COLUMN " + field + " " + type);
+        local.execute(alter + " ADD COLUMN " + field + " " + type);
       } else if (!old.equals(field.type())) {
-        bench.execute(
+        local.execute(
             alter
                 + " ALTER "
                 + field
@@ -107,19 +107,19 @@ final class Storage {
                 + sql.widen(field.name(), old, field.type()));
       }
     }
-    left.keySet().forEach(name -> bench.execute(alter + " DROP COLUMN " + name));
+    left.keySet().forEach(name -> local.execute(alter + " DROP COLUMN " + name));
   }
 
   /** Makes the edit, and returns the number of rows that it added. */
   long edit(Layout layout, Part part, Change.Edit edit, boolean sorted) {
     if (edit.removed() != null) {
-      bench.execute(
+      local.execute(
           "DELETE FROM %s t USING (%s) r WHERE %s"
               .formatted(
                   name(part), edit.removed(), matching(layout, part, edit, layout.identity(part))));
     }
     if (edit.overtaken() != null) {
-      bench.execute(
+      local.execute(
           "UPDATE %s t SET live = FALSE FROM (%s) r WHERE t.live AND %s"
               .formatted(
                   name(part), edit.overtaken(), matching(layout, part, edit, layout.slot())));
@@ -150,15 +150,15 @@ final class Storage {
         sorted
             ? "FROM (%s) added (%s) ORDER BY %s".formatted(query, fields, Field.list(layout.keys()))
             : query;
-    return bench.update("INSERT INTO %s (%s) %s".formatted(name(part), fields, rows));
+    return local.update("INSERT INTO %s (%s) %s".formatted(name(part), fields, rows));
   }
 
   void drop() {
     for (Views view : Views.values()) {
-      bench.execute("DROP VIEW IF EXISTS " + viewName(view));
+      local.execute("DROP VIEW IF EXISTS " + viewName(view));
     }
     for (Part part : Part.values()) {
-      bench.execute("DROP TABLE IF EXISTS " + name(part));
+      local.execute("DROP TABLE IF EXISTS " + name(part));
     }
   }
 

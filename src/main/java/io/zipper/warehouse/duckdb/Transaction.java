@@ -1,5 +1,6 @@
 package io.zipper.warehouse.duckdb;
 
+import io.zipper.local.LocalSession;
 import io.zipper.sql.Dialect;
 import io.zipper.sql.Field;
 import io.zipper.sql.Session;
@@ -9,23 +10,24 @@ import io.zipper.warehouse.Change;
 import io.zipper.warehouse.Layout;
 import io.zipper.warehouse.Part;
 import io.zipper.warehouse.Writing;
-import io.zipper.workbench.Bench;
 import java.util.List;
 
-/** One DuckDB transaction on a table. The workbench and the warehouse are the same connection. */
+/**
+ * One DuckDB transaction on a table. The local engine and the warehouse are the same connection.
+ */
 final class Transaction implements Writing {
-  private final Bench bench;
+  private final LocalSession local;
   private final Catalog catalog;
   private final Layout stored;
   private final Storage storage;
   private final Tidying tidying;
 
-  Transaction(Bench bench, Catalog catalog, Table table, Tidying tidying) {
+  Transaction(LocalSession local, Catalog catalog, Table table, Tidying tidying) {
     this.tidying = tidying;
-    this.bench = bench;
+    this.local = local;
     this.catalog = catalog;
     this.stored = new Layout(table);
-    this.storage = new Storage(bench, table.name());
+    this.storage = new Storage(local, table.name());
   }
 
   @Override
@@ -35,17 +37,17 @@ final class Transaction implements Writing {
 
   @Override
   public Session session() {
-    return bench;
+    return local;
   }
 
   @Override
-  public Bench bench() {
-    return bench;
+  public LocalSession local() {
+    return local;
   }
 
   @Override
   public String rows(Layout layout, Part part, DateRange filed) {
-    Dialect sql = bench.dialect();
+    Dialect sql = local.dialect();
     return stored.isStored()
         ? layout.present(
             stored, part, storage.name(part), layout.within(layout.filedBy(part), filed, sql), sql)
@@ -61,16 +63,16 @@ final class Transaction implements Writing {
         ? storage.name(part)
         : "(FROM %s WHERE %s)"
             .formatted(
-                storage.name(part), layout.within(layout.filedBy(part), filed, bench.dialect()));
+                storage.name(part), layout.within(layout.filedBy(part), filed, local.dialect()));
   }
 
   @Override
-  public String toBench(String query, List<Field> fields) {
+  public String toLocal(String query, List<Field> fields) {
     return "(" + query + ")";
   }
 
   @Override
-  public String fromBench(String relation, List<Field> fields) {
+  public String fromLocal(String relation, List<Field> fields) {
     return relation;
   }
 
@@ -81,7 +83,7 @@ final class Transaction implements Writing {
 
   @Override
   public void publish(Change change) {
-    bench.commit(() -> apply(change));
+    local.commit(() -> apply(change));
   }
 
   private void apply(Change change) {
@@ -102,15 +104,15 @@ final class Transaction implements Writing {
     } else {
       storage.drop();
     }
-    catalog.save(bench, table(), change.table());
+    catalog.save(local, table(), change.table());
     if (!stored.isStored() && next.isStored()) {
-      new Sorting(bench, next).markSorted();
+      new Sorting(local, next).markSorted();
     }
-    bench.cancellation().seal();
+    local.cancellation().seal();
   }
 
   @Override
   public void close() {
-    bench.close();
+    local.close();
   }
 }

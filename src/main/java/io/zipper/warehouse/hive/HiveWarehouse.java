@@ -1,5 +1,6 @@
 package io.zipper.warehouse.hive;
 
+import io.zipper.local.LocalEngine;
 import io.zipper.problem.Code;
 import io.zipper.settings.Settings;
 import io.zipper.sql.Cancellation;
@@ -11,7 +12,6 @@ import io.zipper.warehouse.Reading;
 import io.zipper.warehouse.Views;
 import io.zipper.warehouse.Warehouse;
 import io.zipper.warehouse.Writing;
-import io.zipper.workbench.Workbench;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDate;
@@ -33,14 +33,14 @@ public final class HiveWarehouse implements Warehouse {
   private final Connections connections;
   private final Manifests manifests = new Manifests();
 
-  private final Workbench workbench;
+  private final LocalEngine localEngine;
   private final @Nullable Staging staging;
   private final Duration keepSuperseded;
   private final long fetchBelow;
 
-  public HiveWarehouse(Settings.Cluster cluster, Workbench workbench) {
+  public HiveWarehouse(Settings.Cluster cluster, LocalEngine localEngine) {
     this.connections = new Connections(cluster);
-    this.workbench = workbench;
+    this.localEngine = localEngine;
     this.staging = cluster.staging() == null ? null : new Staging(cluster.staging());
     this.keepSuperseded = cluster.keepSuperseded();
     this.fetchBelow = cluster.fetchBelow();
@@ -169,7 +169,7 @@ public final class HiveWarehouse implements Warehouse {
       session.refresh(new Names(manifest.table().name()).store());
       return new Snapshot(
           session,
-          workbench.open(session.cancellation()),
+          localEngine.open(session.cancellation()),
           manifest,
           mayFetch && manifest.rowsAtMost() < fetchBelow,
           staging,

@@ -58,12 +58,12 @@ final class Publisher {
   }
 
   void publish(Change change) {
-    List<Filing.Rewrite> rewrites = new ArrayList<>();
+    List<Partitioning.Rewrite> rewrites = new ArrayList<>();
     change
         .edits()
         .forEach(
             (part, edit) ->
-                rewrites.add(Filing.forEdit(stored, change.table(), part, edit, commit)));
+                rewrites.add(Partitioning.forEdit(stored, change.table(), part, edit, commit)));
     try {
       Manifest next = write(change, rewrites);
       if (!viewQueries(stored).equals(viewQueries(next))) {
@@ -81,14 +81,14 @@ final class Publisher {
    * current.
    */
   Manifest merge() {
-    List<Filing.Rewrite> merges = Filing.merges(stored, commit);
+    List<Partitioning.Rewrite> merges = Partitioning.merges(stored, commit);
     return merges.isEmpty() ? stored : write(Change.of(stored.table()), merges);
   }
 
-  private Manifest write(Change change, List<Filing.Rewrite> rewrites) {
+  private Manifest write(Change change, List<Partitioning.Rewrite> rewrites) {
     Layout layout = new Layout(change.table());
     List<Segment> segments = new ArrayList<>(layout.isStored() ? stored.segments() : List.of());
-    for (Filing.Rewrite rewrite : rewrites) {
+    for (Partitioning.Rewrite rewrite : rewrites) {
       segments.removeAll(rewrite.replaced());
       segments.addAll(rewrite.written());
     }
@@ -102,7 +102,7 @@ final class Publisher {
             keepSuperseded);
     List<Field> columns = widenStore(next);
     List<String> filed = new ArrayList<>();
-    for (Filing.Rewrite rewrite : rewrites) {
+    for (Partitioning.Rewrite rewrite : rewrites) {
       List<String> rows = rows(layout, rewrite, change.edits().get(rewrite.part()), columns);
       if (rewrite.part() == Part.OPEN && change.table().size().keys() > SMALL_TABLE_KEYS) {
         insert(rows, columns, "");
@@ -162,7 +162,10 @@ final class Publisher {
    * Queries for the rows of the written segments: those that stay, and those that the edit adds.
    */
   private List<String> rows(
-      Layout layout, Filing.Rewrite rewrite, Change.@Nullable Edit edit, List<Field> columns) {
+      Layout layout,
+      Partitioning.Rewrite rewrite,
+      Change.@Nullable Edit edit,
+      List<Field> columns) {
     Part part = rewrite.part();
     List<String> queries = new ArrayList<>();
     if (rewrite.written().isEmpty()) {

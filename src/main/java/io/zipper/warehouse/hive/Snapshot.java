@@ -1,5 +1,6 @@
 package io.zipper.warehouse.hive;
 
+import io.zipper.local.LocalSession;
 import io.zipper.sql.Dialect;
 import io.zipper.sql.Field;
 import io.zipper.sql.Session;
@@ -9,7 +10,6 @@ import io.zipper.warehouse.Change;
 import io.zipper.warehouse.Layout;
 import io.zipper.warehouse.Part;
 import io.zipper.warehouse.Writing;
-import io.zipper.workbench.Bench;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -21,11 +21,12 @@ import org.jspecify.annotations.Nullable;
  * One commit of a table on the cluster. It reads only that commit's partitions, which never change.
  *
  * <p>Each statement that joins or sorts is a cluster job of a second or more, whatever its size. So
- * a small table is fetched, which needs no job, and worked on by the workbench with the same SQL.
+ * a small table is fetched, which needs no job, and worked on by the local engine with the same
+ * SQL.
  */
 final class Snapshot implements Writing {
   private final HiveSession cluster;
-  private final Bench bench;
+  private final LocalSession local;
   private final Manifest manifest;
   private final boolean fetches;
   private final Transfer transfer;
@@ -35,17 +36,17 @@ final class Snapshot implements Writing {
 
   Snapshot(
       HiveSession cluster,
-      Bench bench,
+      LocalSession local,
       Manifest manifest,
       boolean fetches,
       @Nullable Staging staging,
       Function<Snapshot, Publisher> publisher) {
     this.cluster = cluster;
-    this.bench = bench;
-    bench.expectColumns(manifest.table().columns().size());
+    this.local = local;
+    local.expectColumns(manifest.table().columns().size());
     this.manifest = manifest;
     this.fetches = fetches;
-    this.transfer = new Transfer(cluster, bench, staging);
+    this.transfer = new Transfer(cluster, local, staging);
     this.publisher = publisher;
   }
 
@@ -69,12 +70,12 @@ final class Snapshot implements Writing {
 
   @Override
   public Session session() {
-    return fetches ? bench : cluster;
+    return fetches ? local : cluster;
   }
 
   @Override
-  public Bench bench() {
-    return bench;
+  public LocalSession local() {
+    return local;
   }
 
   @Override
@@ -104,24 +105,24 @@ final class Snapshot implements Writing {
         fetches
             ? fetched.computeIfAbsent(
                 segments,
-                unused -> bench.materialize("fetched", "FROM " + transfer.toBench(query, fields)))
+                unused -> local.materialize("fetched", "FROM " + transfer.toLocal(query, fields)))
             : "(" + query + ")";
     return layout.present(stored, part, relation + " committed", condition, sql);
   }
 
   @Override
-  public String toBench(String query, List<Field> fields) {
-    return fetches ? "(" + query + ")" : transfer.toBench(query, fields);
+  public String toLocal(String query, List<Field> fields) {
+    return fetches ? "(" + query + ")" : transfer.toLocal(query, fields);
   }
 
   @Override
-  public String fromBench(String relation, List<Field> fields) {
-    return fetches ? relation : transfer.fromBench(relation, fields, true);
+  public String fromLocal(String relation, List<Field> fields) {
+    return fetches ? relation : transfer.fromLocal(relation, fields, true);
   }
 
   /** A relation on the cluster with the rows of one in {@link #session}. It may be read once. */
   String toCluster(String relation, List<Field> fields) {
-    return fetches ? transfer.fromBench(relation, fields, false) : relation;
+    return fetches ? transfer.fromLocal(relation, fields, false) : relation;
   }
 
   /**
@@ -133,7 +134,7 @@ final class Snapshot implements Writing {
       return change.edits().isEmpty() ? manifest.rowsAtMost() : Long.MAX_VALUE;
     }
     ToLongFunction<@Nullable String> count =
-        query -> query == null ? 0 : bench.count("(" + query + ")");
+        query -> query == null ? 0 : local.count("(" + query + ")");
     return manifest.rowsAtMost()
         + change.edits().values().stream()
             .mapToLong(edit -> count.applyAsLong(edit.added()) - count.applyAsLong(edit.removed()))
@@ -152,7 +153,7 @@ final class Snapshot implements Writing {
 
   @Override
   public void close() {
-    try (bench;
+    try (local;
         transfer;
         cluster) {
       beforeClose.run();

@@ -3,12 +3,12 @@ package io.zipper.warehouse.hive;
 import static io.zipper.sql.Sql.commas;
 import static io.zipper.sql.Sql.fill;
 
+import io.zipper.local.LocalSession;
+import io.zipper.local.Spool;
 import io.zipper.problem.Code;
 import io.zipper.sql.Dialect;
 import io.zipper.sql.Field;
 import io.zipper.table.ColumnType;
-import io.zipper.workbench.Bench;
-import io.zipper.workbench.Spool;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
@@ -16,24 +16,24 @@ import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Moves rows between the workbench and the cluster, so that every value arrives as it left. */
+/** Moves rows between the local engine and the cluster, so that every value arrives as it left. */
 final class Transfer implements AutoCloseable {
   private static final int INLINE_BYTES = 8 << 20;
   private static final int INLINE_ROWS = 50_000;
   private static final String NULL_CELL = "-";
 
   private final HiveSession session;
-  private final Bench bench;
+  private final LocalSession local;
   private final @Nullable Staging staging;
   private final List<String> staged = new ArrayList<>();
-  private final Dialect local;
+  private final Dialect localSql;
   private final Dialect remote;
 
-  Transfer(HiveSession session, Bench bench, @Nullable Staging staging) {
+  Transfer(HiveSession session, LocalSession local, @Nullable Staging staging) {
     this.session = session;
-    this.bench = bench;
+    this.local = local;
     this.staging = staging;
-    this.local = bench.dialect();
+    this.localSql = local.dialect();
     this.remote = session.dialect();
   }
 
@@ -41,7 +41,7 @@ final class Transfer implements AutoCloseable {
    * Values travel as text, which the driver leaves alone. It would read a timestamp in the JVM's
    * zone.
    */
-  String toBench(String query, List<Field> fields) {
+  String toLocal(String query, List<Field> fields) {
     String texts =
         "SELECT "
             + commas(fields, field -> remote.text(field.name(), field.type()))
@@ -52,7 +52,7 @@ final class Transfer implements AutoCloseable {
         session.read(
             texts,
             result -> {
-              try (Spool spool = new Spool(bench.newFile("csv"))) {
+              try (Spool spool = new Spool(local.newFile("csv"))) {
                 while (result.next()) {
                   session.cancellation().check();
                   for (int i = 1; i <= fields.size(); i++) {
@@ -89,7 +89,7 @@ final class Transfer implements AutoCloseable {
    * A relation on the cluster with these rows. Rows sent by SQL are only stored if they will be
    * read again.
    */
-  String fromBench(String relation, List<Field> fields, boolean reread) {
+  String fromLocal(String relation, List<Field> fields, boolean reread) {
     if (staging != null) {
       return asParquet(staging, relation, fields);
     }
@@ -98,10 +98,10 @@ final class Transfer implements AutoCloseable {
   }
 
   private String asParquet(Staging location, String relation, List<Field> fields) {
-    Path file = bench.newFile("parquet");
-    bench.execute(
+    Path file = local.newFile("parquet");
+    local.execute(
         "COPY (SELECT %s FROM %s b) TO %s (FORMAT parquet)"
-            .formatted(Field.list(fields), relation, bench.literal(file)));
+            .formatted(Field.list(fields), relation, local.literal(file)));
     String table = session.newWorkTable("staged");
     staged.add(table);
     session.execute(
@@ -122,10 +122,10 @@ final class Transfer implements AutoCloseable {
             + commas(fields, field -> "coalesce(" + encoded(field) + ", '" + NULL_CELL + "')")
             + ")";
     String rows =
-        bench.materialize(
+        local.materialize(
             "inline",
             "SELECT " + row + " AS line FROM " + relation + " b LIMIT " + (INLINE_ROWS + 1));
-    if (bench.one(
+    if (local.one(
         "SELECT count(*) > %d OR coalesce(sum(strlen(line)), 0) > %d FROM %s"
             .formatted(INLINE_ROWS, INLINE_BYTES, rows),
         result -> result.getBoolean(1))) {
@@ -136,7 +136,7 @@ final class Transfer implements AutoCloseable {
               .formatted(INLINE_ROWS, INLINE_BYTES >> 20));
     }
     String literal =
-        bench.one(
+        local.one(
             "SELECT coalesce(string_agg(line, '~'), '') FROM " + rows,
             result -> result.getString(1));
     return fill(
@@ -163,7 +163,7 @@ final class Transfer implements AutoCloseable {
       case BINARY -> "to_base64(" + field + ")";
       case DOUBLE ->
           "replace(replace(CAST(" + field + " AS VARCHAR), 'inf', 'Infinity'), 'nan', 'NaN')";
-      default -> local.cast(field.name(), ColumnType.STRING);
+      default -> localSql.cast(field.name(), ColumnType.STRING);
     };
   }
 

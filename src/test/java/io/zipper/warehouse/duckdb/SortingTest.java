@@ -6,6 +6,8 @@ import static io.zipper.support.Rows.D3;
 import static io.zipper.support.Rows.many;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.zipper.local.LocalEngine;
+import io.zipper.local.LocalSession;
 import io.zipper.sql.Cancellation;
 import io.zipper.support.TestTable;
 import io.zipper.support.Zipper;
@@ -15,8 +17,6 @@ import io.zipper.warehouse.Layout;
 import io.zipper.warehouse.Part;
 import io.zipper.warehouse.Reading;
 import io.zipper.warehouse.Warehouse;
-import io.zipper.workbench.Bench;
-import io.zipper.workbench.Workbench;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
@@ -30,18 +30,18 @@ class SortingTest {
       table.full(D1, many(50, "A")).ok();
       table.incremental(D2, many(20, "B")).ok();
       List<String> before = table.spans("id", "v");
-      Workbench workbench = zipper.context().getBean(Workbench.class);
+      LocalEngine localEngine = zipper.context().getBean(LocalEngine.class);
       Warehouse warehouse = zipper.context().getBean(Warehouse.class);
 
       try (Reading reading = warehouse.read(new TableName(table.name()), new Cancellation());
-          Bench bench = workbench.open(new Cancellation())) {
+          LocalSession bench = localEngine.open(new Cancellation())) {
         Layout layout = new Layout(reading.table());
         Sorting sorting = new Sorting(bench, layout);
         assertThat(sorting.tailRows()).isEqualTo(20);
         bench.execute("BEGIN");
         sorting.run();
         bench.execute("COMMIT");
-        workbench.reload();
+        localEngine.reload();
 
         assertThat(sorting.tailRows()).isZero();
         assertThat(bench.list("SELECT id FROM " + table.name() + "_current", row -> row.getInt(1)))
@@ -50,9 +50,9 @@ class SortingTest {
         assertThat(reading.session().count(reading.rows(layout, Part.OPEN, DateRange.ALL)))
             .isEqualTo(50);
       }
-      workbench.reload();
+      localEngine.reload();
 
-      assertThat(workbench.logBytes()).isZero();
+      assertThat(localEngine.logBytes()).isZero();
       assertThat(table.spans("id", "v")).isEqualTo(before);
       assertThat(table.incremental(D3, many(30, "B")).counts()).isEqualTo("0 10 0 20");
       table.post("verify").ok();

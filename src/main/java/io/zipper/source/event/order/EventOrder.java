@@ -3,6 +3,7 @@ package io.zipper.source.event.order;
 import static io.zipper.sql.Sql.fill;
 
 import io.zipper.engine.Amendment;
+import io.zipper.local.LocalSession;
 import io.zipper.sql.Field;
 import io.zipper.table.ColumnType;
 import io.zipper.table.DateRange;
@@ -12,7 +13,6 @@ import io.zipper.warehouse.Layout;
 import io.zipper.warehouse.Origin;
 import io.zipper.warehouse.Part;
 import io.zipper.warehouse.Reading;
-import io.zipper.workbench.Bench;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDateTime;
@@ -33,11 +33,11 @@ public final class EventOrder {
   private final Reading warehouse;
   private final String keys;
   private final Layout layout;
-  private final Bench bench;
+  private final LocalSession local;
   private final EventSpan span;
 
   /**
-   * The events that are to be written, on the workbench.
+   * The events that are to be written, on the local engine.
    *
    * @param amendment what becomes of stored events that now take effect on another date, or not at
    *     all
@@ -48,7 +48,7 @@ public final class EventOrder {
     this.warehouse = warehouse;
     this.layout = new Layout(table);
     this.keys = Field.list(layout.keys());
-    this.bench = warehouse.bench();
+    this.local = warehouse.local();
     this.span = span;
   }
 
@@ -59,7 +59,7 @@ public final class EventOrder {
   /**
    * Nothing, if the events are right as they came.
    *
-   * @param events a relation on the workbench with the fields of a batch
+   * @param events a relation on the local engine with the fields of a batch
    */
   public Optional<Ordered> arrange(String events) {
     Optional<String> stored =
@@ -72,15 +72,15 @@ public final class EventOrder {
     if (tangled.isEmpty()) {
       return Optional.empty();
     }
-    String tangledKeys = bench.materialize("tangled", String.join(" UNION ALL ", tangled));
-    if (stored.isEmpty() && bench.count(tangledKeys) == 0) {
+    String tangledKeys = local.materialize("tangled", String.join(" UNION ALL ", tangled));
+    if (stored.isEmpty() && local.count(tangledKeys) == 0) {
       return Optional.empty();
     }
-    String rivals = stored.orElse(layout.nothing(Part.LOG, bench.dialect()));
+    String rivals = stored.orElse(layout.nothing(Part.LOG, local.dialect()));
     String incoming =
         "(SELECT e.* FROM %s e SEMI JOIN %s k ON %s)"
             .formatted(events, tangledKeys, sameKey("e", "k"));
-    Placements placements = Placements.decide(bench, layout, rivals, incoming);
+    Placements placements = Placements.decide(local, layout, rivals, incoming);
     String kept = "(" + placements.applyTo(events, rivals) + ")";
     return Optional.of(
         new Ordered(
@@ -121,7 +121,7 @@ public final class EventOrder {
   }
 
   /**
-   * A table on the workbench with each key's stored events, from the first that may belong after
+   * A table on the local engine with each key's stored events, from the first that may belong after
    * one of the post's. Mostly there is none.
    */
   private Optional<String> storedRivals(String events, Instant from) {
@@ -166,7 +166,7 @@ public final class EventOrder {
         "SELECT l.* FROM %s l JOIN %s k ON %s WHERE l.changed_at >= %s"
             .formatted(logged, overlaps, sameKey("l", "k"), SINCE.in("k"));
     return Optional.of(
-        bench.materialize("rivals", "FROM " + warehouse.toBench(rivals, layout.fields(Part.LOG))));
+        local.materialize("rivals", "FROM " + warehouse.toLocal(rivals, layout.fields(Part.LOG))));
   }
 
   /** A relation in the warehouse with the start of each key's events in the post. */
@@ -175,7 +175,7 @@ public final class EventOrder {
         "(SELECT %s, min(changed_at) AS changed_at, min(seq) AS seq, min(%s) AS lowest, arg_min(%s, ordinal) AS image FROM %s e GROUP BY ALL)"
             .formatted(
                 keys, EventStamp.positionInSql("seq"), EventStamp.afterInSql("mark"), events);
-    return warehouse.fromBench(
+    return warehouse.fromLocal(
         query,
         Field.concat(
             layout.keys(),
@@ -192,7 +192,7 @@ public final class EventOrder {
   private Amendment amendment(String displaced, DateRange dates) {
     List<Field> fields = layout.fields(Part.LOG);
     String there =
-        warehouse.fromBench("(" + displaced + ")", Field.concat(fields, Placements.MOVES));
+        warehouse.fromLocal("(" + displaced + ")", Field.concat(fields, Placements.MOVES));
     String revived =
         warehouse
             .session()

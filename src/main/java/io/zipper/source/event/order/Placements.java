@@ -2,6 +2,8 @@ package io.zipper.source.event.order;
 
 import static io.zipper.sql.Sql.fill;
 
+import io.zipper.local.LocalSession;
+import io.zipper.local.Spool;
 import io.zipper.sql.Dialect;
 import io.zipper.sql.Field;
 import io.zipper.sql.Session;
@@ -11,8 +13,6 @@ import io.zipper.table.DateRange;
 import io.zipper.table.Timeline;
 import io.zipper.warehouse.Layout;
 import io.zipper.warehouse.Part;
-import io.zipper.workbench.Bench;
-import io.zipper.workbench.Spool;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.sql.ResultSet;
@@ -41,7 +41,7 @@ final class Placements {
   // Events of the post have no arrival yet, and come after every stored one.
   private static final long NEW = Long.MAX_VALUE;
 
-  private final Bench bench;
+  private final LocalSession local;
   private final Layout layout;
   private final Timeline timeline;
   private String relation = "";
@@ -57,15 +57,15 @@ final class Placements {
   /** An event's row, in the log or in the post. */
   private record Row(long arrival, long ordinal, BusinessDate date, boolean live) {}
 
-  private Placements(Bench bench, Layout layout) {
-    this.bench = bench;
+  private Placements(LocalSession local, Layout layout) {
+    this.local = local;
     this.layout = layout;
     this.timeline = layout.table().timeline();
   }
 
   /** Reads the events key by key, so only one key's are ever on the heap. */
-  static Placements decide(Bench bench, Layout layout, String stored, String incoming) {
-    Placements placements = new Placements(bench, layout);
+  static Placements decide(LocalSession local, Layout layout, String stored, String incoming) {
+    Placements placements = new Placements(local, layout);
     String query =
         fill(
             """
@@ -77,23 +77,23 @@ final class Placements {
             "keys",
             Field.list(layout.keys()),
             "date",
-            bench.dialect().text("dt", layout.grain().type()),
+            local.dialect().text("dt", layout.grain().type()),
             "stored",
             stored,
             "new",
             NEW,
             "incoming",
             incoming);
-    placements.relation = bench.read(query, placements::read);
+    placements.relation = local.read(query, placements::read);
     return placements;
   }
 
   private String read(ResultSet events) throws SQLException {
-    try (Spool spool = new Spool(bench.newFile("csv"))) {
+    try (Spool spool = new Spool(local.newFile("csv"))) {
       LogOrder<Row> order = new LogOrder<>();
       long key = 1;
       while (events.next()) {
-        bench.cancellation().check();
+        local.cancellation().check();
         if (events.getLong(1) != key) {
           place(order.events(), spool);
           order = new LogOrder<>();
@@ -169,7 +169,7 @@ final class Placements {
       placed.put(
           field,
           "coalesce(%s, %s)"
-              .formatted(bench.dialect().cast(field.in("p"), field.type()), field.in("e")));
+              .formatted(local.dialect().cast(field.in("p"), field.type()), field.in("e")));
     }
     String ofPost = Field.select(layout.batch(), "e", placed);
     // Those that move keep their order, ahead of the post's own.

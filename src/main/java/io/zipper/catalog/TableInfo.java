@@ -1,0 +1,75 @@
+package io.zipper.catalog;
+
+import io.swagger.v3.oas.annotations.media.Schema;
+import io.zipper.table.Batches;
+import io.zipper.table.Column;
+import io.zipper.table.Definition;
+import io.zipper.table.Table;
+import io.zipper.table.TableName;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** A table as the API describes it. */
+@Schema(description = "A table's definition, with its columns, loaded range and sizes.")
+public record TableInfo(
+    @Schema(type = "string") TableName name,
+    Definition definition,
+    List<ColumnInfo> columns,
+    @Nullable String firstDate,
+    @Nullable String lastDate,
+    @Nullable String purgedThrough,
+    int loadedDates,
+    @Schema(description = "Keys with an open version.") long keys,
+    long versions) {
+
+  /** A stored column. */
+  public record ColumnInfo(
+      String name,
+      String type,
+      @Schema(allowableValues = {"key", "tracked", "overwrite", "original", "untracked"})
+          String policy,
+      boolean retired,
+      @Schema(description = "The date with which it joined the table.") String since) {}
+
+  public static TableInfo of(Table table) {
+    Batches batches = table.batches();
+    return new TableInfo(
+        table.name(),
+        table.definition(),
+        table.columns().stream().map(column -> describe(table, column)).toList(),
+        batches.oldest().map(table::show).orElse(null),
+        batches.newest().map(table::show).orElse(null),
+        Optional.ofNullable(batches.purgedThrough()).map(table::show).orElse(null),
+        batches.loaded().size(),
+        table.size().keys(),
+        table.size().versions());
+  }
+
+  private static ColumnInfo describe(Table table, Column column) {
+    Definition definition = table.definition();
+    String policy =
+        Map.of(
+                "key",
+                definition.key(),
+                "overwrite",
+                definition.overwrite(),
+                "original",
+                definition.original(),
+                "untracked",
+                definition.untracked())
+            .entrySet()
+            .stream()
+            .filter(field -> definition.lists(field.getValue(), column.name()))
+            .map(Map.Entry::getKey)
+            .findFirst()
+            .orElse("tracked");
+    return new ColumnInfo(
+        column.name(),
+        column.type().toString(),
+        policy,
+        definition.lists(definition.retired(), column.name()),
+        table.show(column.joined()));
+  }
+}

@@ -1,0 +1,114 @@
+package io.zipper.catalog;
+
+import io.zipper.engine.Upkeep;
+import io.zipper.run.Ledger;
+import io.zipper.run.Runner;
+import io.zipper.sql.Cancellation;
+import io.zipper.stage.RowOrder;
+import io.zipper.table.Definitions;
+import io.zipper.table.Redefinition;
+import io.zipper.table.Table;
+import io.zipper.table.TableName;
+import io.zipper.warehouse.Change;
+import io.zipper.warehouse.Views;
+import io.zipper.warehouse.Warehouse;
+import io.zipper.warehouse.Writing;
+import java.time.Clock;
+import java.util.List;
+import java.util.Optional;
+import org.springframework.context.ApplicationEventPublisher;
+import org.springframework.stereotype.Service;
+import tools.jackson.databind.JsonNode;
+
+/** Defines and drops tables. */
+@Service
+public class Tables {
+  private final Warehouse warehouse;
+  private final Runner runner;
+  private final Ledger ledger;
+  private final Clock clock;
+  private final ApplicationEventPublisher events;
+
+  /** A table after it was defined, and whether it is new. */
+  public record Defined(Table table, boolean created) {}
+
+  /** Published when a table has been defined or dropped. */
+  public record Changed(TableName table) {}
+
+  Tables(
+      Warehouse warehouse,
+      Runner runner,
+      Ledger ledger,
+      Clock clock,
+      ApplicationEventPublisher events) {
+    this.warehouse = warehouse;
+    this.runner = runner;
+    this.ledger = ledger;
+    this.clock = clock;
+    this.events = events;
+  }
+
+  public List<Table> all() {
+    return warehouse.names().stream().flatMap(name -> warehouse.find(name).stream()).toList();
+  }
+
+  public Defined define(TableName name, JsonNode document) {
+    // An orchestrator may send the same definition before each load, and must not queue for that.
+    Optional<Table> known =
+        warehouse
+            .find(name)
+            .filter(
+                table ->
+                    table
+                        .definition()
+                        .equals(Definitions.read(document, table.definition().zone())));
+    if (known.isPresent()) {
+      return new Defined(known.get(), false);
+    }
+    Defined defined =
+        runner.exclusively(
+            name,
+            cancellation ->
+                warehouse.find(name).isEmpty()
+                    ? create(name, document)
+                    : update(name, document, cancellation));
+    events.publishEvent(new Changed(name));
+    return defined;
+  }
+
+  private Defined create(TableName name, JsonNode document) {
+    Table table = Table.define(name, Definitions.read(document, clock.getZone()));
+    Views.checkFree(name, warehouse.names());
+    warehouse.create(table);
+    return new Defined(table, true);
+  }
+
+  private Defined update(TableName name, JsonNode document, Cancellation cancellation) {
+    try (Writing writing = warehouse.write(name, cancellation)) {
+      Table stored = writing.table();
+      Table next =
+          Redefinition.apply(stored, Definitions.read(document, stored.definition().zone()))
+              .revised();
+      Change change =
+          Upkeep.redefine(
+              writing, next, RowOrder.restamping(stored, next, writing.session().dialect()));
+      writing.publish(change);
+      return new Defined(change.table(), false);
+    }
+  }
+
+  /** Drops the table with all its history, and returns what it was. */
+  Table drop(TableName name) {
+    Table dropped =
+        runner.exclusively(
+            name,
+            cancellation -> {
+              Table table = warehouse.get(name);
+              warehouse.drop(name);
+              ledger.detach(name);
+              return table;
+            });
+    events.publishEvent(new Changed(name));
+    return dropped;
+  }
+}

@@ -1,7 +1,0 @@
-/**
- * The embedded DuckDB in which files are read, typed and written, whichever warehouse is in use.
- */
-@NullMarked
-package io.zipper.workbench;
-
-import org.jspecify.annotations.NullMarked;
