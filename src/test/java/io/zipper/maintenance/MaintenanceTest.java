@@ -7,6 +7,8 @@ import static io.zipper.support.Rows.D4;
 import static io.zipper.support.Rows.lines;
 import static io.zipper.support.Rows.many;
 import static io.zipper.support.Rows.one;
+import static io.zipper.support.Rows.row;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
@@ -27,6 +29,7 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
+import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -209,5 +212,22 @@ deletedWhen: {column: gone, equals: 1}
                   .asString())
           .isEqualTo("false");
     }
+  }
+
+  /** A table whose every row changes on each of four dates, in a file with no free space. */
+  private static TestTable bulkyTable(Api api) {
+    TestTable table = api.table();
+    for (String date : List.of(D1, D2, D3, D4)) {
+      table
+          .full(
+              date,
+              IntStream.range(0, 40_000)
+                  .mapToObj(
+                      id -> row("id", id, "v", UUID.nameUUIDFromBytes((date + id).getBytes(UTF_8))))
+                  .toList())
+          .ok();
+    }
+    api.call("POST", "/compact").ok();
+    return table;
   }
 }

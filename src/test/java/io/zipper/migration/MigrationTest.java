@@ -1,18 +1,12 @@
 package io.zipper.migration;
 
-import static io.zipper.support.Rows.D1;
-import static io.zipper.support.Rows.D2;
 import static io.zipper.support.Rows.D3;
-import static io.zipper.support.Rows.D4;
-import static io.zipper.support.Rows.row;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.zipper.local.LocalEngine;
 import io.zipper.local.LocalSession;
 import io.zipper.sql.Cancellation;
-import io.zipper.support.Api;
 import io.zipper.support.Processes;
 import io.zipper.support.TestTable;
 import io.zipper.support.Zipper;
@@ -21,8 +15,6 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.UUID;
-import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 /** What a release stored opens whole. */
@@ -50,22 +42,5 @@ class MigrationTest {
     assertThatThrownBy(() -> Zipper.start(folder, List.of("--logging.level.org=off")))
         .rootCause()
         .hasMessageContaining("newer Zipper");
-  }
-
-  /** A table whose every row changes on each of four dates, in a file with no free space. */
-  private static TestTable bulkyTable(Api api) {
-    TestTable table = api.table();
-    for (String date : List.of(D1, D2, D3, D4)) {
-      table
-          .full(
-              date,
-              IntStream.range(0, 40_000)
-                  .mapToObj(
-                      id -> row("id", id, "v", UUID.nameUUIDFromBytes((date + id).getBytes(UTF_8))))
-                  .toList())
-          .ok();
-    }
-    api.call("POST", "/compact").ok();
-    return table;
   }
 }
