@@ -5,6 +5,7 @@ import io.zipper.local.LocalEngine;
 import io.zipper.settings.Settings;
 import io.zipper.settings.StartRefused;
 import io.zipper.source.jdbc.Sources;
+import io.zipper.warehouse.Migration;
 import io.zipper.warehouse.Warehouse;
 import io.zipper.warehouse.duckdb.DuckDbWarehouse;
 import io.zipper.warehouse.hive.HiveWarehouse;
@@ -37,17 +38,17 @@ class Wiring {
   }
 
   @Bean
-  Warehouse warehouse(Settings settings, LocalEngine localEngine) {
+  Warehouse warehouse(Settings settings, LocalEngine localEngine, Migration migration) {
     Settings.Cluster cluster = settings.warehouse();
     if (cluster.url() == null) {
-      return new DuckDbWarehouse(localEngine);
+      return new DuckDbWarehouse(localEngine, migration);
     }
     if (!cluster.url().startsWith("jdbc:hive2:")) {
       throw new StartRefused(
           "zipper.warehouse.url is not a jdbc:hive2: URL.",
           "Correct it, or remove it to use the embedded warehouse.");
     }
-    return new HiveWarehouse(cluster, localEngine);
+    return new HiveWarehouse(cluster, localEngine, migration);
   }
 
   @Bean

@@ -4,10 +4,10 @@ import io.swagger.v3.oas.annotations.media.Schema;
 import io.zipper.table.Batches;
 import io.zipper.table.Column;
 import io.zipper.table.Definition;
+import io.zipper.table.Policy;
 import io.zipper.table.Table;
 import io.zipper.table.TableName;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -28,8 +28,7 @@ public record TableInfo(
   public record ColumnInfo(
       String name,
       String type,
-      @Schema(allowableValues = {"key", "tracked", "overwrite", "original", "untracked"})
-          String policy,
+      Policy policy,
       boolean retired,
       @Schema(description = "The date with which it joined the table.") String since) {}
 
@@ -49,26 +48,11 @@ public record TableInfo(
 
   private static ColumnInfo describe(Table table, Column column) {
     Definition definition = table.definition();
-    String policy =
-        Map.of(
-                "key",
-                definition.key(),
-                "overwrite",
-                definition.overwrite(),
-                "original",
-                definition.original(),
-                "untracked",
-                definition.untracked())
-            .entrySet()
-            .stream()
-            .filter(field -> definition.lists(field.getValue(), column.name()))
-            .map(Map.Entry::getKey)
-            .findFirst()
-            .orElse("tracked");
+
     return new ColumnInfo(
         column.name(),
         column.type().toString(),
-        policy,
+        Policy.of(definition, column.name()),
         definition.lists(definition.retired(), column.name()),
         table.show(column.joined()));
   }

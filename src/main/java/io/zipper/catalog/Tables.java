@@ -1,6 +1,7 @@
 package io.zipper.catalog;
 
-import io.zipper.engine.Upkeep;
+import io.zipper.history.Change;
+import io.zipper.history.plan.WholeHistory;
 import io.zipper.run.Ledger;
 import io.zipper.run.Runner;
 import io.zipper.sql.Cancellation;
@@ -9,10 +10,9 @@ import io.zipper.table.Definitions;
 import io.zipper.table.Redefinition;
 import io.zipper.table.Table;
 import io.zipper.table.TableName;
-import io.zipper.warehouse.Change;
+import io.zipper.warehouse.Transaction;
 import io.zipper.warehouse.Views;
 import io.zipper.warehouse.Warehouse;
-import io.zipper.warehouse.Writing;
 import java.time.Clock;
 import java.util.List;
 import java.util.Optional;
@@ -84,15 +84,14 @@ public class Tables {
   }
 
   private Defined update(TableName name, JsonNode document, Cancellation cancellation) {
-    try (Writing writing = warehouse.write(name, cancellation)) {
-      Table stored = writing.table();
+    try (Transaction transaction = warehouse.begin(List.of(name), cancellation)) {
+      Table stored = transaction.table(name).table();
       Table next =
           Redefinition.apply(stored, Definitions.read(document, stored.definition().zone()))
               .revised();
       Change change =
-          Upkeep.redefine(
-              writing, next, RowOrder.restamping(stored, next, writing.session().dialect()));
-      writing.publish(change);
+          WholeHistory.redefine(transaction.table(name), next, RowOrder.restamping(stored, next));
+      transaction.commit(List.of(change));
       return new Defined(change.table(), false);
     }
   }

@@ -1,8 +1,9 @@
 package io.zipper.load;
 
-import io.zipper.engine.HardDeletes;
+import io.zipper.history.pull.HardDeletes;
 import io.zipper.source.jdbc.Pull;
 import io.zipper.source.jdbc.SourceView;
+import io.zipper.sql.Relation;
 import io.zipper.stage.BatchSpec;
 import io.zipper.stage.RawColumn;
 import io.zipper.stage.RawRows;
@@ -45,8 +46,8 @@ record ChangedRows(RawRows rows, boolean whole, long later, Optional<SourceKeys>
         newest && !table.isBeforeYesterday(date, now) && !table.columns().isEmpty();
     int columnsRead =
         (request.replace() ? table.batches().without(date) : table.batches()).columnsRead();
-    Function<Table, String> expected =
-        next -> new HardDeletes(warehouse, next, date, request.replace()).expectedKeys();
+    Function<Table, Relation> expected =
+        next -> new HardDeletes(warehouse, next, date, request.replace()).expected();
     if (definition.changedAt().isEmpty()
         || (newest
             && source.columns().stream().anyMatch(column -> isNew(table, column, columnsRead)))) {

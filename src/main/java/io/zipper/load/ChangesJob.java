@@ -1,9 +1,11 @@
 package io.zipper.load;
 
-import io.zipper.engine.Engine;
-import io.zipper.engine.EventPosts;
-import io.zipper.engine.StagedBatch;
-import io.zipper.engine.Write;
+import io.zipper.history.Layout;
+import io.zipper.history.Origin;
+import io.zipper.history.plan.EventPosts;
+import io.zipper.history.plan.Planner;
+import io.zipper.history.plan.StagedBatch;
+import io.zipper.history.plan.Write;
 import io.zipper.local.Scratch;
 import io.zipper.problem.Code;
 import io.zipper.problem.Problem;
@@ -26,8 +28,7 @@ import io.zipper.table.Batches;
 import io.zipper.table.DateRange;
 import io.zipper.table.Definition;
 import io.zipper.table.Table;
-import io.zipper.warehouse.Origin;
-import io.zipper.warehouse.Writing;
+import io.zipper.warehouse.Reading;
 import java.time.Clock;
 import java.util.List;
 import java.util.Objects;
@@ -122,7 +123,7 @@ final class ChangesJob implements RunRequest.Job {
   @Override
   public Outcome run(RunContext context) {
     Table table = context.table();
-    Writing warehouse = context.warehouse();
+    Reading warehouse = context.warehouse();
     Decoded decoded =
         ahead != null && ahead.suits(table) ? ahead : decode(table, context.progress());
     decoded.warnings().forEach(context.progress()::warn);
@@ -141,7 +142,7 @@ final class ChangesJob implements RunRequest.Job {
     Write write = inLogOrder(warehouse, TypedRows.joining(posts), events, group.span());
     table.checkWritable(write.dates(), clock.instant());
     if (posts.size() == 1) {
-      return Conclusion.of(context, Engine.plan(warehouse, write), post.dryRun());
+      return Conclusion.of(context, Planner.plan(warehouse, write), post.dryRun());
     }
     if (write.amendment() != null || !write.dates().equals(dates)) {
       // Each of the posts then gets a turn of its own.
@@ -157,19 +158,16 @@ final class ChangesJob implements RunRequest.Job {
   }
 
   private static Write inLogOrder(
-      Writing warehouse, TypedRows rows, EventReader.Read events, EventSpan span) {
+      Reading warehouse, TypedRows rows, EventReader.Read events, EventSpan span) {
     Optional<EventOrder.Ordered> ordered =
-        new EventOrder(warehouse, rows.table(), span).arrange(rows.relation());
+        new EventOrder(warehouse, rows.table(), span).arrange(rows.rows());
     StagedBatch batch =
-        Staged.of(
-                warehouse, ordered.map(sorted -> rows.with("FROM " + sorted.events())).orElse(rows))
+        Staged.of(warehouse, ordered.map(sorted -> rows.with(sorted.events())).orElse(rows))
             .batch();
     Table table = rows.table();
     // An event that follows a change of a later date takes effect on that date.
     DateRange dates =
-        ordered
-            .flatMap(sorted -> batch.dates(warehouse.session(), table.definition().grain()))
-            .orElse(events.dates());
+        ordered.flatMap(sorted -> batch.rows().span(new Layout(table).dt())).orElse(events.dates());
     Batches batches = span.addedTo(table.batches(), dates);
     if (batches.stream().table() == null) {
       batches = batches.with(batches.stream().about(events.sourceTable()));

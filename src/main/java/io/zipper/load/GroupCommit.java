@@ -1,6 +1,6 @@
 package io.zipper.load;
 
-import io.zipper.engine.EventPosts;
+import io.zipper.history.plan.EventPosts;
 import io.zipper.run.ActiveRun;
 import io.zipper.run.RunContext;
 import io.zipper.source.event.EventReader;

@@ -1,10 +1,10 @@
 package io.zipper.load;
 
-import io.zipper.engine.Engine;
-import io.zipper.engine.OnlyCopies;
-import io.zipper.engine.Plan;
-import io.zipper.engine.StagedBatch;
-import io.zipper.engine.Write;
+import io.zipper.history.StoredHistory;
+import io.zipper.history.plan.Plan;
+import io.zipper.history.plan.StagedBatch;
+import io.zipper.history.plan.Write;
+import io.zipper.history.pull.OnlyCopies;
 import io.zipper.problem.Code;
 import io.zipper.run.RunContext;
 import io.zipper.table.BusinessDate;
@@ -84,7 +84,7 @@ final class Guards {
   void afterPlanning(Write write, long lostKeys) {
     BusinessDate date = write.dates().to();
     if (lostKeys > MASS_DELETE_FLOOR) {
-      long keys = Engine.keysOn(context.warehouse(), date);
+      long keys = new StoredHistory(context.warehouse()).keysOn(date);
       if (lostKeys * 2 > keys) {
         refuse(
             Code.MASS_DELETE,

@@ -1,7 +1,8 @@
 package io.zipper.load;
 
-import io.zipper.engine.Engine;
-import io.zipper.engine.Write;
+import io.zipper.history.Origin;
+import io.zipper.history.plan.Planner;
+import io.zipper.history.plan.Write;
 import io.zipper.problem.Code;
 import io.zipper.problem.Limits;
 import io.zipper.progress.Progress;
@@ -20,7 +21,6 @@ import io.zipper.table.ColumnType;
 import io.zipper.table.DateRange;
 import io.zipper.table.Definition;
 import io.zipper.table.Table;
-import io.zipper.warehouse.Origin;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
@@ -70,7 +70,7 @@ final class ImportJob {
     Write write =
         new Write(next, Write.Mode.OVERLAY, dates, Origin.INCREMENTAL, imported.staged().batch());
     return Conclusion.of(
-        context, Engine.importHistory(context.warehouse(), write, imported.spans()), dryRun);
+        context, Planner.planImport(context.warehouse(), write, imported.versions()), dryRun);
   }
 
   private <T> T fromSource(Sources sources, Function<SourceView, T> work) {

@@ -1,13 +1,14 @@
 package io.zipper.load;
 
-import io.zipper.engine.Engine;
-import io.zipper.engine.HardDeletes;
-import io.zipper.engine.LateColumns;
-import io.zipper.engine.LivePull;
-import io.zipper.engine.Plan;
-import io.zipper.engine.SkippedDates;
-import io.zipper.engine.StagedBatch;
-import io.zipper.engine.Write;
+import io.zipper.history.Origin;
+import io.zipper.history.plan.Plan;
+import io.zipper.history.plan.Planner;
+import io.zipper.history.plan.StagedBatch;
+import io.zipper.history.plan.Write;
+import io.zipper.history.pull.HardDeletes;
+import io.zipper.history.pull.LateColumns;
+import io.zipper.history.pull.LivePull;
+import io.zipper.history.pull.SkippedDates;
 import io.zipper.problem.Code;
 import io.zipper.problem.Problem;
 import io.zipper.progress.Progress;
@@ -27,7 +28,6 @@ import io.zipper.table.DateRange;
 import io.zipper.table.Definition;
 import io.zipper.table.EventStream;
 import io.zipper.table.Table;
-import io.zipper.warehouse.Origin;
 import io.zipper.warehouse.Reading;
 import java.time.Instant;
 import java.time.LocalDateTime;
@@ -131,10 +131,10 @@ final class LoadJob {
     if (skipped.isPresent()) {
       write =
           overlays
-              ? write.spanningItsRows(context.warehouse().session())
+              ? write.spanningItsRows()
               : SkippedDates.addedTo(context.warehouse(), write, skipped.get());
     }
-    Plan plan = Engine.plan(context.warehouse(), write);
+    Plan plan = Planner.plan(context.warehouse(), write);
     if (request.full()) {
       guards.afterPlanningFull(request, batch, plan);
     }
@@ -181,7 +181,7 @@ final class LoadJob {
   /** Fits a pull's rows to what the table already knows. */
   private StagedBatch fitToHistory(Staged staged, DateRange span, Optional<SourceKeys> keys) {
     Reading warehouse = context.warehouse();
-    LateColumns late = new LateColumns(warehouse, staged.table(), span.from());
+    LateColumns late = new LateColumns(staged.table(), span.from());
     late.columns().stream()
         .filter(column -> column.earliest().isAfter(dates.to()))
         .forEach(

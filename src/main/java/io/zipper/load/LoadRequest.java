@@ -1,6 +1,6 @@
 package io.zipper.load;
 
-import io.zipper.engine.Write;
+import io.zipper.history.plan.Write;
 import io.zipper.source.file.Upload;
 import io.zipper.table.DateRange;
 import org.jspecify.annotations.Nullable;

@@ -1,9 +1,11 @@
 package io.zipper.load;
 
-import io.zipper.engine.Engine;
-import io.zipper.engine.Plan;
-import io.zipper.engine.SkippedDates;
-import io.zipper.engine.Write;
+import io.zipper.history.Change;
+import io.zipper.history.StoredHistory;
+import io.zipper.history.plan.Plan;
+import io.zipper.history.plan.Planner;
+import io.zipper.history.plan.Write;
+import io.zipper.history.pull.SkippedDates;
 import io.zipper.local.Scratch;
 import io.zipper.problem.Code;
 import io.zipper.problem.Problem;
@@ -21,7 +23,6 @@ import io.zipper.table.Batches;
 import io.zipper.table.BusinessDate;
 import io.zipper.table.DateRange;
 import io.zipper.table.Table;
-import io.zipper.warehouse.Change;
 import java.time.Clock;
 import java.util.Optional;
 import java.util.concurrent.Semaphore;
@@ -123,7 +124,7 @@ public class Loads {
     Table emptied =
         table.with(
             date.equals(rest.newestEvent())
-                ? Engine.withTrueNewestEvent(context.warehouse(), rest, date)
+                ? new StoredHistory(context.warehouse()).withTrueNewestEvent(rest, date)
                 : rest);
     Table next = emptied.withoutColumnsOf(date);
     // With its last batch a table loses its columns, and without those nothing could be counted.
@@ -138,7 +139,7 @@ public class Loads {
             || !table.batches().isBackdated(date))) {
       write = SkippedDates.removedBy(context.warehouse(), write, skipped.get());
     }
-    Plan plan = Engine.plan(context.warehouse(), write);
+    Plan plan = Planner.plan(context.warehouse(), write);
     if (!loaded && plan.change().edits().isEmpty()) {
       throw notLoaded;
     }

@@ -1,6 +1,6 @@
 package io.zipper.local;
 
-import static io.zipper.sql.Sql.fill;
+import static io.zipper.sql.Sql.nullOf;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.zipper.sql.Dialect;
@@ -90,15 +90,15 @@ public final class DuckDbDialect implements Dialect {
           ? nullOf(to)
           : TextConversions.parse(text(value, from), to, zone);
     }
-    String back = to.equals(ColumnType.DOUBLE) ? "CAST({cast} AS VARCHAR)" : "{cast}";
-    return fill(
-        "CASE WHEN TRY_CAST(" + back + " AS {from}) = {value} THEN {cast} END",
-        "cast",
-        "TRY_CAST(" + value + " AS " + type(to) + ")",
-        "from",
-        type(from),
-        "value",
-        value);
+    String cast = "TRY_CAST(" + value + " AS " + type(to) + ")";
+    String back = to.equals(ColumnType.DOUBLE) ? "CAST(" + cast + " AS VARCHAR)" : cast;
+    return "CASE WHEN TRY_CAST(%s AS %s) = %s THEN %s END".formatted(back, type(from), value, cast);
+  }
+
+  /** Left to itself, DuckDB would store a step that is read twice, and push no filter into it. */
+  @Override
+  public String step(String name, String query) {
+    return name + " AS NOT MATERIALIZED (" + query + ")";
   }
 
   @Override

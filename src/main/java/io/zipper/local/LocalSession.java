@@ -2,6 +2,7 @@ package io.zipper.local;
 
 import io.zipper.sql.Cancellation;
 import io.zipper.sql.Field;
+import io.zipper.sql.Relation;
 import io.zipper.sql.Session;
 import io.zipper.sql.SqlFailure;
 import java.nio.file.Path;
@@ -79,10 +80,10 @@ public final class LocalSession extends Session {
    * Most extracts come in key order, which one pass proves several times faster than a hash table.
    */
   @Override
-  public long countDistinct(String relation, List<Field> fields, long rows) {
+  public long countDistinct(Relation relation, List<Field> fields, long rows) {
     String disorder =
-        "SELECT 1 FROM (SELECT (%s) AS k, lag((%s)) OVER () AS earlier FROM %s b) WHERE k <= earlier LIMIT 1"
-            .formatted(Field.list(fields), Field.list(fields), relation);
+        "SELECT 1 FROM (SELECT (%s) AS k, lag((%s)) OVER () AS earlier FROM (%s)) WHERE k <= earlier LIMIT 1"
+            .formatted(Field.list(fields), Field.list(fields), relation.select(fields).query());
     return list(disorder, row -> true).isEmpty()
         ? rows
         : super.countDistinct(relation, fields, rows);
@@ -111,7 +112,7 @@ public final class LocalSession extends Session {
       execute("BEGIN");
       try {
         // A transaction's view is fixed by its first read.
-        count("information_schema.tables");
+        execute("SELECT count(*) FROM information_schema.tables");
         started.run();
         execute("COPY FROM DATABASE " + source + " TO " + copy);
       } finally {

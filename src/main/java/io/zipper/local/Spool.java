@@ -1,13 +1,13 @@
 package io.zipper.local;
 
-import static io.zipper.sql.Sql.commas;
-import static io.zipper.sql.Sql.fill;
+import static io.zipper.sql.SqlText.commas;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.zipper.problem.Limits;
 import io.zipper.sql.Dialect;
 import io.zipper.sql.Field;
-import io.zipper.table.ColumnType;
+import io.zipper.sql.Relation;
+import io.zipper.sql.Session;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -24,6 +24,8 @@ import org.jspecify.annotations.Nullable;
 public final class Spool implements Closeable {
   private static final int SMALLEST_READ_BUFFER = 1 << 16;
   private static final int LARGEST_READ_BUFFER = 1 << 23;
+
+  private static final Field ROW_END = Field.flag("row_end");
 
   private final Path file;
   private final OutputStream out;
@@ -114,27 +116,28 @@ public final class Spool implements Closeable {
     return rows;
   }
 
-  /** Ends the file, and names a relation that reads its cells as these fields. */
+  /** Ends the file, and gives its rows. */
+  public Relation finish(Session session, List<Field> fields) throws IOException {
+    return Relation.of(session, "spooled", finish(fields), Field.concat(fields, ROW_END))
+        .select(fields);
+  }
+
+  /** Ends the file, and spells a table that reads its cells as these fields. */
   public String finish(List<Field> fields) throws IOException {
     close();
     Dialect sql = DuckDbDialect.INSTANCE;
     int longestLine = Math.max(longestRow + 2, SMALLEST_READ_BUFFER / 4);
-    return fill(
-        """
-        read_csv({file}, auto_detect = false, header = false, delim = ',', quote = '"', escape = '"',
-                 new_line = '\\n', allow_quoted_nulls = false, max_line_size = {line},
-                 buffer_size = {buffer}, columns = {{columns}})\
-        """,
-        "file",
-        sql.string(file.toString()),
-        "line",
-        longestLine,
-        "buffer",
-        Math.max(4L * longestLine, Math.min(size, LARGEST_READ_BUFFER)),
-        "columns",
-        commas(
-            Field.concat(fields, new Field("row_end", ColumnType.BOOLEAN)),
-            field -> field + ": '" + sql.type(field.type()) + "'"));
+    return """
+    read_csv(%s, auto_detect = false, header = false, delim = ',', quote = '"', escape = '"',
+             new_line = '\\n', allow_quoted_nulls = false, max_line_size = %d, buffer_size = %d, columns = {%s})\
+    """
+        .formatted(
+            sql.string(file.toString()),
+            longestLine,
+            Math.max(4L * longestLine, Math.min(size, LARGEST_READ_BUFFER)),
+            commas(
+                Field.concat(fields, ROW_END),
+                field -> field + ": '" + sql.type(field.type()) + "'"));
   }
 
   @Override

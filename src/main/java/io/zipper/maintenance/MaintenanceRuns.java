@@ -1,10 +1,10 @@
 package io.zipper.maintenance;
 
-import static io.zipper.sql.Sql.commas;
-
-import io.zipper.engine.Engine;
-import io.zipper.engine.Keys;
-import io.zipper.engine.Upkeep;
+import io.zipper.history.Change;
+import io.zipper.history.Keys;
+import io.zipper.history.Layout;
+import io.zipper.history.StoredHistory;
+import io.zipper.history.plan.WholeHistory;
 import io.zipper.problem.Code;
 import io.zipper.problem.Problem;
 import io.zipper.progress.Progress;
@@ -16,17 +16,13 @@ import io.zipper.run.Run;
 import io.zipper.run.RunContext;
 import io.zipper.run.RunRequest;
 import io.zipper.run.Runner;
-import io.zipper.sql.Dialect;
-import io.zipper.sql.Field;
+import io.zipper.sql.Relation;
 import io.zipper.table.Batches;
 import io.zipper.table.BusinessDate;
 import io.zipper.table.Counts;
 import io.zipper.table.DateRange;
-import io.zipper.table.Erasure;
 import io.zipper.table.Table;
-import io.zipper.warehouse.Change;
-import io.zipper.warehouse.Layout;
-import io.zipper.warehouse.Writing;
+import io.zipper.warehouse.Reading;
 import java.time.Clock;
 import java.util.List;
 import org.springframework.stereotype.Service;
@@ -71,7 +67,7 @@ class MaintenanceRuns {
 
   private static Outcome verify(RunContext context) {
     context.progress().enter(Progress.Phase.CHECKING);
-    List<String> findings = Upkeep.verify(context.warehouse());
+    List<String> findings = WholeHistory.verify(context.warehouse());
     if (!findings.isEmpty()) {
       throw Code.HISTORY_DAMAGED.because(
           String.join(" ", findings)
@@ -84,7 +80,8 @@ class MaintenanceRuns {
   private Outcome purge(RunContext context, BusinessDate date) {
     Table table = context.table();
     Batches batches =
-        Engine.withTrueNewestEvent(context.warehouse(), table.batches(), BusinessDate.OPEN);
+        new StoredHistory(context.warehouse())
+            .withTrueNewestEvent(table.batches(), BusinessDate.OPEN);
     if (batches.horizon().isEmpty()
         || (batches.purgedThrough() != null && !date.isAfter(batches.purgedThrough()))) {
       context.progress().warn("There is nothing left to purge through " + table.show(date) + ".");
@@ -101,49 +98,30 @@ class MaintenanceRuns {
                   + table.show(through)
                   + ", so it was purged through that date.");
     }
-    return remove(context, Upkeep.purge(context.warehouse(), through));
+    return remove(context, WholeHistory.purge(context.warehouse(), through));
   }
 
   private Outcome erase(RunContext context, List<String> key) {
     Table table = context.table();
-    Writing warehouse = context.warehouse();
-    Dialect sql = warehouse.local().dialect();
-    List<Field> fields = new Layout(table).keys();
+    Reading warehouse = context.warehouse();
+    Layout layout = new Layout(table);
     // The refusal must not put the key in the ledger.
     Problem unknown =
         Code.NO_SUCH_KEY.because(
             "The table has never had that key. Letter case and spaces matter.");
-    List<String> literals;
+    Relation row;
     try {
-      literals = Literals.ofKey(warehouse, sql, key);
+      row = Relation.ofRow(warehouse.local(), Literals.ofKey(warehouse, key));
     } catch (Problem e) {
       throw e.code() == Code.NO_SUCH_KEY ? unknown : e;
     }
-    String row =
-        "(SELECT "
-            + commas(fields, field -> literals.get(fields.indexOf(field)) + " AS " + field)
-            + ")";
     // First, so that no kill can leave the erasure committed and its bytes forgotten.
     reclaiming.noteErasure();
-    String digest =
-        warehouse
-            .local()
-            .one(
-                "SELECT " + Keys.digest(sql, fields) + " FROM " + row,
-                result -> result.getString(1));
-    Table next = table.with(new Erasure(digest, table.timeline().dateOf(clock.instant()), null));
-    Change change = Upkeep.erase(warehouse, next, Literals.isKey(warehouse, key));
+    Table next = table.with(Keys.erasure(layout, row, table.timeline().dateOf(clock.instant())));
+    Change change = WholeHistory.erase(warehouse, next, Literals.isKey(warehouse, key));
     // Asking twice is harmless, so that a retry does not fail.
     if (change.edits().isEmpty()
-        && warehouse
-                .local()
-                .count(
-                    Keys.notErased(
-                        sql,
-                        table,
-                        table.erasures(),
-                        row,
-                        sql.date(BusinessDate.DAWN, table.definition().grain())))
+        && Keys.notErased(layout, table.erasures(), row, layout.date(BusinessDate.DAWN)).count()
             > 0) {
       // A refused load may still have named it.
       ledger.scrubQuoting(table.name(), key);

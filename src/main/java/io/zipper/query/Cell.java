@@ -1,21 +1,22 @@
 package io.zipper.query;
 
-import static io.zipper.sql.Sql.fill;
-
+import io.zipper.history.Layout;
+import io.zipper.history.ShownDates;
 import io.zipper.local.DuckDbDialect;
 import io.zipper.sql.Dialect;
+import io.zipper.sql.Expr;
 import io.zipper.sql.Field;
+import io.zipper.sql.Rendering;
 import io.zipper.table.Column;
 import io.zipper.table.ColumnType;
 import io.zipper.table.Definition;
 import io.zipper.table.StoredJson;
 import io.zipper.table.Timeline;
-import io.zipper.warehouse.Layout;
-import io.zipper.warehouse.Versions;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.UnaryOperator;
 
 /**
  * A column of an answer, as expressions that the local engine evaluates.
@@ -27,8 +28,12 @@ import java.util.Map;
 record Cell(String name, String value, String text, ColumnType type) {
   private static final Dialect SQL = DuckDbDialect.INSTANCE;
 
-  static Cell of(String name, Field field) {
-    return new Cell(name, field.name(), SQL.text(field.name(), field.type()), field.type());
+  static Cell of(String name, Expr value) {
+    return new Cell(name, sql(value), sql(value.text()), value.type());
+  }
+
+  private static String sql(Expr value) {
+    return Rendering.byName(SQL, value);
   }
 
   static Cell of(Column column) {
@@ -36,55 +41,45 @@ record Cell(String name, String value, String text, ColumnType type) {
   }
 
   /** A stored date, spelled as {@link Timeline#format} does. */
-  static Cell ofDate(String name, String date, Layout layout) {
+  static Cell ofDate(String name, Expr stored, Layout layout) {
     Timeline timeline = layout.table().timeline();
-    String wall = new Versions(layout, SQL).wall(date);
-    String text = SQL.text(wall, timeline.grain().type());
-    if (!timeline.isDaily() && !timeline.zone().getRules().isFixedOffset()) {
-      // The wall time is a repeat if the offset of a day earlier gives another instant for it.
-      String dayBefore = "(" + date + " - INTERVAL 1 DAY)";
-      String first =
-          "(" + wall + " - (" + SQL.toWall(dayBefore, timeline.zone()) + " - " + dayBefore + "))";
-      text =
-          fill(
-              """
-              ({text} || CASE WHEN {first} < {date} AND {firstWall} = {wall}
-                              THEN replace(printf('%s%02d:%02d', CASE WHEN {wall} < {date} THEN '-' ELSE '+' END,
-                                                  abs({minutes}) // 60, abs({minutes}) % 60), '+00:00', 'Z') ELSE '' END)\
-              """,
-              "text",
-              text,
-              "first",
-              first,
-              "date",
-              date,
-              "firstWall",
-              SQL.toWall(first, timeline.zone()),
-              "wall",
-              wall,
-              "minutes",
-              "date_diff('minute', " + date + ", " + wall + ")");
+    Cell cell = of(name, new ShownDates(layout).wall(stored));
+    if (timeline.isDaily() || timeline.zone().getRules().isFixedOffset()) {
+      return cell;
     }
-    return new Cell(name, wall, text, timeline.grain().type());
+    String date = sql(stored);
+    String wall = cell.value();
+    // The wall time is a repeat if the offset of a day earlier gives another instant for it.
+    String dayBefore = "(" + date + " - INTERVAL 1 DAY)";
+    String first =
+        "(" + wall + " - (" + SQL.toWall(dayBefore, timeline.zone()) + " - " + dayBefore + "))";
+    String isRepeat =
+        "%s < %s AND %s = %s".formatted(first, date, SQL.toWall(first, timeline.zone()), wall);
+    String minutes = "abs(date_diff('minute', " + date + ", " + wall + "))";
+    String sign = "CASE WHEN %s < %s THEN '-' ELSE '+' END".formatted(wall, date);
+    String offset =
+        "replace(printf('%%s%%02d:%%02d', %s, %s // 60, %s %% 60), '+00:00', 'Z')"
+            .formatted(sign, minutes, minutes);
+    return new Cell(
+        name,
+        wall,
+        "(%s || CASE WHEN %s THEN %s ELSE '' END)".formatted(cell.text(), isRepeat, offset),
+        cell.type());
   }
 
-  /** The start and the end of a version whose fields have this prefix. */
-  static List<Cell> ofInterval(String prefix, Layout layout) {
+  /** The start and the end of a version, from the fields that a function gives for its own. */
+  static List<Cell> ofInterval(UnaryOperator<Field> side, Layout layout) {
     Definition definition = layout.table().definition();
-    Versions versions = new Versions(layout, SQL);
-    String till = prefix + "till";
+    ShownDates dates = new ShownDates(layout);
+    Field till = side.apply(layout.till());
     String openEnd = definition.openEnd() == null ? "NULL" : SQL.string(definition.openEnd());
     String text =
-        "CASE WHEN "
-            + versions.isOpen(till)
-            + " THEN "
-            + openEnd
-            + " ELSE "
-            + ofDate("", versions.lastShown(till), layout).text()
-            + " END";
+        "CASE WHEN %s THEN %s ELSE %s END"
+            .formatted(
+                sql(dates.isOpen(till)), openEnd, ofDate("", dates.last(till), layout).text());
     return List.of(
-        ofDate(definition.startColumn(), prefix + "opened", layout),
-        new Cell(definition.endColumn(), versions.shownEnd(till), text, ColumnType.STRING));
+        ofDate(definition.startColumn(), side.apply(layout.opened()), layout),
+        new Cell(definition.endColumn(), sql(dates.end(till)), text, ColumnType.STRING));
   }
 
   Cell named(String newName) {

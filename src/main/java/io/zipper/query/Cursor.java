@@ -1,9 +1,14 @@
 package io.zipper.query;
 
+import static io.zipper.sql.Sql.FALSE;
+import static io.zipper.sql.Sql.string;
+
 import io.zipper.problem.Code;
 import io.zipper.problem.Problem;
 import io.zipper.sql.Dialect;
+import io.zipper.sql.Expr;
 import io.zipper.sql.Field;
+import io.zipper.table.ColumnType;
 import io.zipper.table.StoredJson;
 import io.zipper.warehouse.Reading;
 import java.util.Base64;
@@ -34,7 +39,7 @@ final class Cursor {
   }
 
   /** The condition that a row comes after the cursor. */
-  static String following(Reading reading, Query query, String cursor) {
+  static Expr following(Reading reading, Query query, String cursor) {
     Problem refusal =
         Code.BAD_REQUEST.because(
             "'after' is not a cursor of this query. Pass the 'next' of the page before,"
@@ -50,18 +55,15 @@ final class Cursor {
     if (values.size() != query.order().size()) {
       throw refusal;
     }
-    String later = "";
+    Expr later = FALSE;
     for (int i = values.size() - 1; i >= 0; i--) {
       Field field = query.order().get(i);
-      String value =
+      Expr value =
           spelledOut(query, field, values.get(i))
-              .flatMap(text -> Literals.of(reading, query.session().dialect(), text, field.type()))
+              .flatMap(text -> Literals.of(reading, text, field.type()))
               .orElseThrow(() -> refusal);
       // The plain bound on the first field is what lets the engine skip all that came before.
-      later =
-          later.isEmpty()
-              ? field + " > " + value
-              : field + " >= " + value + " AND (" + field + " > " + value + " OR (" + later + "))";
+      later = field.ge(value).and(field.gt(value).or(later));
     }
     return later;
   }
@@ -70,15 +72,9 @@ final class Cursor {
     if (part.length() != DIGEST_LENGTH) {
       return Optional.of(part);
     }
-    Dialect sql = query.session().dialect();
-    String text = sql.text(field.name(), field.type());
-    return query
-        .session()
-        .list(
-            "SELECT %s FROM %s q WHERE %s = %s LIMIT 1"
-                .formatted(text, query.relation(), sql.sha256(text), sql.string(part.strip())),
-            row -> row.getString(1))
-        .stream()
-        .findFirst();
+    Expr hasDigest = field.text().map(ColumnType.STRING, Dialect::sha256).eq(string(part.strip()));
+    return query.relation().where(hasDigest).limit(1).fetch(List.of(field)).stream()
+        .findFirst()
+        .flatMap(row -> row.text(field));
   }
 }

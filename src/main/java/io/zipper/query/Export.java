@@ -1,7 +1,7 @@
 package io.zipper.query;
 
-import static io.zipper.sql.Sql.commas;
-import static io.zipper.sql.Sql.fill;
+import static io.zipper.sql.Sql.TRUE;
+import static io.zipper.sql.SqlText.commas;
 
 import io.zipper.local.LocalSession;
 import io.zipper.source.file.FileFormat;
@@ -29,22 +29,12 @@ final class Export {
       Page.of(reading, query, 1, null);
     }
     String rows =
-        query.rows(
-            reading, "TRUE", format == FileFormat.XLSX ? " LIMIT " + (Workbook.MOST_ROWS + 1) : "");
-    String copy = "COPY (SELECT {columns} FROM {rows}) TO {file} (USE_TMP_FILE false, {options})";
+        query.rows(reading, TRUE, format == FileFormat.XLSX ? Workbook.MOST_ROWS + 1 : null);
     BiConsumer<String, String> copyAs =
         (columns, options) ->
             local.execute(
-                fill(
-                    copy,
-                    "columns",
-                    columns,
-                    "rows",
-                    rows,
-                    "file",
-                    local.literal(file),
-                    "options",
-                    options));
+                "COPY (SELECT %s FROM %s) TO %s (USE_TMP_FILE false, %s)"
+                    .formatted(columns, rows, local.literal(file), options));
     switch (format) {
       case XLSX -> Workbook.write(local, rows, query.cells(), file);
       case PARQUET ->
@@ -73,17 +63,9 @@ final class Export {
     }
     // The first byte rules out most text without a pattern. DuckDB would make an IN list a join for
     // each column.
-    return fill(
-        """
-        CASE WHEN ascii({text}) > 64 OR ascii({text}) BETWEEN 46 AND 60 THEN {text}
-             WHEN {formula} AND NOT {harmless} THEN '''' || {text} ELSE {text} END\
-        """,
-        "text",
-        cell.text(),
-        "formula",
-        sql.matches(cell.text(), FORMULA),
-        "harmless",
-        sql.matches(cell.text(), HARMLESS));
+    String text = cell.text();
+    return "CASE WHEN ascii(%1$s) > 64 OR ascii(%1$s) BETWEEN 46 AND 60 THEN %1$s WHEN %2$s AND NOT %3$s THEN '''' || %1$s ELSE %1$s END"
+        .formatted(text, sql.matches(text, FORMULA), sql.matches(text, HARMLESS));
   }
 
   private static String defused(String heading) {

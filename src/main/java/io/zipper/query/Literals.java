@@ -1,15 +1,17 @@
 package io.zipper.query;
 
-import static io.zipper.sql.Sql.allOf;
+import static io.zipper.sql.Sql.all;
+import static io.zipper.sql.Sql.constant;
+import static io.zipper.sql.Sql.string;
 import static java.util.stream.Collectors.joining;
 
 import io.zipper.problem.Code;
 import io.zipper.problem.Problem;
-import io.zipper.sql.Dialect;
+import io.zipper.sql.Assignment;
+import io.zipper.sql.Expr;
 import io.zipper.sql.Field;
-import io.zipper.table.Column;
+import io.zipper.sql.Relation;
 import io.zipper.table.ColumnType;
-import io.zipper.warehouse.Layout;
 import io.zipper.warehouse.Reading;
 import java.time.ZoneId;
 import java.util.List;
@@ -18,59 +20,56 @@ import java.util.stream.IntStream;
 
 /** Callers' keys, filters and cursors as literals of their columns' types. */
 public final class Literals {
+
   private Literals() {}
 
-  /** The literal for the given engine, or nothing if the text is no value of the type. */
-  static Optional<String> of(Reading reading, Dialect sql, String text, ColumnType type) {
+  /** Nothing, if the text is no value of the type. */
+  static Optional<Expr> of(Reading reading, String text, ColumnType type) {
     if (type.equals(ColumnType.STRING)) {
-      return Optional.of(sql.string(text));
+      return Optional.of(string(text));
     }
     if (type.isInteger() && text.matches("-?\\d{1,9}")) {
-      return Optional.of(sql.cast(text, type));
+      return Optional.of(constant(type, sql -> sql.cast(text, type)));
     }
     // Read by the same rules as a file's cell.
-    Dialect local = reading.local().dialect();
     ZoneId zone = reading.table().definition().zone();
-    String value = local.text(local.convert("given", ColumnType.STRING, type, zone), type);
-    return reading
-        .local()
-        .one(
-            "SELECT " + value + " FROM (SELECT " + local.string(text) + " AS given)",
-            row -> Optional.ofNullable(row.getString(1)))
+    Field given = new Field("given", ColumnType.STRING);
+    Expr value = given.convert(type, zone);
+    return Relation.ofRow(reading.local(), List.of(string(text).as(given)))
+        .totals(value)
+        .text(value)
         .map(
             canonical ->
                 type.equals(ColumnType.BINARY)
-                    ? sql.convert(sql.string(canonical), ColumnType.STRING, type, zone)
-                    : sql.cast(
-                        sql.string(type.isTemporal() ? canonical.replace('T', ' ') : canonical),
-                        type));
+                    ? string(canonical).convert(type, zone)
+                    : string(type.isTemporal() ? canonical.replace('T', ' ') : canonical)
+                        .cast(type));
   }
 
   /** A literal for each key column. It refuses a key that the table cannot have. */
-  public static List<String> ofKey(Reading reading, Dialect sql, List<String> key) {
+  public static List<Assignment> ofKey(Reading reading, List<String> key) {
     List<String> names = reading.table().definition().key();
     if (key.size() != names.size()) {
       throw Code.BAD_REQUEST.because(
           "The key is %s, so it takes %d values and got %d. Send history?key= once for each, in that order."
               .formatted(names, names.size(), key.size()));
     }
-    List<Column> columns = reading.table().keys();
-    if (columns.isEmpty()) {
+    List<Field> fields = reading.table().keys().stream().map(Field::of).toList();
+    if (fields.isEmpty()) {
       throw noSuchKey(key);
     }
     return IntStream.range(0, key.size())
         .mapToObj(
             i ->
-                of(reading, sql, key.get(i), columns.get(i).type())
-                    .orElseThrow(() -> noSuchKey(key)))
+                of(reading, key.get(i), fields.get(i).type())
+                    .orElseThrow(() -> noSuchKey(key))
+                    .as(fields.get(i)))
         .toList();
   }
 
-  /** The condition, in the warehouse, that a row has this key. */
-  public static String isKey(Reading reading, List<String> key) {
-    List<String> literals = ofKey(reading, reading.session().dialect(), key);
-    List<Field> fields = new Layout(reading.table()).keys();
-    return allOf(fields, field -> field + " = " + literals.get(fields.indexOf(field)));
+  /** The condition that a row has this key. */
+  public static Expr isKey(Reading reading, List<String> key) {
+    return all(ofKey(reading, key), part -> part.field().eq(part.value()));
   }
 
   static Problem noSuchKey(List<String> key) {

@@ -1,18 +1,20 @@
 package io.zipper.query;
 
-import static io.zipper.sql.Sql.commas;
-import static io.zipper.sql.Sql.fill;
+import static io.zipper.sql.SqlText.commas;
 import static java.util.Objects.requireNonNullElse;
 
+import io.zipper.history.Layout;
+import io.zipper.history.Versions;
 import io.zipper.local.LocalEngine;
 import io.zipper.local.LocalSession;
 import io.zipper.problem.Code;
 import io.zipper.problem.Problem;
 import io.zipper.progress.Progress;
 import io.zipper.source.file.Upload;
+import io.zipper.sql.Alias;
 import io.zipper.sql.Dialect;
 import io.zipper.sql.Field;
-import io.zipper.sql.Session;
+import io.zipper.sql.Relation;
 import io.zipper.sql.SqlFailure;
 import io.zipper.stage.Facts;
 import io.zipper.stage.RawColumn;
@@ -20,16 +22,16 @@ import io.zipper.stage.RawRows;
 import io.zipper.table.BusinessDate;
 import io.zipper.table.Column;
 import io.zipper.table.ColumnType;
+import io.zipper.table.DateRange;
 import io.zipper.table.Definition;
 import io.zipper.table.Table;
-import io.zipper.warehouse.Layout;
 import io.zipper.warehouse.Reading;
-import io.zipper.warehouse.Versions;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -100,15 +102,18 @@ final class Lookup {
         filter.shown(table).stream().filter(column -> !table.keys().contains(column)).toList();
     List<Field> found =
         Field.concat(shown.stream().map(Field::of).toList(), layout.opened(), layout.till());
-    Stream.concat(shown.stream().map(Cell::of), Cell.ofInterval("", layout).stream())
+    Stream.concat(
+            shown.stream().map(Cell::of),
+            Cell.ofInterval(UnaryOperator.identity(), layout).stream())
         .forEach(cell -> cells.add(cell.namedApartFrom(cells, table.name() + "_")));
-    String relation =
-        "(SELECT f.*, %s FROM %s f LEFT JOIN %s m ON m.row_no = f.row_no)"
-            .formatted(
-                Field.list("m", found),
-                facts,
-                matches(probes(facts, raw, fields, definition.key(), dateColumn), found, filter));
-    return new Query(local, relation, Field.concat(fields, found), List.of(ROW), cells)
+    Alias match = new Alias("match");
+    Relation matches =
+        matches(probes(facts, raw, fields, definition.key(), dateColumn), found, filter);
+    Relation joined =
+        Relation.of(local, "facts", facts, Field.concat(fields, ROW))
+            .leftJoin(matches.as(match), match.matches(List.of(ROW)))
+            .with(found, field -> match.of(field).as(field));
+    return new Query(joined, Field.concat(fields, found), List.of(ROW), cells)
         .warning(on.isEmpty() ? otherKeys(raw) : List.of());
   }
 
@@ -156,19 +161,18 @@ final class Lookup {
   }
 
   /** Each fact's row number, key and date. */
-  private String probes(
+  private Relation probes(
       String facts, RawRows raw, List<Field> fields, List<String> on, String dateColumn) {
     Map<Field, RawColumn> wanted = new LinkedHashMap<>();
     for (int i = 0; i < on.size(); i++) {
       wanted.put(layout.keys().get(i), column(raw, fields, on.get(i)));
     }
-    wanted.put(new Field("happened", ColumnType.TIMESTAMP), column(raw, fields, dateColumn));
-    String typed = Facts.read(new RawRows(local, facts, List.of()), table, wanted, ROW);
-    return local.materialize(
-        "probes",
-        "SELECT row_no, %s, %s AS dt FROM %s"
-            .formatted(
-                Field.list(layout.keys()), localSql.dateOf("happened", table.timeline()), typed));
+    Field happened = new Field("happened", ColumnType.TIMESTAMP);
+    wanted.put(happened, column(raw, fields, dateColumn));
+    return Facts.read(new RawRows(local, facts, List.of()), table, wanted, ROW)
+        .with(layout.dateOf(happened).as(layout.dt()))
+        .select(Field.concat(layout.slot(), ROW))
+        .materialize("probes");
   }
 
   /** The file's column with that name, as its copy has it. */
@@ -184,32 +188,22 @@ final class Lookup {
                         .formatted(Problem.quote(name))));
   }
 
-  private String matches(String probes, List<Field> found, QueryFilter filter) {
-    BusinessDate earliest =
-        local
-            .one(
-                "SELECT " + localSql.text("min(dt)", layout.grain().type()) + " FROM " + probes,
-                row -> Session.time(row, 1))
-            .map(BusinessDate::new)
-            .orElse(BusinessDate.OPEN);
+  private Relation matches(Relation probes, List<Field> found, QueryFilter filter) {
+    BusinessDate earliest = probes.span(layout.dt()).map(DateRange::from).orElse(BusinessDate.OPEN);
     table.checkReadable(earliest);
-    String query =
-        fill(
-            """
-            SELECT p.row_no, {found} FROM {probes} p JOIN (SELECT * FROM {versions} v WHERE {filter}) v ON {sameKey}
-            WHERE v.opened <= p.dt AND p.dt < v.till\
-            """,
-            "found",
-            Field.list("v", found),
-            "probes",
-            reading.fromLocal(
-                probes, Field.concat(Field.concat(List.of(ROW), layout.keys()), layout.dt())),
-            "versions",
-            new Versions(layout, reading.session().dialect()).endingAfter(reading, earliest),
-            "filter",
-            filter.condition(reading, ""),
-            "sameKey",
-            Field.match("p", "v", layout.keys()));
-    return reading.toLocal(query, Field.concat(List.of(ROW), found));
+    Alias fact = new Alias("fact");
+    Field date = fact.of(layout.dt());
+    return reading.toLocal(
+        reading
+            .toWarehouse(probes)
+            .as(fact)
+            .join(
+                new Versions(layout)
+                    .endingAfter(reading, earliest)
+                    .where(filter.condition(reading)),
+                fact.matches(layout.keys()))
+            .where(layout.opened().le(date).and(date.lt(layout.till())))
+            .with(fact.of(ROW).as(ROW))
+            .select(Field.concat(found, ROW)));
   }
 }

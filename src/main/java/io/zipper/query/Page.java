@@ -1,6 +1,7 @@
 package io.zipper.query;
 
-import static io.zipper.sql.Sql.commas;
+import static io.zipper.sql.Sql.TRUE;
+import static io.zipper.sql.SqlText.commas;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.swagger.v3.oas.annotations.media.Schema;
@@ -31,9 +32,7 @@ public record Page(
     Dialect local = reading.local().dialect();
     String rows =
         query.rows(
-            reading,
-            after == null ? "TRUE" : Cursor.following(reading, query, after),
-            " LIMIT " + (size + 1));
+            reading, after == null ? TRUE : Cursor.following(reading, query, after), size + 1);
     Page page =
         reading
             .local()

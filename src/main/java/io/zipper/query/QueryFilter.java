@@ -1,14 +1,17 @@
 package io.zipper.query;
 
-import static io.zipper.sql.Sql.allOf;
-import static io.zipper.sql.Sql.anyOf;
+import static io.zipper.sql.Sql.FALSE;
+import static io.zipper.sql.Sql.all;
+import static io.zipper.sql.Sql.string;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
 import io.swagger.v3.oas.annotations.Parameter;
 import io.zipper.problem.Code;
 import io.zipper.problem.Problem;
+import io.zipper.sql.Expr;
 import io.zipper.sql.Field;
+import io.zipper.sql.Sql;
 import io.zipper.table.Column;
 import io.zipper.table.ColumnType;
 import io.zipper.table.Definition;
@@ -19,6 +22,7 @@ import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** The query parameters that choose columns and rows. */
@@ -52,10 +56,14 @@ public record QueryFilter(
         .toList();
   }
 
-  /** The filters as a condition in the warehouse, on fields with this prefix. */
-  String condition(Reading reading, String prefix) {
+  Expr condition(Reading reading) {
+    return condition(reading, UnaryOperator.identity());
+  }
+
+  /** The filters as a condition, on the fields that a function gives for the columns' own. */
+  Expr condition(Reading reading, UnaryOperator<Field> side) {
     Table table = reading.table();
-    Map<Column, List<String>> alternatives = new LinkedHashMap<>();
+    Map<Column, List<Expr>> alternatives = new LinkedHashMap<>();
     for (String one : requireNonNullElse(filter, new String[0])) {
       int colon = one.indexOf(':');
       if (colon < 0) {
@@ -65,31 +73,25 @@ public record QueryFilter(
       Column column = column(table, one.substring(0, colon));
       alternatives
           .computeIfAbsent(column, unused -> new ArrayList<>())
-          .add(matches(reading, column, prefix, one.substring(colon + 1)));
+          .add(matches(reading, column, side.apply(Field.of(column)), one.substring(colon + 1)));
     }
-    return allOf(
-        List.copyOf(alternatives.values()),
-        conditions -> anyOf(conditions, condition -> condition));
+    return all(alternatives.values(), Sql::any);
   }
 
-  private static String matches(Reading reading, Column column, String prefix, String value) {
-    Field field = Field.of(column).prefixed(prefix);
+  private static Expr matches(Reading reading, Column column, Field field, String value) {
     if (value.isEmpty()) {
       return field
-          + " IS NULL"
-          + (column.type().equals(ColumnType.STRING) ? " OR " + field + " = ''" : "");
+          .isNull()
+          .or(column.type().equals(ColumnType.STRING) ? field.eq(string("")) : FALSE);
     }
-    return field
-        + " = "
-        + Literals.of(reading, reading.session().dialect(), value, column.type())
-            .orElseThrow(
-                () ->
-                    Code.BAD_REQUEST.because(
-                        "The column %s is a %s, and %s is not one. Correct the filter."
-                            .formatted(
-                                Problem.quote(column.name()),
-                                column.type(),
-                                Problem.quote(value))));
+    return Literals.of(reading, value, column.type())
+        .map(field::eq)
+        .orElseThrow(
+            () ->
+                Code.BAD_REQUEST.because(
+                    "The column %s is a %s, and %s is not one. Correct the filter."
+                        .formatted(
+                            Problem.quote(column.name()), column.type(), Problem.quote(value))));
   }
 
   static Column column(Table table, String name) {

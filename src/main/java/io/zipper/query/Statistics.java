@@ -1,19 +1,33 @@
 package io.zipper.query;
 
-import static io.zipper.sql.Sql.fill;
+import static io.zipper.history.plan.KeyEffect.EFFECT;
+import static io.zipper.sql.Sql.TRUE;
+import static io.zipper.sql.Sql.all;
+import static io.zipper.sql.Sql.countRows;
+import static io.zipper.sql.Sql.function;
+import static io.zipper.sql.Sql.integer;
+import static io.zipper.sql.Sql.max;
+import static io.zipper.sql.Sql.min;
+import static io.zipper.sql.Sql.sum;
+import static io.zipper.sql.Sql.when;
 import static java.util.stream.Collectors.joining;
 
+import io.zipper.history.Layout;
+import io.zipper.history.Versions;
+import io.zipper.history.plan.KeyEffect;
+import io.zipper.sql.Alias;
+import io.zipper.sql.Assignment;
 import io.zipper.sql.Dialect;
+import io.zipper.sql.Expr;
 import io.zipper.sql.Field;
-import io.zipper.sql.Session;
+import io.zipper.sql.Relation;
+import io.zipper.sql.Window;
 import io.zipper.table.BusinessDate;
 import io.zipper.table.ColumnType;
 import io.zipper.table.DateRange;
 import io.zipper.table.Table;
 import io.zipper.table.Timeline;
-import io.zipper.warehouse.Layout;
 import io.zipper.warehouse.Reading;
-import io.zipper.warehouse.Versions;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
@@ -25,17 +39,25 @@ public final class Statistics {
   private static final int DEFAULT_FINE_DATES = 1_000;
   private static final Field PLACE = count("place");
 
+  private static final Alias OLD = new Alias("old");
+  private static final Alias NEW = new Alias("new");
+
+  private static final Field KEYS = count("key_count");
+  private static final Field LIVE_KEYS = count("live");
+  private static final List<Field> CHANGES =
+      List.of(count("inserted"), count("updated"), count("deleted"));
+
   private final Reading reading;
   private final Table table;
   private final Layout layout;
-  private final Dialect sql;
+
   private final QueryFilter filter;
 
   public Statistics(Reading reading, QueryFilter filter) {
     this.reading = reading;
     this.table = reading.table();
     this.layout = new Layout(table);
-    this.sql = reading.session().dialect();
+
     this.filter = filter;
   }
 
@@ -43,12 +65,8 @@ public final class Statistics {
     return new Field(name, ColumnType.BIGINT);
   }
 
-  private String versions(BusinessDate endingAfter) {
-    return "(SELECT * FROM "
-        + new Versions(layout, sql).endingAfter(reading, endingAfter)
-        + " v WHERE "
-        + filter.condition(reading, "")
-        + ")";
+  private Relation versions(BusinessDate endingAfter) {
+    return new Versions(layout).endingAfter(reading, endingAfter).where(filter.condition(reading));
   }
 
   /**
@@ -65,63 +83,36 @@ public final class Statistics {
     BusinessDate last =
         to == null ? table.batches().horizon().orElseThrow().max(asked.from()) : asked.to();
     DateRange range = new DateRange(from == null ? defaultStart(last) : asked.from(), last);
-    Field value =
-        new Field("val", by == null ? ColumnType.INT : QueryFilter.column(table, by).type());
-    Dialect local = reading.local().dialect();
-    String moves =
-        reading
-            .local()
-            .materialize(
-                "moves",
-                "FROM "
-                    + reading.toLocal(
-                        moves(
-                            range,
-                            by == null ? "0" : Field.of(QueryFilter.column(table, by)).name()),
-                        List.of(
-                            layout.dt(),
-                            new Field("effect", ColumnType.STRING),
-                            value.prefixed("old_"),
-                            value.prefixed("new_"),
-                            count("n"))));
-    String relation =
-        fill(
-            """
-            (WITH changes AS (
-               SELECT dt, val, sum(n) AS net, sum(n) FILTER (effect = 'inserted') AS inserted,
-                      sum(n) FILTER (effect = 'updated' AND n > 0) AS updated, -sum(n) FILTER (effect = 'deleted') AS deleted
-               FROM (SELECT dt, effect, new_val AS val, n FROM {moves} WHERE effect <> 'deleted'
-                     UNION ALL SELECT dt, effect, old_val, -n FROM {moves} WHERE effect IN ('updated', 'deleted'))
-               GROUP BY dt, val),
-             counted AS (
-               SELECT d.dt, v.val, CAST(coalesce(sum(net) OVER (PARTITION BY v.val ORDER BY d.dt), 0) AS BIGINT) AS live,
-                      CAST(coalesce(inserted, 0) AS BIGINT) AS inserted, CAST(coalesce(updated, 0) AS BIGINT) AS updated,
-                      CAST(coalesce(deleted, 0) AS BIGINT) AS deleted
-               FROM (SELECT CAST(unnest(string_split({dates}, ',')) AS {type}) AS dt) d CROSS JOIN ({values}) v
-               LEFT JOIN changes c ON c.dt = d.dt AND c.val IS NOT DISTINCT FROM v.val)
-             SELECT *, row_number() OVER (ORDER BY dt, val) AS place FROM counted WHERE {shown})\
-            """,
-            "moves",
-            moves,
-            "dates",
-            timeline.datesOf(range).stream()
-                .map(date -> Dialect.WALL_TIME.format(date.stored()))
-                .collect(joining(",", "'", "'")),
-            "type",
-            local.type(layout.grain().type()),
-            "values",
-            by == null ? "SELECT 0 AS val" : "SELECT DISTINCT val FROM changes",
-            "shown",
-            by == null ? "TRUE" : "live + deleted > 0");
-    List<Field> counts =
-        Stream.of("live", "inserted", "updated", "deleted").map(Statistics::count).toList();
-    List<Cell> cells = new ArrayList<>(List.of(Cell.ofDate("date", "dt", layout)));
+    Expr column = by == null ? integer(0) : Field.of(QueryFilter.column(table, by));
+    Field value = new Field("val", column.type());
+    Relation changes =
+        changes(reading.toLocal(moves(range, column.as(value))).materialize("moves"), value);
+    Relation values =
+        by == null
+            ? Relation.ofRow(reading.local(), List.of(column.as(value)))
+            : changes.select(List.of(value)).distinct();
+    Alias change = new Alias("change");
+    Expr soFar =
+        Window.per(List.of(value)).ascending(List.of(layout.dt())).over(sum(change.of(LIVE_KEYS)));
+    Relation relation =
+        dates(range)
+            .join(values, TRUE)
+            .leftJoin(
+                changes.as(change),
+                change.matches(List.of(layout.dt())).and(change.agrees(List.of(value))))
+            .with(
+                CHANGES, count -> change.of(count).orElse(integer(0)).cast(count.type()).as(count))
+            .with(soFar.orElse(integer(0)).cast(LIVE_KEYS.type()).as(LIVE_KEYS))
+            .named("counted")
+            .where(by == null ? TRUE : LIVE_KEYS.plus(count("deleted")).gt(integer(0)))
+            .with(Window.per(List.of()).ascending(List.of(layout.dt(), value)).place().as(PLACE));
+    List<Field> counts = Field.concat(List.of(LIVE_KEYS), CHANGES);
+    List<Cell> cells = new ArrayList<>(List.of(Cell.ofDate("date", layout.dt(), layout)));
     if (by != null) {
       cells.add(Cell.of("value", value));
     }
     counts.forEach(field -> cells.add(Cell.of(field.name(), field)));
-    return new Query(
-        reading.local(), relation, Field.concat(counts, layout.dt(), value), List.of(PLACE), cells);
+    return new Query(relation, Field.concat(counts, layout.dt(), value), List.of(PLACE), cells);
   }
 
   private BusinessDate defaultStart(BusinessDate last) {
@@ -130,16 +121,9 @@ public final class Statistics {
     // Events can predate every loaded date, and only the versions know by how much.
     if (table.batches().newestEvent() != null && table.batches().purgedThrough() == null) {
       oldest =
-          reading
-              .session()
-              .one(
-                  "SELECT "
-                      + sql.text("min(opened)", layout.grain().type())
-                      + " FROM "
-                      + versions(BusinessDate.DAWN)
-                      + " v",
-                  row -> Session.time(row, 1))
-              .map(BusinessDate::new)
+          versions(BusinessDate.DAWN)
+              .span(layout.opened())
+              .map(DateRange::from)
               .map(oldest::min)
               .orElse(oldest);
     }
@@ -154,37 +138,78 @@ public final class Statistics {
         .min(last);
   }
 
+  private Relation dates(DateRange range) {
+    Dialect sql = reading.local().dialect();
+    String all =
+        table.timeline().datesOf(range).stream()
+            .map(date -> Dialect.WALL_TIME.format(date.stored()))
+            .collect(joining(","));
+    String query =
+        "(SELECT %s AS dt)"
+            .formatted(
+                sql.cast(
+                    "unnest(string_split(" + sql.string(all) + ", ','))", layout.grain().type()));
+    return Relation.of(reading.local(), "dates", query, List.of(layout.dt()));
+  }
+
   /**
-   * How many keys went from one value to another on each date. Those held before the range come
-   * first.
+   * How many keys went from one value to another on each date. Those held before the range count as
+   * coming to their value, unchanged, on its first date.
    */
-  private String moves(DateRange range, String value) {
-    return fill(
-        """
-        SELECT dt, effect, old_val, new_val, count(*) AS n FROM (
-          SELECT coalesce(s.opened, e.till) AS dt, e.val AS old_val, s.val AS new_val,
-                 CASE WHEN e.till IS NULL THEN 'inserted' WHEN s.opened IS NULL THEN 'deleted' ELSE 'updated' END AS effect
-          FROM (SELECT {keys}, opened, {value} AS val FROM {versions} v WHERE {starts}) s
-          FULL JOIN (SELECT {keys}, till, {value} AS val FROM {versions} v WHERE till <= {last}) e
-            ON {sameKey} AND s.opened = e.till
-          UNION ALL
-          SELECT {first} AS dt, {value} AS old_val, {value} AS new_val, 'held' AS effect FROM {versions} v WHERE opened < {first}) moves
-        GROUP BY dt, effect, old_val, new_val\
-        """,
-        "keys",
-        Field.list(layout.keys()),
-        "value",
-        value,
-        "versions",
-        versions(table.timeline().previous(range.from())),
-        "starts",
-        layout.within(layout.opened(), range, sql),
-        "first",
-        sql.date(range.from(), layout.grain()),
-        "last",
-        sql.date(range.to(), layout.grain()),
-        "sameKey",
-        Field.match("s", "e", layout.keys()));
+  private Relation moves(DateRange range, Assignment value) {
+    Relation versions =
+        versions(table.timeline().previous(range.from()))
+            .with(value)
+            .select(Field.concat(layout.keys(), layout.opened(), layout.till(), value.field()));
+    Field started = NEW.of(layout.opened());
+    Field ended = OLD.of(layout.till());
+    List<Field> move = List.of(layout.dt(), EFFECT, OLD.of(value.field()), NEW.of(value.field()));
+    Relation edges =
+        versions
+            .where(layout.within(layout.opened(), range))
+            .as(NEW)
+            .fullJoin(
+                versions.where(layout.till().le(layout.date(range.to()))).as(OLD),
+                all(layout.keys(), key -> NEW.of(key).eq(OLD.of(key))).and(started.eq(ended)))
+            .with(
+                started.orElse(ended).as(layout.dt()),
+                when(ended.isNull(), KeyEffect.INSERTED)
+                    .when(started.isNull(), KeyEffect.DELETED)
+                    .otherwise(KeyEffect.UPDATED)
+                    .as(EFFECT));
+    Relation held =
+        versions
+            .where(layout.opened().lt(layout.date(range.from())))
+            .with(
+                layout.date(range.from()).as(layout.dt()),
+                KeyEffect.UNCHANGED.as(EFFECT),
+                value.field().as(OLD.of(value.field())),
+                value.field().as(NEW.of(value.field())));
+    return edges.select(move).unionAll(held).named("moves").groupBy(move, countRows().as(KEYS));
+  }
+
+  /**
+   * For each date and value: the keys that it gains on balance, and the changes that count under
+   * it.
+   */
+  private Relation changes(Relation moves, Field value) {
+    List<Field> fields = List.of(layout.dt(), EFFECT, value, KEYS);
+    Relation gains =
+        moves.where(EFFECT.ne(KeyEffect.DELETED)).with(NEW.of(value).as(value)).select(fields);
+    Relation losses =
+        moves
+            .where(EFFECT.in(List.of(KeyEffect.UPDATED, KeyEffect.DELETED)))
+            .with(OLD.of(value).as(value), integer(0).minus(KEYS).as(KEYS));
+    return gains
+        .unionAll(losses)
+        .groupBy(
+            List.of(layout.dt(), value),
+            sum(KEYS).as(LIVE_KEYS),
+            sum(when(EFFECT.eq(KeyEffect.INSERTED), KEYS)).as(count("inserted")),
+            sum(when(EFFECT.eq(KeyEffect.UPDATED).and(KEYS.gt(integer(0))), KEYS))
+                .as(count("updated")),
+            sum(when(EFFECT.eq(KeyEffect.DELETED), integer(0).minus(KEYS))).as(count("deleted")))
+        .named("changes");
   }
 
   /**
@@ -196,52 +221,52 @@ public final class Statistics {
       return Query.nothing(reading);
     }
     Field column = Field.of(QueryFilter.column(table, name));
-    String order = "OVER (PARTITION BY " + Field.list(layout.keys()) + " ORDER BY opened)";
-    String relation =
-        fill(
-            """
-            (SELECT totals.*, CAST(row_number() OVER (ORDER BY val NULLS LAST) AS BIGINT) AS place FROM (
-               SELECT val, min(first_seen) AS first_seen, least({lastDay}, {newest}) AS last_seen, count(*) AS key_count,
-                      CAST(sum(entered) AS BIGINT) AS entered
-               FROM (SELECT val, min(opened) AS first_seen, max(till) AS last_till, sum(CASE WHEN stays THEN 0 ELSE 1 END) AS entered
-                     FROM (SELECT {keys}, val, opened, till, was_till = opened AND {same} AS stays
-                           FROM (SELECT {keys}, {column} AS val, opened, till, lag(till) {order} AS was_till, lag({column}) {order} AS was_val
-                                 FROM {versions} v) ordered) paired
-                     GROUP BY val, {keys}) by_key
-               GROUP BY val) totals)\
-            """,
-            "lastDay",
-            sql.shift("max(last_till)", layout.grain(), -1),
-            "newest",
-            sql.date(table.batches().horizon().orElseThrow(), layout.grain()),
-            "keys",
-            Field.list(layout.keys()),
-            "column",
-            column,
-            "order",
-            order,
-            "same",
-            sql.same("val", "was_val"),
-            "versions",
-            versions(BusinessDate.DAWN));
     Field value = new Field("val", column.type());
-    ColumnType date = layout.grain().type();
+    Field first = new Field("first_seen", layout.grain().type());
+    Field last = new Field("last_seen", layout.grain().type());
+    Field entered = count("entered");
+    Window inOrder = Window.per(layout.keys()).ascending(List.of(layout.opened()));
+    Expr stays =
+        inOrder
+            .previous(layout.till())
+            .eq(layout.opened())
+            .and(column.same(inOrder.previous(column)));
+    Expr lastDate =
+        max(layout.till()).map(last.type(), (sql, till) -> sql.shift(till, layout.grain(), -1));
+    Expr newest = layout.date(table.batches().horizon().orElseThrow());
+    Relation relation =
+        versions(BusinessDate.DAWN)
+            .with(column.as(value), when(stays, integer(0)).otherwise(integer(1)).as(entered))
+            .select(Field.concat(layout.keys(), value, layout.opened(), layout.till(), entered))
+            .groupBy(
+                Field.concat(List.of(value), layout.keys()),
+                min(layout.opened()).as(first),
+                max(layout.till()).as(layout.till()),
+                sum(entered).as(entered))
+            .named("by_key")
+            .groupBy(
+                List.of(value),
+                min(first).as(first),
+                function("least", last.type(), List.of(lastDate, newest)).as(last),
+                countRows().as(KEYS),
+                sum(entered).cast(entered.type()).as(entered))
+            .with(
+                Window.per(List.of())
+                    .ascending(List.of(value))
+                    .nullsLast()
+                    .place()
+                    .cast(PLACE.type())
+                    .as(PLACE));
     return new Query(
-        reading.session(),
         relation,
-        List.of(
-            value,
-            new Field("first_seen", date),
-            new Field("last_seen", date),
-            count("key_count"),
-            count("entered")),
+        List.of(value, first, last, KEYS, entered),
         List.of(PLACE),
         List.of(
             Cell.of("value", value),
-            Cell.ofDate("firstSeen", "first_seen", layout),
-            Cell.ofDate("lastSeen", "last_seen", layout),
-            Cell.of("keys", count("key_count")),
-            Cell.of("entered", count("entered"))));
+            Cell.ofDate("firstSeen", first, layout),
+            Cell.ofDate("lastSeen", last, layout),
+            Cell.of("keys", KEYS),
+            Cell.of("entered", entered)));
   }
 
   /** Keys by their number of changes, the most first. A key's first version is not a change. */
@@ -253,14 +278,12 @@ public final class Statistics {
     Stream.of("changes", "versions")
         .forEach(name -> cells.add(Cell.of(name, count(name)).namedApartFrom(cells, "_")));
     return new Query(
-        reading.session(),
-        fill(
-            "(SELECT {keys}, count(*) - 1 AS changes, count(*) AS versions, -count(*) AS place FROM"
-                + " {versions} v GROUP BY {keys})",
-            "keys",
-            Field.list(layout.keys()),
-            "versions",
-            versions(BusinessDate.DAWN)),
+        versions(BusinessDate.DAWN)
+            .groupBy(
+                layout.keys(),
+                countRows().minus(integer(1)).as(count("changes")),
+                countRows().as(count("versions")),
+                integer(0).minus(countRows()).as(PLACE)),
         List.of(count("changes"), count("versions")),
         Field.concat(List.of(PLACE), layout.keys()),
         cells);

@@ -1,35 +1,51 @@
 package io.zipper.query;
 
-import static io.zipper.sql.Sql.commas;
-import static io.zipper.sql.Sql.fill;
+import static io.zipper.history.Layout.ORIGIN;
+import static io.zipper.history.Layout.PUTS;
+import static io.zipper.sql.Sql.TRUE;
+import static io.zipper.sql.Sql.all;
+import static io.zipper.sql.Sql.any;
+import static io.zipper.sql.Sql.not;
+import static io.zipper.sql.Sql.string;
+import static io.zipper.sql.Sql.when;
+import static io.zipper.sql.SqlText.commas;
 
+import io.zipper.history.Layout;
+import io.zipper.history.Origin;
+import io.zipper.history.Part;
+import io.zipper.history.Versions;
+import io.zipper.sql.Alias;
 import io.zipper.sql.Dialect;
+import io.zipper.sql.Expr;
 import io.zipper.sql.Field;
+import io.zipper.sql.Relation;
+import io.zipper.sql.Rendering;
 import io.zipper.table.BusinessDate;
 import io.zipper.table.Column;
 import io.zipper.table.ColumnType;
 import io.zipper.table.DateRange;
+import io.zipper.table.Policy;
 import io.zipper.table.Table;
-import io.zipper.warehouse.Layout;
-import io.zipper.warehouse.Op;
-import io.zipper.warehouse.Origin;
-import io.zipper.warehouse.Part;
 import io.zipper.warehouse.Reading;
-import io.zipper.warehouse.Versions;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The questions whose answers are versions, or pairs of them. */
 public final class VersionQueries {
+  private static final Alias BEFORE = new Alias("b");
+  private static final Alias AFTER = new Alias("a");
+  private static final Field CHANGE = new Field("effect", ColumnType.STRING);
+
   private final Reading reading;
   private final Table table;
   private final Layout layout;
-  private final Dialect sql;
+
   private final Versions versions;
   private final QueryFilter filter;
 
@@ -37,15 +53,14 @@ public final class VersionQueries {
     this.reading = reading;
     this.table = reading.table();
     this.layout = new Layout(table);
-    this.sql = reading.session().dialect();
-    this.versions = new Versions(layout, sql);
+    this.versions = new Versions(layout);
     this.filter = filter;
   }
 
   /** The versions that held on a date; with no date, the open ones. */
   public Query snapshot(@Nullable String date) {
     return date == null
-        ? list(BusinessDate.OPEN, "TRUE")
+        ? list(BusinessDate.OPEN, TRUE)
         : touching(date, date).warning(uncovered(date));
   }
 
@@ -70,8 +85,7 @@ public final class VersionQueries {
     DateRange range = table.timeline().parseRange(from, to);
     table.checkReadable(from == null ? range.to() : range.from());
     return list(
-        range.from(),
-        layout.within(layout.opened(), new DateRange(BusinessDate.DAWN, range.to()), sql));
+        range.from(), layout.within(layout.opened(), new DateRange(BusinessDate.DAWN, range.to())));
   }
 
   public Query history(List<String> key) {
@@ -79,27 +93,22 @@ public final class VersionQueries {
     return filter.filter() == null ? query.orElse(Literals.noSuchKey(key)) : query;
   }
 
-  private Query list(BusinessDate endingAfter, String condition) {
+  private Query list(BusinessDate endingAfter, Expr condition) {
     if (!layout.isStored()) {
       return Query.nothing(reading);
     }
     List<Column> shown = filter.shown(table);
     return new Query(
-        reading.session(),
-        "(SELECT * FROM %s v WHERE %s AND %s)"
-            .formatted(
-                versions.endingAfter(reading, endingAfter),
-                condition,
-                filter.condition(reading, "")),
+        versions.endingAfter(reading, endingAfter).where(condition.and(filter.condition(reading))),
         Field.concat(shown.stream().map(Field::of).toList(), layout.opened(), layout.till()),
         Field.concat(layout.keys(), layout.opened()),
-        cells(shown, ""));
+        cells(shown, UnaryOperator.identity()));
   }
 
-  private List<Cell> cells(List<Column> shown, String prefix) {
+  private List<Cell> cells(List<Column> shown, UnaryOperator<Field> side) {
     return Stream.concat(
-            shown.stream().map(column -> Cell.of(column.name(), Field.of(column).prefixed(prefix))),
-            Cell.ofInterval(prefix, layout).stream())
+            shown.stream().map(column -> Cell.of(column.name(), side.apply(Field.of(column)))),
+            Cell.ofInterval(side, layout).stream())
         .toList();
   }
 
@@ -113,55 +122,46 @@ public final class VersionQueries {
     }
     List<Column> shown = filter.shown(table);
     List<Field> compared =
-        shown.stream().map(Field::of).filter(layout.tracked()::contains).toList();
-    String relation =
-        fill(
-            """
-            (SELECT * FROM (
-               SELECT {keys}, {before}, {after},
-                      CASE WHEN b.opened IS NULL THEN 'inserted' WHEN a.opened IS NULL THEN 'deleted' ELSE 'updated' END AS effect
-               FROM {onlyBefore} b FULL JOIN {onlyAfter} a ON {sameKey}
-               WHERE b.opened IS NULL OR a.opened IS NULL OR {differ}) pairs
-             WHERE (effect <> 'inserted' AND {beforeMatches}) OR (effect <> 'deleted' AND {afterMatches}))\
-            """,
-            "keys",
-            commas(layout.keys(), key -> "coalesce(b." + key + ", a." + key + ") AS " + key),
-            "before",
-            commas(versions.fields(), field -> field.in("b") + " AS b_" + field),
-            "after",
-            commas(versions.fields(), field -> field.in("a") + " AS a_" + field),
-            "onlyBefore",
-            heldOnlyOn(before, after),
-            "onlyAfter",
-            heldOnlyOn(after, before),
-            "sameKey",
-            Field.match("b", "a", layout.keys()),
-            "differ",
-            sql.differ("b", "a", compared),
-            "beforeMatches",
-            filter.condition(reading, "b_"),
-            "afterMatches",
-            filter.condition(reading, "a_"));
-    Field effect = new Field("effect", ColumnType.STRING);
-    List<Field> fields = new ArrayList<>(List.of(effect));
-    versions
-        .fields()
-        .forEach(field -> Collections.addAll(fields, field.prefixed("b_"), field.prefixed("a_")));
+        shown.stream().map(Field::of).filter(layout.columns(Policy.TRACKED)::contains).toList();
+    Expr inserted = BEFORE.of(layout.opened()).isNull();
+    Expr deleted = AFTER.of(layout.opened()).isNull();
+    Expr matches =
+        not(inserted)
+            .and(filter.condition(reading, BEFORE::of))
+            .or(not(deleted).and(filter.condition(reading, AFTER::of)));
+    Relation relation =
+        heldOnlyOn(before, after)
+            .as(BEFORE)
+            .fullJoin(
+                heldOnlyOn(after, before).as(AFTER),
+                all(layout.keys(), key -> BEFORE.of(key).eq(AFTER.of(key))))
+            .where(
+                any(List.of(inserted, deleted, not(all(compared, VersionQueries::isUnchanged))))
+                    .and(matches))
+            .with(layout.keys(), key -> BEFORE.of(key).orElse(AFTER.of(key)).as(key))
+            .with(
+                when(inserted, string("inserted"))
+                    .when(deleted, string("deleted"))
+                    .otherwise(string("updated"))
+                    .as(CHANGE))
+            .named("pairs");
+    List<Field> fields =
+        Field.concat(BEFORE.of(versions.fields()), AFTER.of(versions.fields()), CHANGE);
     String changed = changedColumns(shown, compared);
     List<Cell> keys = table.keys().stream().map(Cell::of).toList();
 
     Map<String, String> json = new LinkedHashMap<>();
     json.put("key", Cell.object(keys));
-    json.put("change", Cell.of("change", effect).json());
+    json.put("change", Cell.of("change", CHANGE).json());
     json.put(
         "before",
         "CASE WHEN effect = 'inserted' THEN 'null' ELSE "
-            + Cell.object(cells(shown, "b_"))
+            + Cell.object(cells(shown, BEFORE::of))
             + " END");
     json.put(
         "after",
         "CASE WHEN effect = 'deleted' THEN 'null' ELSE "
-            + Cell.object(cells(shown, "a_"))
+            + Cell.object(cells(shown, AFTER::of))
             + " END");
     json.put("columns", "CAST(to_json(" + changed + ") AS VARCHAR)");
 
@@ -169,33 +169,29 @@ public final class VersionQueries {
         new ArrayList<>(keys.stream().map(key -> key.named("key." + key.name())).toList());
     String names = "array_to_string(" + changed + ", ',')";
     Collections.addAll(
-        flat, Cell.of("change", effect), new Cell("columns", names, names, ColumnType.STRING));
-    cells(shown, "b_").forEach(cell -> flat.add(cell.named("before." + cell.name())));
-    cells(shown, "a_").forEach(cell -> flat.add(cell.named("after." + cell.name())));
+        flat, Cell.of("change", CHANGE), new Cell("columns", names, names, ColumnType.STRING));
+    cells(shown, BEFORE::of).forEach(cell -> flat.add(cell.named("before." + cell.name())));
+    cells(shown, AFTER::of).forEach(cell -> flat.add(cell.named("after." + cell.name())));
     return new Query(
-        reading.session(),
-        relation,
-        fields,
-        layout.keys(),
-        flat,
-        Cell.object(json),
-        null,
-        uncovered(from, to));
+        relation, fields, layout.keys(), flat, Cell.object(json), null, uncovered(from, to));
   }
 
   /**
    * A version that held on both dates cannot differ, so only those with an edge between them are
    * read.
    */
-  private String heldOnlyOn(BusinessDate date, BusinessDate other) {
-    return fill(
-        "(SELECT * FROM {versions} v WHERE opened <= {date} AND {notOnOther})",
-        "versions",
-        versions.endingAfter(reading, date),
-        "date",
-        sql.date(date, layout.grain()),
-        "notOnOther",
-        (other.isAfter(date) ? "till <= " : "opened > ") + sql.date(other, layout.grain()));
+  private Relation heldOnlyOn(BusinessDate date, BusinessDate other) {
+    Expr notOnOther =
+        other.isAfter(date)
+            ? layout.till().le(layout.date(other))
+            : layout.opened().gt(layout.date(other));
+    return versions
+        .endingAfter(reading, date)
+        .where(layout.opened().le(layout.date(date)).and(notOnOther));
+  }
+
+  private static Expr isUnchanged(Field field) {
+    return BEFORE.of(field).same(AFTER.of(field));
   }
 
   /** A list, on the local engine, of the names of the columns that an update changed. */
@@ -205,10 +201,11 @@ public final class VersionQueries {
         commas(
             shown.stream().filter(column -> compared.contains(Field.of(column))).toList(),
             column ->
-                "CASE WHEN effect = 'updated' AND NOT %s THEN %s END"
-                    .formatted(
-                        local.same("b_" + Field.of(column), "a_" + Field.of(column)),
-                        local.string(column.name())));
+                Rendering.byName(
+                    local,
+                    when(
+                        CHANGE.eq(string("updated")).and(not(isUnchanged(Field.of(column)))),
+                        string(column.name()))));
     return "list_filter(CAST([" + names + "] AS VARCHAR[]), lambda name: name IS NOT NULL)";
   }
 
@@ -221,28 +218,26 @@ public final class VersionQueries {
     }
     List<Column> shown = filter.shown(table);
     List<Cell> cells = new ArrayList<>(shown.stream().map(Cell::of).toList());
-    String op = "CASE op WHEN " + Op.PUT + " THEN 'put' ELSE 'delete' END";
-    String origin =
-        "CASE origin WHEN "
-            + Origin.EVENT
-            + " THEN 'event' WHEN "
-            + Origin.INCREMENTAL_PULL
-            + " THEN 'pull' ELSE 'batch' END";
+    Expr origin =
+        when(ORIGIN.eq(Origin.EVENT), string("event"))
+            .when(ORIGIN.eq(Origin.INCREMENTAL_PULL), string("pull"))
+            .otherwise(string("batch"));
     Stream.of(
-            Cell.ofDate("_date", "dt", layout),
-            new Cell("_op", op, op, ColumnType.STRING),
+            Cell.ofDate("_date", layout.dt(), layout),
+            Cell.of("_op", when(PUTS, string("put")).otherwise(string("delete"))),
             Cell.of("_changed_at", Layout.CHANGED_AT),
-            new Cell("_origin", origin, origin, ColumnType.STRING),
+            Cell.of("_origin", origin),
             Cell.of("_effective", Layout.LIVE))
         .forEach(cell -> cells.add(cell.namedApartFrom(cells, "_")));
     return new Query(
-        reading.session(),
-        "(SELECT * FROM %s l WHERE %s AND %s AND %s)"
-            .formatted(
-                reading.rows(layout, Part.LOG, range),
-                Origin.isJournaled("origin"),
-                key.isEmpty() ? "TRUE" : Literals.isKey(reading, key),
-                filter.condition(reading, "")),
+        reading
+            .rows(layout, Part.LOG, range)
+            .where(
+                all(
+                    List.of(
+                        Origin.isJournaled(),
+                        key.isEmpty() ? TRUE : Literals.isKey(reading, key),
+                        filter.condition(reading)))),
         Field.concat(
             shown.stream().map(Field::of).toList(),
             Layout.OP,

@@ -1,6 +1,6 @@
 package io.zipper.query;
 
-import static io.zipper.sql.Sql.commas;
+import static io.zipper.sql.SqlText.commas;
 
 import io.zipper.local.LocalSession;
 import io.zipper.problem.Code;
@@ -54,7 +54,7 @@ final class Workbook {
                 + commas(cells, cell -> cell.text() + " AS t" + cells.indexOf(cell))
                 + " FROM "
                 + rows);
-    if (local.count(texts) > MOST_ROWS) {
+    if (local.one("SELECT count(*) FROM " + texts, row -> row.getLong(1)) > MOST_ROWS) {
       throw tooLarge("over " + MOST_ROWS + " rows");
     }
     // POI spools the sheet to a temporary file, which belongs in scratch with the rest.

@@ -120,11 +120,12 @@ public class Ledger {
         .update();
   }
 
+  public Optional<Run> find(String id) {
+    return jdbc.sql("SELECT * FROM job_run WHERE id = ?").param(id).query(Ledger::run).optional();
+  }
+
   public Run get(String id) {
-    return jdbc.sql("SELECT * FROM job_run WHERE id = ?")
-        .param(id)
-        .query(Ledger::run)
-        .optional()
+    return find(id)
         .orElseThrow(
             () ->
                 Code.NO_SUCH_RUN.because(

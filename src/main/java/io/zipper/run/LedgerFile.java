@@ -63,7 +63,6 @@ public class LedgerFile implements FlywayMigrationStrategy {
       Files.createDirectories(folder);
       checkOrSetAside();
       flyway.migrate();
-      takeOverH2();
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     } catch (SQLException e) {
@@ -97,22 +96,8 @@ public class LedgerFile implements FlywayMigrationStrategy {
     }
   }
 
-  /** Format 1 kept the ledger in H2. Its file goes only once its runs are committed here. */
-  private void takeOverH2() throws SQLException, IOException {
-    String name = "ledger.mv.db";
-    if (Files.notExists(folder.resolve(name))) {
-      return;
-    }
-    try (Connection ledger = pool.getConnection()) {
-      if (H2Runs.copy(folder.resolve("ledger"), ledger)) {
-        Files.delete(folder.resolve(name));
-      } else {
-        setAside(name);
-      }
-    }
-  }
-
-  private void setAside(String name) throws IOException {
+  /** Moves a damaged file of the ledger out of the way, and says so. */
+  public void setAside(String name) throws IOException {
     if (Files.exists(folder.resolve(name))) {
       Path aside =
           Files.move(folder.resolve(name), folder.resolve(name + SET_ASIDE + clock.millis()));

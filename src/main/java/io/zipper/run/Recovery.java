@@ -51,10 +51,7 @@ class Recovery {
     if (ledger.isEmpty()) {
       warehouse.names().stream()
           .flatMap(name -> warehouse.find(name).stream())
-          .flatMap(
-              table ->
-                  table.receipts().stream()
-                      .flatMap(receipt -> Run.of(table.name(), receipt).stream()))
+          .flatMap(table -> table.receipts().stream().map(receipt -> Run.of(table.name(), receipt)))
           .sorted(Comparator.comparing(Run::queuedAt))
           .forEach(
               run -> {

@@ -17,7 +17,6 @@ import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Locale;
-import java.util.Optional;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
@@ -114,33 +113,31 @@ public record Run(
         null);
   }
 
-  /** The run of a receipt, if that says enough. */
-  static Optional<Run> of(TableName table, Receipt receipt) {
-    return Optional.ofNullable(receipt.request())
-        .map(
-            request ->
-                new Run(
-                    receipt.runId(),
-                    table,
-                    Kind.valueOf(request.kind()),
-                    request.date(),
-                    request.from(),
-                    false,
-                    Status.SUCCEEDED,
-                    null,
-                    null,
-                    receipt.rows(),
-                    receipt.effect(),
-                    null,
-                    List.of("The ledger was lost, and this run was rebuilt from the warehouse."),
-                    null,
-                    request.by(),
-                    request.at(),
-                    request.at(),
-                    request.at()));
+  /** The run of a receipt. */
+  static Run of(TableName table, Receipt receipt) {
+    Receipt.Request request = receipt.request();
+    return new Run(
+        receipt.runId(),
+        table,
+        Kind.valueOf(request.kind()),
+        request.date(),
+        request.from(),
+        false,
+        Status.SUCCEEDED,
+        null,
+        null,
+        receipt.rows(),
+        receipt.effect(),
+        null,
+        List.of("The ledger was lost, and this run was rebuilt from the warehouse."),
+        null,
+        request.by(),
+        request.at(),
+        request.at(),
+        request.at());
   }
 
-  Receipt receipt(Outcome outcome, long revision) {
+  public Receipt receipt(Outcome outcome, long revision) {
     return new Receipt(
         id,
         outcome.rows(),

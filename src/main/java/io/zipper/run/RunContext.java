@@ -1,18 +1,23 @@
 package io.zipper.run;
 
+import io.zipper.history.Change;
 import io.zipper.progress.Progress;
 import io.zipper.table.Receipt;
 import io.zipper.table.Table;
-import io.zipper.warehouse.Change;
-import io.zipper.warehouse.Writing;
+import io.zipper.warehouse.Reading;
+import io.zipper.warehouse.Transaction;
 import java.util.ArrayList;
 import java.util.List;
 
-/** A run's time with its table. */
-public record RunContext(Run run, Writing warehouse, Progress progress, CommitGroup group) {
+/** What a job is given, while it has its table to itself. */
+public record RunContext(Run run, Transaction transaction, Progress progress, CommitGroup group) {
+
+  public Reading warehouse() {
+    return transaction.table(run.table());
+  }
 
   public Table table() {
-    return warehouse.table();
+    return warehouse().table();
   }
 
   /**
@@ -22,7 +27,7 @@ public record RunContext(Run run, Writing warehouse, Progress progress, CommitGr
     return commit(change, List.of(outcome));
   }
 
-  /** Commits with a receipt for this run, and then for each follower that it took along. */
+  /** Commits with a receipt for this run, and then for each other of its group. */
   public Outcome commit(Change change, List<Outcome> outcomes) {
     progress.enter(Progress.Phase.COMMITTING);
     group.note(outcomes.subList(1, outcomes.size()));
@@ -32,7 +37,7 @@ public record RunContext(Run run, Writing warehouse, Progress progress, CommitGr
       Run own = receipts.isEmpty() ? run : group.taken().get(receipts.size() - 1).run();
       receipts.add(own.receipt(outcome, next.revision()));
     }
-    warehouse.publish(new Change(next.withReceipts(receipts), change.edits()));
+    transaction.commit(List.of(new Change(next.withReceipts(receipts), change.edits())));
     return outcomes.get(0);
   }
 }

@@ -6,7 +6,7 @@ import java.util.Set;
 
 /**
  * A table's waiting runs that came one after another, with no other work between them. Whoever
- * takes a run out of the line decides its end: a worker, a cancellation or an earlier run's commit.
+ * takes a run out of them decides its end: a worker, a cancellation or an earlier run's commit.
  */
 final class WaitingRuns {
   private final Set<ActiveRun> waiting = new LinkedHashSet<>();
@@ -39,5 +39,9 @@ final class WaitingRuns {
   /** From now on, each of its runs commits alone. */
   synchronized void scatter() {
     scattered = true;
+  }
+
+  synchronized boolean isScattered() {
+    return scattered;
   }
 }

@@ -1,11 +1,17 @@
 package io.zipper.security;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
 import io.zipper.problem.Code;
 import io.zipper.web.Problems;
 import jakarta.servlet.DispatcherType;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
 import java.net.InetAddress;
+import java.security.MessageDigest;
+import java.util.EnumSet;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
@@ -14,9 +20,12 @@ import org.springframework.http.HttpHeaders;
 import org.springframework.http.HttpMethod;
 import org.springframework.security.authentication.AuthenticationManager;
 import org.springframework.security.authentication.BadCredentialsException;
+import org.springframework.security.authentication.UsernamePasswordAuthenticationToken;
 import org.springframework.security.config.annotation.web.builders.HttpSecurity;
 import org.springframework.security.config.annotation.web.configurers.AbstractHttpConfigurer;
 import org.springframework.security.config.http.SessionCreationPolicy;
+import org.springframework.security.core.Authentication;
+import org.springframework.security.core.authority.SimpleGrantedAuthority;
 import org.springframework.security.web.SecurityFilterChain;
 import org.springframework.security.web.authentication.AnonymousAuthenticationFilter;
 import org.springframework.security.web.firewall.RequestRejectedHandler;
@@ -29,7 +38,8 @@ class SecurityRules {
           + " 'none'";
 
   @Bean
-  SecurityFilterChain rules(HttpSecurity http, Access access, Environment environment)
+  SecurityFilterChain rules(
+      HttpSecurity http, Access access, AuthenticationManager tokens, Environment environment)
       throws IOException {
     access.check(address(environment, "server.address"));
     if (environment.containsProperty("management.server.port")) {
@@ -38,7 +48,7 @@ class SecurityRules {
     String reader = Access.Role.READER.name();
     String loader = Access.Role.LOADER.name();
     return http
-        // There is no cookie to ride on, and CallerFilter refuses a foreign Origin.
+        // There is no cookie to ride on, and CrossSiteFilter refuses a foreign Origin.
         .csrf(AbstractHttpConfigurer::disable)
         .logout(AbstractHttpConfigurer::disable)
         .sessionManagement(
@@ -46,7 +56,8 @@ class SecurityRules {
         .headers(
             headers ->
                 headers.contentSecurityPolicy(policy -> policy.policyDirectives(OWN_CONTENT_ONLY)))
-        .addFilterBefore(new CallerFilter(access), AnonymousAuthenticationFilter.class)
+        .addFilter(new TokenFilter(tokens))
+        .addFilterBefore(new CrossSiteFilter(access), AnonymousAuthenticationFilter.class)
         .authorizeHttpRequests(
             calls ->
                 calls
@@ -114,11 +125,31 @@ class SecurityRules {
                     + " such a character, use history?key=."));
   }
 
-  /** Without one, Spring Boot would invent a user and log its password. */
+  /** With no token set, whoever reaches the service is its admin. */
   @Bean
-  AuthenticationManager noUsers() {
+  AuthenticationManager tokens(Access access) {
     return attempt -> {
-      throw new BadCredentialsException("Zipper knows only tokens");
+      if (access.isOpen()) {
+        return caller("local", Access.Role.ADMIN);
+      }
+      byte[] secret = Objects.toString(attempt.getCredentials(), "").getBytes(UTF_8);
+      return access.tokens().entrySet().stream()
+          .filter(
+              token ->
+                  MessageDigest.isEqual(
+                      secret, requireNonNull(token.getValue().secret()).getBytes(UTF_8)))
+          .findFirst()
+          .map(token -> caller(token.getKey(), requireNonNull(token.getValue().role())))
+          .orElseThrow(() -> new BadCredentialsException("No token has that secret"));
     };
+  }
+
+  private static Authentication caller(String name, Access.Role role) {
+    return UsernamePasswordAuthenticationToken.authenticated(
+        name,
+        null,
+        EnumSet.range(Access.Role.READER, role).stream()
+            .map(held -> new SimpleGrantedAuthority("ROLE_" + held))
+            .toList());
   }
 }

@@ -1,7 +1,5 @@
 package io.zipper.sql;
 
-import static io.zipper.sql.Sql.allOf;
-
 import io.zipper.table.BusinessDate;
 import io.zipper.table.ColumnType;
 import io.zipper.table.Grain;
@@ -10,7 +8,6 @@ import java.time.LocalDateTime;
 import java.time.Period;
 import java.time.ZoneId;
 import java.time.format.DateTimeFormatter;
-import java.util.List;
 
 /** How one engine spells what standard SQL leaves open. Every method returns a fragment of SQL. */
 public interface Dialect {
@@ -107,8 +104,8 @@ public interface Dialect {
         : toUtc(truncate(wall, timeline.grain()), timeline.zone());
   }
 
-  /** True when any of the fields differs between the two relations. */
-  default String differ(String left, String right, List<Field> fields) {
-    return "(NOT " + allOf(fields, field -> same(field.in(left), field.in(right))) + ")";
+  /** A named step of a WITH clause, which the engine is to plan as part of each that reads it. */
+  default String step(String name, String query) {
+    return name + " AS (" + query + ")";
   }
 }

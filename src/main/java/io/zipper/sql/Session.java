@@ -4,11 +4,8 @@ import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
-import java.time.LocalDate;
-import java.time.LocalDateTime;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -95,24 +92,8 @@ public abstract class Session implements AutoCloseable {
    * How many different values the fields, which are never NULL, take in a relation of that many
    * rows.
    */
-  public long countDistinct(String relation, List<Field> fields, long rows) {
-    return count("(SELECT DISTINCT " + Field.list(fields) + " FROM " + relation + " b)");
-  }
-
-  public final long count(String relation) {
-    return one("SELECT count(*) FROM " + relation + " counted", row -> row.getLong(1));
-  }
-
-  /**
-   * A date or timestamp that was selected as {@link Dialect#text}, which no driver's zone moves.
-   */
-  public static Optional<LocalDateTime> time(ResultSet row, int column) throws SQLException {
-    return Optional.ofNullable(row.getString(column))
-        .map(
-            text ->
-                text.contains("T")
-                    ? LocalDateTime.parse(text)
-                    : LocalDate.parse(text).atStartOfDay());
+  public long countDistinct(Relation relation, List<Field> fields, long rows) {
+    return relation.select(fields).distinct().count();
   }
 
   private interface Call<T> {

@@ -1,4 +1,4 @@
-/** Composing and running SQL, whichever engine runs it. */
+/** Typed SQL, rendered as named steps for whichever engine runs it. */
 @NullMarked
 package io.zipper.sql;
 

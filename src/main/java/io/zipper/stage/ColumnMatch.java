@@ -9,6 +9,7 @@ import io.zipper.table.Column;
 import io.zipper.table.ColumnType;
 import io.zipper.table.Definition;
 import io.zipper.table.Format;
+import io.zipper.table.Policy;
 import io.zipper.table.SourceColumn;
 import io.zipper.table.Table;
 import java.time.Instant;
@@ -195,9 +196,9 @@ final class ColumnMatch {
         "deletedWhen",
         Stream.ofNullable(definition.deletedWhen()).map(Definition.DeletedWhen::column).toList());
     named.put("columns", definition.columns().keySet());
-    named.put("overwrite", definition.overwrite());
-    named.put("original", definition.original());
-    named.put("untracked", definition.untracked());
+    for (Policy policy : Policy.values()) {
+      named.put(policy.toString(), policy.columnsIn(definition));
+    }
     named.put("formats", definition.formats().keySet());
     named.forEach(
         (field, names) -> {

@@ -1,12 +1,13 @@
 package io.zipper.stage;
 
-import static io.zipper.sql.Sql.commas;
+import static io.zipper.sql.SqlText.commas;
 import static java.util.Objects.requireNonNull;
 
 import io.zipper.problem.Code;
 import io.zipper.problem.Problem;
 import io.zipper.sql.Dialect;
-import io.zipper.sql.Sql;
+import io.zipper.sql.Field;
+import io.zipper.sql.Relation;
 import io.zipper.table.Column;
 import io.zipper.table.ColumnType;
 import io.zipper.table.Definition;
@@ -208,7 +209,9 @@ final class Conversions {
             .one(
                 "SELECT %s FROM %s c"
                     .formatted(
-                        commas(guessed, index -> Sql.countIf(misfits(index))), relation(List.of())),
+                        commas(
+                            guessed, index -> "count(CASE WHEN " + misfits(index) + " THEN 1 END)"),
+                        relation(List.of())),
                 row -> {
                   List<Conversion> failing = new ArrayList<>();
                   for (int i = 0; i < guessed.size(); i++) {
@@ -223,9 +226,12 @@ final class Conversions {
           conversion.column(),
           column ->
               Spelling.find(
-                  raw.session(),
-                  "SELECT %s AS written FROM %s raw_rows"
-                      .formatted(column.expression(), raw.relation()),
+                  Relation.of(
+                      raw.session(),
+                      "texts",
+                      "(SELECT %s AS written FROM %s raw_rows)"
+                          .formatted(column.expression(), raw.relation()),
+                      List.of(new Field("written", ColumnType.STRING))),
                   requireNonNull(conversion.type()),
                   definition.zone()));
     }

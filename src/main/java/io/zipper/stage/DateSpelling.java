@@ -1,6 +1,5 @@
 package io.zipper.stage;
 
-import static io.zipper.sql.Sql.fill;
 import static java.util.stream.Collectors.joining;
 
 import io.zipper.sql.Dialect;
@@ -121,25 +120,12 @@ record DateSpelling(List<Shape> shapes) implements Spelling {
       return "concat(" + day + ")";
     }
     String hour = "CAST(" + part.apply('H') + " AS INT)";
-    return fill(
-        """
-        concat({day}, ' ', lpad(CAST(CASE WHEN {half} = '' THEN {hour} WHEN {hour} > 12 THEN 99
-          WHEN {half} = 'am' THEN {hour} % 12 ELSE {hour} % 12 + 12 END AS STRING), 2, '0'),
-          ':', {minute}, ':', {second}, '.', {fraction}, '0', {offset})\
-        """,
-        "day",
-        day,
-        "half",
-        "lower(" + part.apply('a') + ")",
-        "hour",
-        hour,
-        "minute",
-        padded.apply('m'),
-        "second",
-        padded.apply('s'),
-        "fraction",
-        part.apply('S'),
-        "offset",
-        "replace(" + part.apply('X') + ", 'UTC', 'Z')");
+    String half = "lower(" + part.apply('a') + ")";
+    String ofDay =
+        "CASE WHEN %2$s = '' THEN %1$s WHEN %1$s > 12 THEN 99 WHEN %2$s = 'am' THEN %1$s %% 12 ELSE %1$s %% 12 + 12 END"
+            .formatted(hour, half);
+    return "concat(%s, ' ', lpad(CAST(%s AS STRING), 2, '0'), ':', %s, ':', %s, '.', %s, '0', replace(%s, 'UTC', 'Z'))"
+        .formatted(
+            day, ofDay, padded.apply('m'), padded.apply('s'), part.apply('S'), part.apply('X'));
   }
 }

@@ -1,9 +1,10 @@
 package io.zipper.stage;
 
-import static io.zipper.sql.Sql.commas;
+import static io.zipper.sql.SqlText.commas;
 
 import io.zipper.problem.Problem;
 import io.zipper.sql.Field;
+import io.zipper.sql.Relation;
 import io.zipper.table.Table;
 import java.util.List;
 import java.util.Map;
@@ -21,7 +22,7 @@ public final class Facts {
    *
    * @param rowNumber a field of the raw rows that numbers them from zero
    */
-  public static String read(
+  public static Relation read(
       RawRows raw, Table table, Map<Field, RawColumn> wanted, Field rowNumber) {
     Map<RawColumn, Spelling> spellings = Map.of();
     while (true) {
@@ -52,7 +53,11 @@ public final class Facts {
                           .stream())
               .findFirst();
       if (refusal.isEmpty()) {
-        return "(SELECT %s, %s FROM %s c)".formatted(rowNumber, values, rows);
+        return Relation.of(
+            raw.session(),
+            "facts",
+            "(SELECT %s, %s FROM %s c)".formatted(rowNumber, values, rows),
+            Field.concat(List.copyOf(wanted.keySet()), rowNumber));
       }
       spellings = spellings.isEmpty() ? conversions.findSpellings() : Map.of();
       if (spellings.isEmpty()) {

@@ -1,23 +1,31 @@
 package io.zipper.stage;
 
-import static io.zipper.sql.Sql.commas;
-import static io.zipper.sql.Sql.fill;
+import static io.zipper.history.Layout.OP;
+import static io.zipper.history.Layout.PUTS;
+import static io.zipper.sql.Sql.FALSE;
+import static io.zipper.sql.Sql.all;
+import static io.zipper.sql.Sql.any;
+import static io.zipper.sql.Sql.min;
+import static io.zipper.sql.Sql.not;
+import static io.zipper.sql.Sql.when;
 
-import io.zipper.engine.Spans;
+import io.zipper.history.Layout;
+import io.zipper.history.Op;
+import io.zipper.history.plan.ImportedVersions;
 import io.zipper.problem.Code;
 import io.zipper.problem.Problem;
 import io.zipper.progress.Progress;
+import io.zipper.sql.Alias;
 import io.zipper.sql.Dialect;
+import io.zipper.sql.Expr;
 import io.zipper.sql.Field;
-import io.zipper.sql.Session;
+import io.zipper.sql.Relation;
+import io.zipper.sql.Window;
 import io.zipper.table.BusinessDate;
 import io.zipper.table.Column;
-import io.zipper.table.ColumnType;
 import io.zipper.table.DateRange;
 import io.zipper.table.Definition;
 import io.zipper.table.Table;
-import io.zipper.warehouse.Layout;
-import io.zipper.warehouse.Op;
 import io.zipper.warehouse.Reading;
 import java.util.List;
 import java.util.Map;
@@ -32,6 +40,8 @@ public final class Import {
   private static final String DBT_DELETED = "dbt_is_deleted";
   private static final Set<String> DBT_COLUMNS =
       Set.of("dbt_scd_id", "dbt_updated_at", DBT_DELETED);
+
+  private static final Field DOUBTFUL = Field.flag("doubtful");
 
   private final Table table;
 
@@ -48,7 +58,8 @@ public final class Import {
   /**
    * The staged entries, the dates on which they fall, in order, and any shortcut to their states.
    */
-  public record Imported(Staged staged, List<BusinessDate> dates, @Nullable Spans spans) {}
+  public record Imported(
+      Staged staged, List<BusinessDate> dates, @Nullable ImportedVersions versions) {}
 
   public Import(Table table, Style style, Progress progress) {
     this.table = table;
@@ -61,28 +72,18 @@ public final class Import {
     // The dates are not known yet, so columns join at the dawn of time and are dated afterwards.
     BatchSpec spec = new BatchSpec(BatchSpec.Kind.UPLOAD, DateRange.of(BusinessDate.DAWN));
     TypedRows versions = TypedRows.of(table, raw.map(this::withIntervals), spec, progress);
-    Session session = versions.session();
-    Layout layout = new Layout(versions.table());
+    Layout layout = versions.layout();
     Intervals intervals = new Intervals(versions, style);
     intervals.check(progress);
-    // Only the local engine is known to give equal values equal hashes.
     boolean shortcut =
-        layout.unversioned().isEmpty()
-            && session.equals(warehouse.session())
-            && session.equals(warehouse.local());
-    String breaks =
-        session.materialize("breaks", breaks(intervals, layout, session.dialect(), shortcut));
+        layout.unversioned().isEmpty() && versions.rows().session().equals(warehouse.session());
+    Relation breaks = breaks(intervals.rows(), layout, shortcut).materialize("breaks");
     intervals.checkSuccession(breaks);
-    TypedRows entries =
-        versions.over(entries(intervals.relation(), breaks, layout, session.dialect()));
+    TypedRows entries = versions.over(entries(intervals.rows(), breaks, layout));
+    List<Field> dt = List.of(layout.dt());
     List<BusinessDate> dates =
-        session
-            .list(
-                "SELECT %s FROM (SELECT DISTINCT dt FROM %s b) d"
-                    .formatted(
-                        session.dialect().text("dt", layout.grain().type()), entries.relation()),
-                row -> new BusinessDate(Session.time(row, 1).orElseThrow()))
-            .stream()
+        entries.rows().select(dt).distinct().fetch(dt).stream()
+            .map(row -> row.date(layout.dt()).orElseThrow())
             .sorted()
             .toList();
     if (dates.isEmpty()) {
@@ -94,12 +95,11 @@ public final class Import {
         staged.table().columns().stream()
             .map(column -> column.dated(dates.get(0), dates.get(0)))
             .toList();
-    String doubtful =
-        "(SELECT DISTINCT " + Field.list(layout.keys()) + " FROM " + breaks + " b WHERE doubtful)";
+    Relation doubtful = breaks.where(DOUBTFUL).select(layout.keys()).distinct();
     return new Imported(
         new Staged(staged.table().withColumns(columns), staged.batch(), 0),
         dates,
-        shortcut ? new Spans(entries.relation(), doubtful) : null);
+        shortcut ? new ImportedVersions(entries.rows(), doubtful) : null);
   }
 
   /** The rows without their interval columns, which become {@code began} and {@code ended}. */
@@ -108,9 +108,9 @@ public final class Import {
     RawColumn end = column(raw, style.endColumn(), "endColumn");
     Map<String, RawColumn> times =
         Map.of(
-            "began",
+            Intervals.BEGAN.name(),
             start,
-            "ended",
+            Intervals.ENDED.name(),
             Intervals.withoutOpenEnds(end, table.definition(), raw.session().dialect()));
     List<RawColumn> data =
         raw.columns().stream()
@@ -152,67 +152,49 @@ public final class Import {
 
   /**
    * The versions that the next one overlaps or does not follow at once, and those that might not
-   * stay versions. Values whose hashes differ are different; where hashes agree, the engine
-   * compares.
+   * stay versions.
    */
-  private String breaks(Intervals intervals, Layout layout, Dialect sql, boolean findsDoubtful) {
-    String order = "OVER (PARTITION BY " + Field.list(layout.keys()) + " ORDER BY began";
-    return fill(
-        """
-        SELECT * FROM (
-          SELECT {keys}, till, ended, next_began, next_till, coalesce(next_began < ended, FALSE) AS overlapped,
-                 dt < till AND till < coalesce(next_dt, {open}) AS gap, {doubtful} AS doubtful FROM (
-            SELECT {keys}, op, ended, dt, till, digest, lead(digest) {order}) AS next_digest,
-                   lead(began) {order}) AS next_began, lead(till) {order}) AS next_till,
-                   min(CASE WHEN dt < till THEN dt END) {order} ROWS BETWEEN 1 FOLLOWING AND UNBOUNDED FOLLOWING) AS next_dt
-            FROM (SELECT v.*, {digest} AS digest FROM {intervals} v WHERE began < ended) v) spans) judged
-        WHERE overlapped OR gap OR doubtful\
-        """,
-        "keys",
-        Field.list(layout.keys()),
-        "order",
-        order,
-        "digest",
-        findsDoubtful && !layout.values().isEmpty()
-            ? "hash(" + Field.list(layout.values()) + ")"
-            : "0",
-        "doubtful",
-        findsDoubtful
-            ? "coalesce(op <> " + Op.PUT + " OR dt = till OR digest = next_digest, FALSE)"
-            : "FALSE",
-        "intervals",
-        intervals.relation(),
-        "open",
-        sql.date(BusinessDate.OPEN, layout.grain()));
+  private static Relation breaks(Relation intervals, Layout layout, boolean findsDoubtful) {
+    Field dt = layout.dt();
+    Field till = layout.till();
+    Field began = Intervals.BEGAN;
+    Alias next = Intervals.NEXT;
+    Window inOrder = Window.per(layout.keys()).ascending(List.of(began));
+    Expr isRepeated =
+        inOrder
+            .next(began)
+            .isNotNull()
+            .and(all(layout.values(), value -> value.same(inOrder.next(value))));
+    Expr nextStart =
+        inOrder.later().over(min(when(dt.lt(till), dt))).orElse(layout.date(BusinessDate.OPEN));
+    return intervals
+        .where(began.lt(Intervals.ENDED))
+        .with(
+            inOrder.next(began).as(next.of(began)),
+            inOrder.next(till).as(next.of(till)),
+            dt.lt(till).and(till.lt(nextStart)).as(Intervals.GAP),
+            (findsDoubtful ? any(List.of(not(PUTS), dt.eq(till), isRepeated)) : FALSE).as(DOUBTFUL))
+        .select(
+            Field.concat(
+                layout.keys(),
+                till,
+                Intervals.ENDED,
+                next.of(began),
+                next.of(till),
+                Intervals.GAP,
+                DOUBTFUL))
+        .named("succession")
+        .where(any(List.of(Intervals.OVERLAPPED, Intervals.GAP, DOUBTFUL)));
   }
 
   /**
    * Each version puts its key at its start, and deletes it at its end unless the next starts there.
    */
-  private String entries(String intervals, String breaks, Layout layout, Dialect sql) {
-    return fill(
-        """
-        (SELECT {keys}, {content}, dt, till, op, {rest} FROM {intervals} v WHERE dt < till
-         UNION ALL
-         SELECT {keys}, {nothing}, b.till AS dt, b.till, {delete} AS op, {rest} FROM {breaks} b WHERE gap)\
-        """,
-        "keys",
-        Field.list(layout.keys()),
-        "content",
-        Field.list(layout.content()),
-        "nothing",
-        commas(layout.content(), field -> sql.nullOf(field.type()) + " AS " + field),
-        "rest",
-        "TRUE AS live, "
-            + sql.cast("0", ColumnType.BIGINT)
-            + " AS ordinal, "
-            + sql.nullOf(ColumnType.STRING)
-            + " AS mark",
-        "intervals",
-        intervals,
-        "breaks",
-        breaks,
-        "delete",
-        Op.DELETE);
+  private static Relation entries(Relation intervals, Relation breaks, Layout layout) {
+    Field till = layout.till();
+
+    return layout
+        .made(intervals.where(layout.dt().lt(till)), OP, layout.dt(), till)
+        .unionAll(layout.bare(breaks.where(Intervals.GAP), Op.DELETE, till, till));
   }
 }

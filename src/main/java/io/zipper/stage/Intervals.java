@@ -1,21 +1,29 @@
 package io.zipper.stage;
 
-import static io.zipper.sql.Sql.commas;
-import static io.zipper.sql.Sql.fill;
+import static io.zipper.history.Layout.OP;
+import static io.zipper.sql.Sql.FALSE;
+import static io.zipper.sql.Sql.any;
+import static io.zipper.sql.Sql.countIf;
+import static io.zipper.sql.Sql.not;
+import static io.zipper.sql.Sql.string;
+import static io.zipper.sql.Sql.timestamp;
+import static io.zipper.sql.Sql.when;
 
-import io.zipper.engine.Keys;
+import io.zipper.history.Keys;
+import io.zipper.history.Layout;
 import io.zipper.problem.Code;
 import io.zipper.progress.Progress;
+import io.zipper.sql.Alias;
 import io.zipper.sql.Dialect;
+import io.zipper.sql.Expr;
 import io.zipper.sql.Field;
-import io.zipper.sql.Session;
-import io.zipper.sql.Sql;
+import io.zipper.sql.Relation;
+import io.zipper.sql.Row;
 import io.zipper.table.BusinessDate;
 import io.zipper.table.ColumnType;
 import io.zipper.table.Definition;
 import io.zipper.table.Grain;
 import io.zipper.table.Timeline;
-import io.zipper.warehouse.Layout;
 import java.time.Duration;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
@@ -26,24 +34,29 @@ import java.util.Optional;
  * The intervals of an imported table's versions: what they mean, and whether they make a history.
  */
 final class Intervals {
-  private static final int KEYS_NAMED = 5;
+  static final Field BEGAN = new Field("began", ColumnType.TIMESTAMP);
+  static final Field ENDED = new Field("ended", ColumnType.TIMESTAMP);
+  static final Alias NEXT = new Alias("next");
+  static final Expr OVERLAPPED = NEXT.of(BEGAN).lt(ENDED);
+
+  /** The key is gone for a time after the version. */
+  static final Field GAP = Field.flag("gap");
+
   // The first moment that is in year 9999 in some zone.
   private static final LocalDateTime YEAR_9999 = LocalDate.of(9998, 12, 31).atStartOfDay();
 
   private final TypedRows versions;
   private final Import.Style style;
-  private final Session session;
-  private final Dialect sql;
+
   private final Layout layout;
   private final Timeline timeline;
   private long closedVersions;
 
-  /** The versions have the timestamps {@code began} and {@code ended}. */
+  /** The versions have the timestamps {@link #BEGAN} and {@link #ENDED}. */
   Intervals(TypedRows versions, Import.Style style) {
     this.versions = versions;
     this.style = style;
-    this.session = versions.session();
-    this.sql = session.dialect();
+
     this.layout = new Layout(versions.table());
     this.timeline = versions.table().timeline();
   }
@@ -76,100 +89,69 @@ final class Intervals {
   }
 
   /** The versions with exact half-open intervals, and those cut to the grain as dt and till. */
-  String relation() {
-    String onOpenDay =
+  Relation rows() {
+    Expr never = timestamp(BusinessDate.OPEN.stored());
+    Expr onOpenDay =
         openDay(versions.table().definition())
-            .map(
-                day ->
-                    " OR %s = %s"
-                        .formatted(
-                            sql.text(sql.cast("ended", ColumnType.DATE), ColumnType.DATE),
-                            sql.string(day)))
-            .orElse("");
+            .map(day -> ENDED.cast(ColumnType.DATE).text().eq(string(day)))
+            .orElse(FALSE);
+    Expr isOpen = any(List.of(ENDED.isNull(), ENDED.ge(timestamp(YEAR_9999)), onOpenDay));
     // A closed end such as 23:59:59 is the last second, where a bare date is the last whole day.
-    String exact =
-        style.closed()
-            ? "CASE WHEN %s THEN %s ELSE %s END"
-                .formatted(isWhole("ended"), aDateLater("ended"), aSecondLater("ended"))
-            : "ended";
-    return fill(
-        """
-        (SELECT v.*, {since} AS dt, CASE WHEN ended = {never} THEN {open} ELSE {till} END AS till
-         FROM (SELECT {row}, op, began, CASE WHEN ended IS NULL OR ended >= {far}{onOpenDay} THEN {never} ELSE {exact} END AS ended
-           FROM {rows} r) v)\
-        """,
-        "since",
-        sql.dateOf("began", timeline),
-        "never",
-        sql.timestamp(BusinessDate.OPEN.stored()),
-        "open",
-        open(),
-        "till",
-        sql.dateOf("ended", timeline),
-        "row",
-        Field.list(Field.concat(layout.keys(), layout.content())),
-        "far",
-        sql.timestamp(YEAR_9999),
-        "onOpenDay",
-        onOpenDay,
-        "exact",
-        exact,
-        "rows",
-        versions.relation());
+    Expr exact =
+        style.closed() ? when(isWhole(ENDED), aDateAfterEnd()).otherwise(aSecondAfterEnd()) : ENDED;
+    return versions
+        .rows()
+        .with(when(isOpen, never).otherwise(exact).as(ENDED))
+        .select(Field.concat(layout.keys(), layout.content(), OP, BEGAN, ENDED))
+        .named("exact")
+        .with(
+            layout.dateOf(BEGAN).as(layout.dt()),
+            when(ENDED.eq(never), open()).otherwise(layout.dateOf(ENDED)).as(layout.till()))
+        .named("intervals");
   }
 
   /** Refuses intervals that make no sense, and warns of those that the grain cannot show. */
   void check(Progress progress) {
-    String intervals = relation();
-    List<String> conditions =
-        List.of(
-            "began IS NULL",
-            "ended < began",
-            "dt = till",
-            "NOT (" + isWhole("began") + " AND " + isWhole("ended") + ")",
-            "till <> " + open());
-    List<Long> counts =
-        session.one(
-            "SELECT %s FROM %s v".formatted(commas(conditions, Sql::countIf), intervals),
-            row ->
-                List.of(
-                    row.getLong(1),
-                    row.getLong(2),
-                    row.getLong(3),
-                    row.getLong(4),
-                    row.getLong(5)));
-    if (counts.get(0) > 0) {
+    Relation intervals = rows();
+    Expr isEmpty = layout.dt().eq(layout.till());
+    Expr unstarted = countIf(BEGAN.isNull());
+    Expr reversed = countIf(ENDED.lt(BEGAN));
+    Expr empty = countIf(isEmpty);
+    Expr cut = countIf(not(isWhole(BEGAN).and(isWhole(ENDED))));
+    Expr ended = countIf(layout.till().ne(open()));
+    Row found = intervals.totals(unstarted, reversed, empty, cut, ended);
+    if (found.number(unstarted) > 0) {
       refuseAny(
           intervals,
-          conditions.get(0),
+          BEGAN.isNull(),
           "have a version with no start",
           "Give each its start in the old table");
     }
-    if (counts.get(1) > 0) {
+    if (found.number(reversed) > 0) {
       refuseAny(
           intervals,
-          conditions.get(1),
+          ENDED.lt(BEGAN),
           "have an interval that ends before it starts",
           "Mend them in the old table");
     }
-    if (counts.get(2) > 0) {
+    if (found.number(empty) > 0) {
       progress.warn(
           "%d versions were left out, because their intervals are empty at the grain of a %s."
-              .formatted(counts.get(2), timeline.grain()));
+              .formatted(found.number(empty), timeline.grain()));
     }
-    if (counts.get(3) > 0) {
+    if (found.number(cut) > 0) {
       progress.warn(
           "%d versions have a time finer than the %s, which was cut to it."
-              .formatted(counts.get(3), timeline.grain()));
+              .formatted(found.number(cut), timeline.grain()));
     }
-    closedVersions = counts.get(4) - counts.get(2);
+    closedVersions = found.number(ended) - found.number(empty);
     if (!style.closed()
         && !style.stated()
-        && counts.get(2) > closedVersions
-        && counts.get(3) == 0) {
+        && found.number(empty) > closedVersions
+        && found.number(cut) == 0) {
       refuseAny(
           intervals,
-          conditions.get(2),
+          isEmpty,
           "have versions that end on their start date, as closed intervals do",
           "Send intervals=closed; or, if those versions never held, intervals=half-open");
     }
@@ -178,35 +160,35 @@ final class Intervals {
   /**
    * Refuses versions that overlap, or that plainly have the other style of interval.
    *
-   * @param breaks a relation of the versions that the next one does not follow at once
+   * @param breaks the versions that the next one does not follow at once
    */
-  void checkSuccession(String breaks) {
+  void checkSuccession(Relation breaks) {
     refuseAny(
         breaks,
-        "till = %s AND next_till = %s".formatted(open(), open()),
+        layout.till().eq(open()).and(NEXT.of(layout.till()).eq(open())),
         "have two open rows",
         "In the old table, end the earlier row where the later one starts, or remove it");
     refuseAny(
         breaks,
-        "overlapped",
+        OVERLAPPED,
         "have overlapping intervals",
         style.closed()
             ? "Mend them; or, if each end is the next start, send intervals=half-open"
             : "Mend them in the old table");
-    int daySeconds = (int) Duration.ofDays(1).toSeconds();
     if (!timeline.isDaily() && (style.closed() || !style.stated())) {
-      int grainSeconds =
-          style.closed() ? (int) timeline.grain().unit().getDuration().toSeconds() : 0;
+      Duration gap =
+          Duration.ofDays(1)
+              .minus(style.closed() ? timeline.grain().unit().getDuration() : Duration.ZERO);
       refuseUsualGap(
           breaks,
-          "next_began = " + sql.shift("ended", Grain.SECOND, daySeconds - grainSeconds),
+          NEXT.of(BEGAN).eq(later(ENDED, gap)),
           "have versions that end on the day before the next one starts, with no time",
           "Write each end as the next start, and send intervals=half-open");
     }
     if (!style.closed() && !style.stated()) {
       refuseUsualGap(
           breaks,
-          "next_began IN (%s, %s)".formatted(aDateLater("ended"), aSecondLater("ended")),
+          NEXT.of(BEGAN).in(List.of(aDateAfterEnd(), aSecondAfterEnd())),
           "have versions that end just before the next one starts, as closed intervals do",
           "Send intervals=closed; or, if the keys were really gone in between,"
               + " intervals=half-open");
@@ -217,46 +199,44 @@ final class Intervals {
    * A key is seldom gone between two versions, so a gap that is more usual than none is a matter of
    * style.
    */
-  private void refuseUsualGap(String breaks, String gap, String fault, String remedy) {
-    List<Long> counts =
-        session.one(
-            "SELECT %s, %s FROM %s b".formatted(Sql.countIf(gap), Sql.countIf("gap"), breaks),
-            row -> List.of(row.getLong(1), row.getLong(2)));
-    if (counts.get(0) > closedVersions - counts.get(1)) {
+  private void refuseUsualGap(Relation breaks, Expr gap, String fault, String remedy) {
+    Expr suchGaps = countIf(gap);
+    Expr allGaps = countIf(GAP);
+    Row found = breaks.totals(suchGaps, allGaps);
+    if (found.number(suchGaps) > closedVersions - found.number(allGaps)) {
       refuseAny(breaks, gap, fault, remedy);
     }
   }
 
-  private String open() {
-    return sql.date(BusinessDate.OPEN, timeline.grain());
+  private Expr open() {
+    return layout.date(BusinessDate.OPEN);
   }
 
-  private String aDateLater(String time) {
-    return sql.shift(time, Grain.SECOND, (int) timeline.grain().unit().getDuration().toSeconds());
+  private Expr aDateAfterEnd() {
+    return later(ENDED, timeline.grain().unit().getDuration());
   }
 
-  private String aSecondLater(String time) {
-    return sql.shift(sql.truncate(time, Grain.SECOND), Grain.SECOND, 1);
+  private static Expr aSecondAfterEnd() {
+    return later(ENDED.truncate(Grain.SECOND), Duration.ofSeconds(1));
   }
 
-  private String isWhole(String time) {
-    return time
-        + " = "
-        + (timeline.isDaily()
-            ? sql.cast(sql.cast(time, ColumnType.DATE), ColumnType.TIMESTAMP)
-            : sql.truncate(time, timeline.grain()));
+  private static Expr later(Expr time, Duration by) {
+    return time.map(
+        time.type(), (sql, value) -> sql.shift(value, Grain.SECOND, (int) by.toSeconds()));
   }
 
-  private void refuseAny(String relation, String condition, String fault, String remedy) {
-    List<String> keys =
-        Keys.sample(
-            session,
-            layout.keys(),
-            "(SELECT * FROM " + relation + " v WHERE " + condition + ")",
-            KEYS_NAMED);
-    if (!keys.isEmpty()) {
+  private Expr isWhole(Expr time) {
+    return time.eq(
+        timeline.isDaily()
+            ? time.cast(ColumnType.DATE).cast(ColumnType.TIMESTAMP)
+            : time.truncate(timeline.grain()));
+  }
+
+  private void refuseAny(Relation rows, Expr condition, String fault, String remedy) {
+    Optional<String> keys = Keys.sample(layout, rows.where(condition));
+    if (keys.isPresent()) {
       throw Code.BAD_HISTORY.because(
-          "Keys such as %s %s. %s.".formatted(String.join(", ", keys), fault, remedy));
+          "Keys such as %s %s. %s.".formatted(keys.get(), fault, remedy));
     }
   }
 }

@@ -1,21 +1,32 @@
 package io.zipper.stage;
 
-import static io.zipper.sql.Sql.fill;
+import static io.zipper.history.Layout.CHANGED_AT;
+import static io.zipper.history.Layout.LIVE;
+import static io.zipper.history.Layout.OP;
+import static io.zipper.history.Layout.ORDINAL;
+import static io.zipper.history.Layout.SEQ;
+import static io.zipper.sql.Sql.countRows;
+import static io.zipper.sql.Sql.integer;
+import static io.zipper.sql.Sql.not;
 
-import io.zipper.engine.Keys;
+import io.zipper.history.Keys;
+import io.zipper.history.Layout;
+import io.zipper.history.Op;
+import io.zipper.history.plan.Precedence;
+import io.zipper.history.plan.Redelivery;
 import io.zipper.problem.Code;
+import io.zipper.sql.Expr;
 import io.zipper.sql.Field;
-import io.zipper.sql.Session;
-import io.zipper.warehouse.Layout;
-import io.zipper.warehouse.Op;
+import io.zipper.sql.Relation;
+import io.zipper.sql.Window;
+import io.zipper.table.ColumnType;
 import java.util.List;
+import java.util.Optional;
 
-/**
- * Decides which of a key's rows on one date counts: the latest change time, then the highest
- * sequence.
- */
+/** Leaves each key of a batch one live row for each date, or says why that cannot be done. */
 final class Ranking {
-  private static final int KEYS_NAMED = 5;
+
+  private static final Field COPIES = new Field("copies", ColumnType.BIGINT);
 
   private Ranking() {}
 
@@ -23,15 +34,11 @@ final class Ranking {
    * The rows of a source that has one for each key. Two different ones show that the key is wrong.
    */
   static TypedRows requireUnique(TypedRows typed) {
-    Session session = typed.session();
-    Layout layout = new Layout(typed.table());
-    long rows = typed.summary().rows();
-    if (rows < 2 || session.countDistinct(typed.relation(), layout.keys(), rows) == rows) {
+    Layout layout = typed.layout();
+    if (isUnique(typed, layout.keys())) {
       return typed;
     }
-    TypedRows unlike =
-        typed.with(
-            "SELECT DISTINCT " + Field.list(layout.batch()) + " FROM " + typed.relation() + " b");
+    TypedRows unlike = typed.with(Redelivery.once(layout, typed.rows()));
     refuseRepeated(
         unlike,
         layout.keys(),
@@ -40,62 +47,33 @@ final class Ranking {
     return unlike;
   }
 
-  /** The rows with one live row for each key and date. The others stay, for the journal. */
+  /** The rows that lose by {@link Precedence} stay, for the journal. */
   static TypedRows decide(TypedRows typed, boolean oneDate) {
-    Session session = typed.session();
-    Layout layout = new Layout(typed.table());
+    Layout layout = typed.layout();
     List<Field> slot = layout.slot();
-    long rows = typed.summary().rows();
-    if (rows < 2
-        || session.countDistinct(typed.relation(), oneDate ? layout.keys() : slot, rows) == rows) {
+    if (isUnique(typed, oneDate ? layout.keys() : slot)) {
       return typed;
     }
-    String contested =
-        session.materialize(
-            "contested",
-            fill(
-                "SELECT {slot} FROM {rows} b GROUP BY {slot} HAVING count(*) > 1",
-                "slot",
-                Field.list(slot),
-                "rows",
-                typed.relation()));
-    List<Field> row =
-        layout.batch().stream()
-            .filter(field -> !field.equals(Layout.LIVE) && !field.equals(Layout.ORDINAL))
-            .toList();
-    // A NULL says nothing about order, so a field decides only if every contender has a value in
-    // it.
-    TypedRows ranked =
-        typed.with(
-            fill(
-                """
-                SELECT {row}, live AND (op <> {delete} OR row_number() OVER ({slot}, op, live ORDER BY changed_at) = 1) AS live,
-                  CAST(row_number() OVER ({slot} ORDER BY live, changed_at, seq) AS BIGINT) AS ordinal
-                FROM (SELECT latest.*, contends AND (
-                        sum(CASE WHEN contends AND seq IS NULL THEN 1 ELSE 0 END) OVER ({slot}) > 0
-                        OR seq = max(CASE WHEN contends THEN seq END) OVER ({slot})) AS live
-                      FROM (SELECT unlike.*, (count(changed_at) OVER ({slot}) < count(*) OVER ({slot})
-                                              OR changed_at = max(changed_at) OVER ({slot})) AS contends
-                            FROM (SELECT DISTINCT {own} FROM {rows} b {semiJoin} {contested} c ON {match}) unlike) latest) highest
-                UNION ALL
-                SELECT {own}, b.live, b.ordinal FROM {rows} b LEFT JOIN {contested} c ON {match} WHERE c.dt IS NULL\
-                """,
-                "row",
-                Field.list(row),
-                "delete",
-                Op.DELETE,
-                "own",
-                Field.list("b", row),
-                "slot",
-                "PARTITION BY " + Field.list(slot),
-                "rows",
-                typed.relation(),
-                "semiJoin",
-                session.dialect().semiJoin(),
-                "contested",
-                contested,
-                "match",
-                Field.match("b", "c", slot)));
+    Relation contested = repeated(typed.rows(), slot).materialize("contested");
+    // Two deletes do the same whatever their values, so the first stands for both.
+    Expr repeatsDelete =
+        OP.eq(Op.DELETE)
+            .and(
+                Window.per(Field.concat(slot, OP, LIVE))
+                    .ascending(List.of(CHANGED_AT))
+                    .place()
+                    .gt(integer(1)));
+    Relation decided =
+        Precedence.amongRows(
+                layout, Redelivery.once(layout, typed.rows().semiJoin(contested, slot)))
+            .with(
+                LIVE.and(not(repeatsDelete)).as(LIVE),
+                Window.per(slot)
+                    .ascending(List.of(LIVE, CHANGED_AT, SEQ))
+                    .place()
+                    .cast(ORDINAL.type())
+                    .as(ORDINAL));
+    TypedRows ranked = typed.with(decided.unionAll(typed.rows().antiJoin(contested, slot)));
     refuseRepeated(
         ranked,
         slot,
@@ -104,16 +82,20 @@ final class Ranking {
     return ranked;
   }
 
-  private static void refuseRepeated(TypedRows rows, List<Field> unique, String causeAndRemedy) {
-    String repeated =
-        "(SELECT %s FROM %s b WHERE live GROUP BY %s HAVING count(*) > 1)"
-            .formatted(Field.list(unique), rows.relation(), Field.list(unique));
-    List<String> keys =
-        Keys.sample(rows.session(), new Layout(rows.table()).keys(), repeated, KEYS_NAMED);
-    if (!keys.isEmpty()) {
+  private static boolean isUnique(TypedRows typed, List<Field> fields) {
+    long rows = typed.summary().rows();
+    return rows < 2 || typed.rows().session().countDistinct(typed.rows(), fields, rows) == rows;
+  }
+
+  private static Relation repeated(Relation rows, List<Field> fields) {
+    return rows.groupBy(fields, countRows().as(COPIES)).where(COPIES.gt(integer(1))).select(fields);
+  }
+
+  private static void refuseRepeated(TypedRows typed, List<Field> unique, String causeAndRemedy) {
+    Optional<String> keys = Keys.sample(typed.layout(), repeated(typed.rows().where(LIVE), unique));
+    if (keys.isPresent()) {
       throw Code.DUPLICATE_KEY.because(
-          "Keys such as %s have different rows %s."
-              .formatted(String.join(", ", keys), causeAndRemedy));
+          "Keys such as %s have different rows %s.".formatted(keys.get(), causeAndRemedy));
     }
   }
 }

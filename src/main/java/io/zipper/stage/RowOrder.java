@@ -1,95 +1,102 @@
 package io.zipper.stage;
 
-import static io.zipper.sql.Sql.fill;
+import static io.zipper.history.Layout.CHANGED_AT;
+import static io.zipper.history.Layout.SEQ;
+import static io.zipper.sql.Sql.function;
+import static io.zipper.sql.Sql.integer;
+import static io.zipper.sql.Sql.nullOf;
+import static io.zipper.sql.Sql.string;
+import static io.zipper.sql.Sql.when;
 
-import io.zipper.sql.Dialect;
+import io.zipper.sql.Assignment;
+import io.zipper.sql.Expr;
 import io.zipper.sql.Field;
 import io.zipper.table.Column;
 import io.zipper.table.ColumnType;
 import io.zipper.table.Definition;
 import io.zipper.table.Table;
-import io.zipper.warehouse.Layout;
 import java.time.ZoneId;
-import java.util.HashMap;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 
-/** The two fields that order a key's rows: its change time, then its sequence. */
+/** Makes the two fields by which {@link Precedence} orders a key's rows, from a row's columns. */
 public final class RowOrder {
+
   private RowOrder() {}
 
   /** The first of these timestamps that is not NULL. */
-  static String changedAt(Dialect sql, List<String> times) {
-    return switch (times.size()) {
-      case 0 -> sql.nullOf(ColumnType.TIMESTAMP);
-      case 1 -> times.get(0);
-      default -> "coalesce(" + String.join(", ", times) + ")";
-    };
+  static Expr changedAt(List<Expr> times) {
+    return times.stream().reduce(Expr::orElse).orElse(nullOf(ColumnType.TIMESTAMP));
   }
 
   /** The value as text that sorts as it does: 9 before 10, and -2 before -1. */
-  static String sequence(Dialect sql, String value, ColumnType type) {
-    String text = sql.text(value, type);
-    String padded =
-        "concat(lpad(regexp_extract(%s, %s, 0), 38, '0'), regexp_extract(%s, %s, 0))"
-            .formatted(text, sql.string("\\d+"), text, sql.string("\\.\\d*[1-9]"));
-    return fill(
-        """
-        CASE WHEN {positive} THEN {padded}
-          WHEN {negative} THEN concat('-', translate({padded}, '0123456789', '9876543210'), '~') ELSE {text} END\
-        """,
-        "positive",
-        sql.matches(text, "\\d{1,38}(\\.\\d+)?"),
-        "negative",
-        sql.matches(text, "-\\d{1,38}(\\.\\d+)?"),
-        "padded",
-        padded,
-        "text",
-        text);
+  static Expr sequence(Expr value) {
+    Expr text = value.text();
+    Expr whole =
+        call(
+            "lpad",
+            call("regexp_extract", text, string("\\d+"), integer(0)),
+            integer(38),
+            string("0"));
+    Expr padded =
+        call("concat", whole, call("regexp_extract", text, string("\\.\\d*[1-9]"), integer(0)));
+    Expr inverted = call("translate", padded, string("0123456789"), string("9876543210"));
+    return when(matches(text, "\\d{1,38}(\\.\\d+)?"), padded)
+        .when(
+            matches(text, "-\\d{1,38}(\\.\\d+)?"),
+            call("concat", string("-"), inverted, string("~")))
+        .otherwise(text);
+  }
+
+  private static Expr call(String name, Expr... arguments) {
+    return function(name, ColumnType.STRING, List.of(arguments));
+  }
+
+  private static Expr matches(Expr text, String regex) {
+    return text.map(ColumnType.BOOLEAN, (sql, value) -> sql.matches(value, regex));
   }
 
   /**
-   * Expressions over a stored row for the fields that a new definition takes from other columns.
-   * Left as they were, they would let an older row win. A column that is not stored gives NULL.
+   * The fields of a stored row that a new definition takes from other columns. Left as they were,
+   * they would let an older row win. A column that is not stored gives NULL.
    */
-  public static Map<Field, String> restamping(Table stored, Table next, Dialect sql) {
+  public static List<Assignment> restamping(Table stored, Table next) {
     Definition definition = next.definition();
-    Map<Field, String> fields = new HashMap<>();
+    List<Assignment> fields = new ArrayList<>();
     if (!definition.timesRowsAs(stored.definition())) {
-      List<Column> columns =
-          definition.changedAt().stream().flatMap(name -> next.column(name).stream()).toList();
-      fields.put(
-          Layout.CHANGED_AT,
-          changedAt(sql, columns.stream().map(column -> time(sql, definition, column)).toList()));
+      Stream<Column> columns =
+          definition.changedAt().stream().flatMap(name -> next.column(name).stream());
+      fields.add(
+          changedAt(columns.map(column -> time(definition, column)).toList()).as(CHANGED_AT));
     }
     Optional<String> sequence =
         Optional.ofNullable(definition.sequence()).map(definition::identity);
     if (!sequence.equals(
         Optional.ofNullable(stored.definition().sequence()).map(definition::identity))) {
-      fields.put(
-          Layout.SEQ,
+      fields.add(
           sequence
               .flatMap(next::column)
-              .map(column -> sequence(sql, Field.of(column).name(), column.type()))
-              .orElse(sql.nullOf(ColumnType.STRING)));
+              .map(column -> sequence(Field.of(column)))
+              .orElse(nullOf(SEQ.type()))
+              .as(SEQ));
     }
     return fields;
   }
 
-  private static String time(Dialect sql, Definition definition, Column column) {
-    String value = Field.of(column).name();
+  private static Expr time(Definition definition, Column column) {
     ZoneId zone = definition.zone();
-    return definition
-        .format(column.name())
-        .filter(format -> format.writes(ColumnType.TIMESTAMP) && !column.type().isTemporal())
-        .map(
-            format ->
-                sql.convert(
-                    Spelling.of(format, zone).plain(sql, sql.text(value, column.type())),
-                    ColumnType.STRING,
-                    ColumnType.TIMESTAMP,
-                    zone))
-        .orElseGet(() -> sql.convert(value, column.type(), ColumnType.TIMESTAMP, zone));
+    Expr value =
+        definition
+            .format(column.name())
+            .filter(format -> format.writes(ColumnType.TIMESTAMP) && !column.type().isTemporal())
+            .map(
+                format ->
+                    Field.of(column)
+                        .text()
+                        .map(ColumnType.STRING, Spelling.of(format, zone)::plain))
+            .orElse(Field.of(column));
+    return value.convert(ColumnType.TIMESTAMP, zone);
   }
 }

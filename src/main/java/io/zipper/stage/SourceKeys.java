@@ -1,19 +1,26 @@
 package io.zipper.stage;
 
-import static io.zipper.sql.Sql.commas;
-import static io.zipper.sql.Sql.fill;
+import static io.zipper.history.Layout.OP;
+import static io.zipper.sql.Sql.FALSE;
+import static io.zipper.sql.Sql.bool;
+import static io.zipper.sql.Sql.integer;
+import static io.zipper.sql.Sql.not;
+import static io.zipper.sql.Sql.sum;
+import static io.zipper.sql.Sql.when;
 import static java.util.Objects.requireNonNull;
 
-import io.zipper.engine.Keys;
+import io.zipper.history.Keys;
+import io.zipper.history.Layout;
+import io.zipper.history.Op;
 import io.zipper.progress.Progress;
+import io.zipper.sql.Expr;
 import io.zipper.sql.Field;
-import io.zipper.sql.Session;
+import io.zipper.sql.Relation;
+import io.zipper.sql.Row;
 import io.zipper.table.BusinessDate;
 import io.zipper.table.ColumnType;
 import io.zipper.table.Definition;
 import io.zipper.table.Table;
-import io.zipper.warehouse.Layout;
-import io.zipper.warehouse.Op;
 import io.zipper.warehouse.Reading;
 import java.util.ArrayList;
 import java.util.List;
@@ -27,67 +34,71 @@ import org.jspecify.annotations.Nullable;
  * delete nor a row that was put in with an old one.
  */
 public final class SourceKeys {
+  private static final Field GONE_KEY = Field.flag("gone_key");
+  private static final Field UNREAD = Field.flag("unread");
+  private static final Field FOUND = new Field("found", ColumnType.INT);
+  private static final Field MARKED = new Field("marked", ColumnType.INT);
+  private static final Field HELD = new Field("held", ColumnType.INT);
+  private static final Field SEEN = new Field("seen", ColumnType.INT);
+  private static final List<Field> COUNTS = List.of(FOUND, MARKED, HELD, SEEN);
+
   private final Reading warehouse;
-  private final Session session;
   private final Layout layout;
   private final List<RawColumn> keyColumns;
-  private final String differences;
+  private final Relation differences;
 
   /**
    * Compares the keys in one pass.
    *
    * @param all every row of the source, with at least its key and the column of {@code deletedWhen}
    * @param read the rows that the pull has read whole; none if that is all of them
-   * @param open a query in the warehouse, given the layout, for the keys to compare with
+   * @param open the keys in the warehouse to compare with, given the table as it will be
    */
   public SourceKeys(
       Reading warehouse,
       RawRows all,
       @Nullable RawRows read,
       BatchSpec spec,
-      Function<Table, String> open) {
+      Function<Table, Relation> open) {
     this.warehouse = warehouse;
-    this.session = all.session();
     ColumnMatch match = match(all, spec);
     this.layout = new Layout(match.table());
     this.keyColumns =
         match.table().keys().stream().map(key -> match.find(key.name()).orElseThrow()).toList();
-    String stored = open.apply(match.table());
-    String keys = Field.list(layout.keys());
-    String seen =
-        read == null
-            ? ""
-            : " UNION ALL SELECT %s, 0, 0, 0, 1 FROM (%s) r"
-                .formatted(keys, typed(read, match(read, spec), spec));
-    boolean unique = requireNonNull(match.table().definition().source()).hasOneRowForEachKey();
+    Relation stored = open.apply(match.table()).select(layout.keys());
+    Expr one = integer(1);
+    List<Relation> sides = new ArrayList<>();
+    sides.add(
+        counting(
+            typed(all, match, spec),
+            Map.of(FOUND, one, MARKED, OP.eq(Op.DELETE).cast(ColumnType.INT))));
+    sides.add(
+        counting(
+            all.session().equals(stored.session()) ? stored : warehouse.toLocal(stored),
+            Map.of(HELD, one)));
+    if (read != null) {
+      sides.add(counting(typed(read, match(read, spec), spec), Map.of(SEEN, one)));
+    }
+    Expr unique = bool(requireNonNull(match.table().definition().source()).hasOneRowForEachKey());
+    Expr none = integer(0);
+    Expr differs =
+        when(HELD.eq(none), MARKED.eq(none))
+            .otherwise(FOUND.eq(none).or(unique.and(MARKED.gt(none))));
+    Relation found =
+        Relation.union(sides)
+            .named("every_key")
+            .groupBy(layout.keys(), COUNTS.stream().map(count -> sum(count).as(count)).toList())
+            .where(differs.or(unique.and(FOUND.gt(one))))
+            .with(FOUND.eq(none).as(GONE_KEY), (read == null ? FALSE : FOUND.gt(SEEN)).as(UNREAD))
+            .materialize("differences");
+    // An erased key stays out until the source changes it.
     this.differences =
-        session.materialize(
-            "differences",
-            fill(
-                """
-                SELECT {keys}, sum(found) = 0 AS gone, sum(found) > {seen} AS unread
-                FROM (SELECT {keys}, 1 AS found, CAST(op = {delete} AS INT) AS marked, 0 AS held, 0 AS seen FROM ({all}) a
-                  UNION ALL SELECT {keys}, 0, 0, 1, 0 FROM {open} o{read}) every_key
-                GROUP BY {keys}
-                HAVING CASE WHEN sum(held) = 0 THEN sum(marked) = 0 ELSE sum(found) = 0 OR ({unique} AND sum(marked) > 0) END
-                  OR ({unique} AND sum(found) > 1)\
-                """,
-                "keys",
-                keys,
-                "seen",
-                read == null ? "sum(found)" : "sum(seen)",
-                "delete",
-                Op.DELETE,
-                "all",
-                typed(all, match, spec),
-                "open",
-                session.equals(warehouse.session())
-                    ? "(" + stored + ")"
-                    : warehouse.toLocal(stored, layout.keys()),
-                "read",
-                seen,
-                "unique",
-                unique));
+        Keys.notErased(layout, layout.table().erasures(), found, layout.date(BusinessDate.DAWN));
+  }
+
+  private Relation counting(Relation rows, Map<Field, Expr> counts) {
+    return rows.with(COUNTS, count -> counts.getOrDefault(count, integer(0)).as(count))
+        .select(Field.concat(layout.keys(), COUNTS));
   }
 
   private ColumnMatch match(RawRows raw, BatchSpec spec) {
@@ -95,7 +106,7 @@ public final class SourceKeys {
   }
 
   /** A key that does not fit is NULL, and so unread. Reading its row then says what is wrong. */
-  private static String typed(RawRows raw, ColumnMatch match, BatchSpec spec) {
+  private static Relation typed(RawRows raw, ColumnMatch match, BatchSpec spec) {
     Definition definition = match.table().definition();
     Function<Map<RawColumn, Spelling>, Typing> typing =
         found -> new Typing(raw, match, spec, new Conversions(raw, match.table(), false, found));
@@ -105,20 +116,7 @@ public final class SourceKeys {
                 column -> column.isText() && definition.lists(definition.key(), column.name()));
     return typing
         .apply(hasTextKeys ? typing.apply(Map.of()).conversions().findSpellings() : Map.of())
-        .query(false);
-  }
-
-  /** A query for the differences. An erased key stays out until the source changes it. */
-  private String where(String condition) {
-    Table table = layout.table();
-    String keys =
-        Keys.notErased(
-            session.dialect(),
-            table,
-            table.erasures(),
-            differences,
-            session.dialect().date(BusinessDate.DAWN, layout.grain()));
-    return "(SELECT %s FROM %s d WHERE %s)".formatted(Field.list(layout.keys()), keys, condition);
+        .rows(false);
   }
 
   /**
@@ -127,41 +125,32 @@ public final class SourceKeys {
    */
   public List<List<@Nullable String>> unread(int limit) {
     List<Field> keys = layout.keys();
-    return session.list(
-        "SELECT %s FROM %s k LIMIT %d"
-            .formatted(
-                commas(keys, key -> session.dialect().text(key.name(), key.type())),
-                where("unread"),
-                limit),
-        row -> {
-          List<@Nullable String> parts = new ArrayList<>();
-          for (int i = 0; i < keys.size(); i++) {
-            ColumnType own = keyColumns.get(i).type();
-            boolean verbatim =
-                own.equals(keys.get(i).type())
-                    || (own.isInteger() && keys.get(i).type().isInteger());
-            parts.add(verbatim ? row.getString(i + 1) : null);
-          }
-          return parts;
-        });
+    List<List<@Nullable String>> unread = new ArrayList<>();
+    for (Row row : differences.where(UNREAD).limit(limit).fetch(keys)) {
+      List<@Nullable String> parts = new ArrayList<>();
+      for (int i = 0; i < keys.size(); i++) {
+        ColumnType own = keyColumns.get(i).type();
+        boolean verbatim =
+            own.equals(keys.get(i).type()) || (own.isInteger() && keys.get(i).type().isInteger());
+        parts.add(verbatim ? row.text(keys.get(i)).orElse(null) : null);
+      }
+      unread.add(parts);
+    }
+    return unread;
   }
 
-  /**
-   * A relation in the warehouse of the open keys that the source no longer has, if there are any.
-   */
-  public Optional<String> gone() {
-    return inWarehouse(where("gone"));
+  /** The open keys that the source no longer has, in the warehouse, if there are any. */
+  public Optional<Relation> gone() {
+    return inWarehouse(GONE_KEY);
   }
 
   /** The same, of the keys that the source has, and about which the table is wrong. */
-  public Optional<String> disputed() {
-    return inWarehouse(where("NOT gone"));
+  public Optional<Relation> disputed() {
+    return inWarehouse(not(GONE_KEY));
   }
 
-  private Optional<String> inWarehouse(String keys) {
-    return session.count(keys) == 0
-        ? Optional.empty()
-        : Optional.of(
-            session.equals(warehouse.session()) ? keys : warehouse.fromLocal(keys, layout.keys()));
+  private Optional<Relation> inWarehouse(Expr condition) {
+    Relation keys = differences.where(condition).select(layout.keys());
+    return keys.count() == 0 ? Optional.empty() : Optional.of(warehouse.toWarehouse(keys));
   }
 }

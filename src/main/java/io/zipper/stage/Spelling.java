@@ -1,14 +1,16 @@
 package io.zipper.stage;
 
-import static io.zipper.sql.Sql.fill;
+import static io.zipper.sql.Sql.countIf;
 
 import io.zipper.sql.Dialect;
-import io.zipper.sql.Session;
+import io.zipper.sql.Expr;
+import io.zipper.sql.Field;
+import io.zipper.sql.Relation;
+import io.zipper.sql.Row;
 import io.zipper.table.ColumnType;
 import io.zipper.table.Format;
 import java.time.ZoneId;
 import java.util.List;
-import java.util.function.UnaryOperator;
 
 /**
  * One way to write dates or numbers, as SQL that respells such text plainly. Every engine runs it.
@@ -65,45 +67,33 @@ public interface Spelling {
    * The one way in which a column of text is written. If none reads all its values, it is the one
    * that reads most, so that the refusal names a value that is really wrong.
    *
-   * @param texts a query with one column, {@code written}
+   * @param texts a relation of that one column
    */
-  static Spelling find(Session session, String texts, ColumnType type, ZoneId zone) {
-    Dialect sql = session.dialect();
+  static Spelling find(Relation texts, ColumnType type, ZoneId zone) {
     List<Spelling> ways = type.isTemporal() ? DateSpelling.USUAL : NumberSpelling.USUAL;
+    Field written = texts.fields().get(0);
     // A number is judged by its form alone, or 1.234 would become 1234 wherever it needed rounding.
-    UnaryOperator<String> value =
-        plain ->
-            type.isTemporal()
-                ? sql.convert(plain, ColumnType.STRING, ColumnType.TIMESTAMP, zone)
-                : plain;
-    String query =
-        fill(
-            """
-            SELECT count(one_value), count(other_value), count(CASE WHEN one_value <> other_value THEN 1 END) FROM (
-              SELECT written, {oneValue} AS one_value, {otherValue} AS other_value FROM (
-                SELECT written, {one} AS one_way, {other} AS other_way FROM (
-                  SELECT written, {narrowed} AS narrow FROM (SELECT DISTINCT written FROM ({texts}) a) b) c) d) e\
-            """,
-            "oneValue",
-            value.apply("one_way"),
-            "otherValue",
-            value.apply("other_way"),
-            "one",
-            ways.get(0).plain(sql, "narrow"),
-            "other",
-            ways.get(1).plain(sql, "narrow"),
-            "narrowed",
-            narrowed(sql, "written"),
-            "texts",
-            texts);
-    return session.one(
-        query,
-        row -> {
-          if (row.getLong(1) == row.getLong(2) && row.getLong(3) > 0) {
-            return new Undecided(ways.get(0), ways.get(1));
-          }
-          return ways.get(row.getLong(1) >= row.getLong(2) ? 0 : 1);
-        });
+    ColumnType judged = type.isTemporal() ? ColumnType.TIMESTAMP : ColumnType.STRING;
+    Field oneWay = new Field("one_way", ColumnType.STRING);
+    Field otherWay = new Field("other_way", ColumnType.STRING);
+    Field one = new Field("one_value", judged);
+    Field other = new Field("other_value", judged);
+    Expr readByOne = countIf(one.isNotNull());
+    Expr readByOther = countIf(other.isNotNull());
+    Expr disputed = countIf(one.ne(other));
+    Row row =
+        texts
+            .distinct()
+            .with(written.map(written.type(), Spelling::narrowed).as(written))
+            .with(
+                written.map(oneWay.type(), ways.get(0)::plain).as(oneWay),
+                written.map(otherWay.type(), ways.get(1)::plain).as(otherWay))
+            .with(oneWay.convert(judged, zone).as(one), otherWay.convert(judged, zone).as(other))
+            .totals(readByOne, readByOther, disputed);
+    if (row.number(readByOne) == row.number(readByOther) && row.number(disputed) > 0) {
+      return new Undecided(ways.get(0), ways.get(1));
+    }
+    return ways.get(row.number(readByOne) >= row.number(readByOther) ? 0 : 1);
   }
 
   /** The text as a regular expression that every engine reads alike. */

@@ -1,24 +1,35 @@
 package io.zipper.stage;
 
-import io.zipper.engine.StagedBatch;
+import static io.zipper.history.Layout.LIVE;
+import static io.zipper.history.Layout.OP;
+import static io.zipper.sql.Sql.FALSE;
+import static io.zipper.sql.Sql.constant;
+import static io.zipper.sql.Sql.function;
+import static io.zipper.sql.Sql.min;
+import static io.zipper.sql.Sql.not;
+
+import io.zipper.history.Layout;
+import io.zipper.history.Op;
+import io.zipper.history.Part;
+import io.zipper.history.plan.StagedBatch;
 import io.zipper.problem.Code;
 import io.zipper.problem.Problem;
 import io.zipper.progress.Progress;
+import io.zipper.sql.Expr;
 import io.zipper.sql.Field;
+import io.zipper.sql.Relation;
+import io.zipper.sql.Window;
 import io.zipper.table.Column;
 import io.zipper.table.ColumnType;
 import io.zipper.table.DateRange;
 import io.zipper.table.Definition;
 import io.zipper.table.Table;
-import io.zipper.warehouse.Layout;
-import io.zipper.warehouse.Op;
-import io.zipper.warehouse.Part;
 import io.zipper.warehouse.Reading;
-import java.util.Arrays;
 import java.util.List;
+import java.util.stream.Stream;
 
 /**
- * A batch that is ready for the engine.
+ * A batch that is ready for the planner.
  *
  * @param table the table with the columns that the batch brings
  * @param deferred the rows that changed after the batch's last date
@@ -33,31 +44,29 @@ public record Staged(Table table, StagedBatch batch, long deferred) {
       TypedRows unique = Ranking.requireUnique(typed);
       return of(
           warehouse,
-          spec.full() ? unique : withoutDeferred(unique, "FALSE"),
+          spec.full() ? unique : withoutDeferred(unique, FALSE),
           0,
           unique.summary().deferred());
     }
     // Only a full batch needs to note that it says nothing about a key, and only if it has no
     // earlier row.
-    String keys = Field.list(new Layout(typed.table()).keys());
-    TypedRows dated =
-        withoutDeferred(
-            typed,
-            spec.full() ? "min(op) OVER (PARTITION BY " + keys + ") = " + Op.DEFER : "FALSE");
+    Expr allDeferred = Window.per(typed.layout().keys()).over(min(OP)).eq(Op.DEFER);
+    TypedRows dated = withoutDeferred(typed, spec.full() ? allDeferred : FALSE);
     TypedRows ranked = Ranking.decide(dated, spec.span().isOneDate());
-    long superseded =
-        ranked.equals(dated)
-            ? 0
-            : ranked.session().count("(SELECT op FROM " + ranked.relation() + " b WHERE NOT live)");
+    long superseded = ranked.equals(dated) ? 0 : ranked.rows().where(not(LIVE)).count();
     return of(warehouse, ranked, superseded, typed.summary().deferred());
   }
 
-  private static TypedRows withoutDeferred(TypedRows typed, String unless) {
+  private static TypedRows withoutDeferred(TypedRows typed, Expr unless) {
+    Field noted = Field.flag("noted");
     return typed.summary().deferred() == 0
         ? typed
         : typed.with(
-            "SELECT * FROM (SELECT b.*, %s AS noted FROM %s b) d WHERE op <> %s OR noted"
-                .formatted(unless, typed.relation(), Op.DEFER));
+            typed
+                .rows()
+                .with(unless.as(noted))
+                .where(OP.ne(Op.DEFER).or(noted))
+                .select(typed.rows().fields()));
   }
 
   /** Puts rows in the warehouse that already have at most one live row for each key and date. */
@@ -67,16 +76,9 @@ public record Staged(Table table, StagedBatch batch, long deferred) {
 
   private static Staged of(Reading warehouse, TypedRows typed, long superseded, long deferred) {
     checkRescaled(warehouse, typed.table());
-    List<Field> fields = new Layout(typed.table()).batch();
-    String rows = "(SELECT " + Field.list(fields) + " FROM " + typed.relation() + " b)";
+    Relation rows = warehouse.toWarehouse(typed.rows().select(typed.layout().batch()));
     return new Staged(
-        typed.table(),
-        new StagedBatch(
-            typed.session().equals(warehouse.session()) ? rows : warehouse.fromLocal(rows, fields),
-            typed.read(),
-            superseded,
-            typed.summary()),
-        deferred);
+        typed.table(), new StagedBatch(rows, typed.read(), superseded, typed.summary()), deferred);
   }
 
   /** A decimal may trade whole digits for decimals only if no stored value needs those digits. */
@@ -87,19 +89,11 @@ public record Staged(Table table, StagedBatch batch, long deferred) {
       if (column.provisional() || !type.is(ColumnType.Kind.DECIMAL) || type.holds(column.type())) {
         continue;
       }
-      String tooLarge =
-          "(SELECT 1 AS one FROM %s r WHERE abs("
-              + Field.of(column)
-              + ") >= 1"
-              + "0".repeat(type.wholeDigits())
-              + ")";
-      if (Arrays.stream(Part.values())
+      Expr bound = constant(column.type(), sql -> "1" + "0".repeat(type.wholeDigits()));
+      Expr tooLarge = function("abs", column.type(), List.of(Field.of(column))).ge(bound);
+      if (Stream.of(Part.LOG, Part.OPEN, Part.CLOSED)
           .anyMatch(
-              part ->
-                  warehouse
-                          .session()
-                          .count(tooLarge.formatted(warehouse.rows(stored, part, DateRange.ALL)))
-                      > 0)) {
+              part -> warehouse.rows(stored, part, DateRange.ALL).where(tooLarge).count() > 0)) {
         throw Code.BAD_VALUE.because(
             "The column %s now has values with %d decimals, and no decimal holds both those and its stored values. Declare it as a string under 'columns'."
                 .formatted(Problem.quote(column.name()), type.scale()));

@@ -1,28 +1,29 @@
 package io.zipper.stage;
 
-import static io.zipper.sql.Sql.anyOf;
-import static io.zipper.sql.Sql.commas;
+import static io.zipper.sql.Sql.any;
+import static io.zipper.sql.Sql.countIf;
+import static io.zipper.sql.Sql.countRows;
 
-import io.zipper.engine.BatchSummary;
-import io.zipper.engine.EventPosts;
-import io.zipper.engine.Keys;
+import io.zipper.history.Keys;
+import io.zipper.history.Layout;
+import io.zipper.history.plan.BatchSummary;
+import io.zipper.history.plan.EventPosts;
 import io.zipper.problem.Code;
 import io.zipper.problem.Problem;
 import io.zipper.progress.Progress;
-import io.zipper.sql.Dialect;
+import io.zipper.sql.Expr;
 import io.zipper.sql.Field;
-import io.zipper.sql.Session;
-import io.zipper.sql.Sql;
+import io.zipper.sql.Relation;
+import io.zipper.sql.Row;
 import io.zipper.sql.SqlFailure;
+import io.zipper.table.Column;
 import io.zipper.table.DateRange;
 import io.zipper.table.Erasure;
 import io.zipper.table.Table;
-import io.zipper.warehouse.Layout;
-import java.sql.ResultSet;
-import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BiFunction;
+import java.util.stream.Stream;
 
 /**
  * Rows with the fields of a batch, whose values all fit and whose keys are whole. A key may still
@@ -31,12 +32,11 @@ import java.util.function.BiFunction;
  * @param table the table with the columns that these rows bring
  * @param read the rows that the source had
  */
-public record TypedRows(
-    Session session, Table table, String relation, long read, BatchSummary summary) {
+public record TypedRows(Table table, Relation rows, long read, BatchSummary summary) {
 
   /** Rows as one way of typing gave them. */
   private record Attempt(
-      Typing typing, String rows, BatchSummary summary, long read, long faults) {}
+      Typing typing, Relation rows, BatchSummary summary, long read, long faults) {}
 
   /** Types change events, whose order is their own. */
   public static TypedRows ofEvents(Table stored, RawRows raw, DateRange dates, Progress progress) {
@@ -49,8 +49,7 @@ public record TypedRows(
     return posts.size() == 1
         ? first
         : first.with(
-            EventPosts.joined(
-                new Layout(first.table()), posts.stream().map(TypedRows::relation).toList()));
+            EventPosts.joined(first.layout(), posts.stream().map(TypedRows::rows).toList()));
   }
 
   /** Types the raw rows, and refuses them if one has a bad value or a NULL key. */
@@ -63,11 +62,9 @@ public record TypedRows(
   }
 
   private static TypedRows type(Table stored, RawRows raw, BatchSpec spec, Progress progress) {
-    Session session = raw.session();
     ColumnMatch match = new ColumnMatch(stored, raw.columns(), spec, progress);
-    session.expectColumns(Math.max(raw.columns().size(), match.table().columns().size()));
-    List<Field> keys = new Layout(match.table()).keys();
-    String faulty = "misfit IS NOT NULL OR " + anyOf(keys, key -> key + " IS NULL");
+    raw.session().expectColumns(Math.max(raw.columns().size(), match.table().columns().size()));
+    Expr faulty = Typing.MISFIT.isNotNull().or(any(new Layout(match.table()).keys(), Expr::isNull));
     BiFunction<Boolean, Map<RawColumn, Spelling>, Attempt> attempt =
         (commonOnly, spellings) ->
             attempt(
@@ -85,61 +82,75 @@ public record TypedRows(
       Map<RawColumn, Spelling> spellings = checked.typing().conversions().findSpellings();
       checked = spellings.isEmpty() ? checked : attempt.apply(false, spellings);
     }
-    Typing typing = checked.typing();
-    BatchSummary summary = checked.summary();
-    long faults = checked.faults();
     progress.rowsRead(checked.read());
-    match.checkComplete(summary.puts(), progress);
-    if (faults > 0) {
-      throw session.one(
-          "SELECT row_no, misfit, misfit_text, %s FROM (%s) b WHERE %s ORDER BY row_no LIMIT 1"
-              .formatted(commas(keys, key -> key + " IS NULL"), typing.query(true), faulty),
-          row -> fault(row, typing, match.table(), faults));
+    match.checkComplete(checked.summary().puts(), progress);
+    if (checked.faults() > 0) {
+      throw firstFault(checked, match.table(), faulty);
     }
     return new TypedRows(
-            session,
-            typing.conversions().notedIn(match.table()),
+            checked.typing().conversions().notedIn(match.table()),
             checked.rows(),
             checked.read(),
-            summary)
+            checked.summary())
         .withoutErased(spec, progress);
   }
 
-  private static Attempt attempt(RawRows raw, Typing typing, String faulty, Progress progress) {
-    Session session = raw.session();
-    String query = typing.query(false);
-    String rows =
+  private static Attempt attempt(RawRows raw, Typing typing, Expr faulty, Progress progress) {
+    Relation rows =
         raw.cheapToReread() && typing.conversions().fallible().isEmpty()
-            ? "(" + query + ")"
-            : session.materialize("typed", query);
+            ? typing.rows(false)
+            : typing.rows(false).materialize("typed");
     progress.enter(Progress.Phase.CHECKING);
-    return session.one(
-        "SELECT %s, count(*), %s FROM %s b"
-            .formatted(BatchSummary.selectList(session.dialect()), Sql.countIf(faulty), rows),
-        row -> new Attempt(typing, rows, BatchSummary.read(row), row.getLong(5), row.getLong(6)));
+    Expr read = countRows();
+    Expr faults = countIf(faulty);
+    Row totals =
+        rows.fetch(Stream.concat(BatchSummary.TOTALS.stream(), Stream.of(read, faults)).toList())
+            .get(0);
+    return new Attempt(
+        typing, rows, BatchSummary.of(totals), totals.number(read), totals.number(faults));
   }
 
-  private static Problem fault(ResultSet row, Typing typing, Table table, long faults)
-      throws SQLException {
-    String where = "Data row " + row.getLong(1);
+  private static Problem firstFault(Attempt attempt, Table table, Expr faulty) {
+    List<Field> shown =
+        Field.concat(
+            new Layout(table).keys(), Typing.ROW_NUMBER, Typing.MISFIT, Typing.MISFIT_TEXT);
+    Row row =
+        attempt
+            .typing()
+            .rows(true)
+            .where(faulty)
+            .select(shown)
+            .orderBy(List.of(Typing.ROW_NUMBER))
+            .limit(1)
+            .fetch(shown)
+            .get(0);
+    long number = row.number(Typing.ROW_NUMBER);
     String others =
-        faults > 1 ? " " + (faults - 1) + " more rows have a bad value or a NULL key." : "";
-    if (row.getObject(2) == null) {
-      int key = 0;
-      while (!row.getBoolean(4 + key)) {
-        key++;
-      }
-      return Code.NULL_KEY.because(
-          "%s has no value in the key column %s. Fill it in, or remove the row.%s"
-              .formatted(where, Problem.quote(table.keys().get(key).name()), others));
+        attempt.faults() > 1
+            ? " " + (attempt.faults() - 1) + " more rows have a bad value or a NULL key."
+            : "";
+    if (row.text(Typing.MISFIT).isPresent()) {
+      return attempt
+          .typing()
+          .conversions()
+          .refusal(
+              (int) row.number(Typing.MISFIT),
+              number,
+              row.text(Typing.MISFIT_TEXT).orElse(null),
+              others);
     }
-    return typing.conversions().refusal(row.getInt(2), row.getLong(1), row.getString(3), others);
+    Column key =
+        table.keys().stream()
+            .filter(column -> row.text(Field.of(column)).isEmpty())
+            .findFirst()
+            .orElseThrow();
+    return Code.NULL_KEY.because(
+        "Data row %d has no value in the key column %s. Fill it in, or remove the row.%s"
+            .formatted(number, Problem.quote(key.name()), others));
   }
 
   /** Leaves out the rows of keys that were erased on their date or later. */
   private TypedRows withoutErased(BatchSpec spec, Progress progress) {
-    Dialect sql = session.dialect();
-
     List<Erasure> erasures =
         table.erasures().stream()
             .filter(erasure -> !erasure.through().isBefore(spec.span().from()))
@@ -147,22 +158,25 @@ public record TypedRows(
     if (erasures.isEmpty()) {
       return this;
     }
-    TypedRows kept =
-        with("SELECT * FROM " + Keys.notErased(sql, table, erasures, relation, "dt") + " b");
-    long leftOut = read - session.count(kept.relation);
+    TypedRows kept = with(Keys.notErased(layout(), erasures, rows, layout().dt()));
+    long leftOut = read - kept.rows.count();
     if (leftOut > 0) {
       progress.warn("%d rows were left out, because their keys were erased.".formatted(leftOut));
     }
     return kept;
   }
 
-  /** The rows of a query over these. */
-  public TypedRows with(String query) {
-    return over(session.materialize("batch", query));
+  Layout layout() {
+    return new Layout(table);
   }
 
-  /** The rows of a relation over these, which is cheap to read again. */
-  TypedRows over(String rows) {
-    return new TypedRows(session, table, rows, read, BatchSummary.of(session, rows));
+  /** Rows that are made of these, computed once. */
+  public TypedRows with(Relation others) {
+    return over(others.materialize("batch"));
+  }
+
+  /** The same, of rows that are cheap to read again. */
+  TypedRows over(Relation others) {
+    return new TypedRows(table, others, read, BatchSummary.of(others));
   }
 }

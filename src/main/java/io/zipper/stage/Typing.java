@@ -1,21 +1,30 @@
 package io.zipper.stage;
 
-import static io.zipper.sql.Sql.commas;
-import static io.zipper.sql.Sql.fill;
-import static java.util.Objects.requireNonNull;
+import static io.zipper.history.Layout.CHANGED_AT;
+import static io.zipper.history.Layout.LIVE;
+import static io.zipper.history.Layout.MARK;
+import static io.zipper.history.Layout.OP;
+import static io.zipper.history.Layout.ORDINAL;
+import static io.zipper.history.Layout.SEQ;
+import static io.zipper.sql.Sql.verbatim;
+import static io.zipper.sql.Sql.when;
+import static io.zipper.sql.SqlText.commas;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
-import io.zipper.engine.EventPosts;
+import io.zipper.history.Layout;
+import io.zipper.history.Op;
+import io.zipper.history.plan.Precedence;
 import io.zipper.sql.Dialect;
+import io.zipper.sql.Expr;
 import io.zipper.sql.Field;
+import io.zipper.sql.Relation;
+import io.zipper.sql.Rendering;
 import io.zipper.table.Column;
 import io.zipper.table.ColumnType;
 import io.zipper.table.DateRange;
 import io.zipper.table.Definition;
 import io.zipper.table.Format;
-import io.zipper.warehouse.Layout;
-import io.zipper.warehouse.Op;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -29,6 +38,12 @@ import org.jspecify.annotations.Nullable;
  * fit.
  */
 final class Typing {
+  /** The place of a conversion that failed in the row, if one did. */
+  static final Field MISFIT = new Field("misfit", ColumnType.INT);
+
+  static final Field MISFIT_TEXT = new Field("misfit_text", ColumnType.STRING);
+  static final Field ROW_NUMBER = new Field("row_no", ColumnType.BIGINT);
+
   private final RawRows raw;
   private final ColumnMatch match;
   private final BatchSpec spec;
@@ -36,7 +51,7 @@ final class Typing {
   private final Definition definition;
   private final Dialect sql;
   private final Conversions conversions;
-  private final Map<String, String> fields = new LinkedHashMap<>();
+  private final Map<Field, String> fields = new LinkedHashMap<>();
   private final String op;
 
   /** Works out the fields, and so which conversions there are. */
@@ -55,7 +70,9 @@ final class Typing {
     raw.times()
         .forEach(
             (name, column) ->
-                fields.put(name, conversions.read(column, ColumnType.TIMESTAMP, true)));
+                fields.put(
+                    new Field(name, ColumnType.TIMESTAMP),
+                    conversions.read(column, ColumnType.TIMESTAMP, true)));
     String changedAt = raw.given().containsKey("changed_at") ? "given_changed_at" : changedAt();
     addOwnFields(changedAt);
     this.op = op(changedAt);
@@ -77,53 +94,46 @@ final class Typing {
     String hasValues =
         "op <> " + Op.DEFER + (raw.given().containsKey("op") ? " AND given_op = " + Op.PUT : "");
     fields.put(
-        field.name(),
-        isKey || onlyPuts() ? value : "CASE WHEN " + hasValues + " THEN " + value + " END");
+        field, isKey || onlyPuts() ? value : "CASE WHEN " + hasValues + " THEN " + value + " END");
   }
 
   private void addOwnFields(String changedAt) {
-    fields.put("changed_at", changedAt);
-    fields.put("seq", sequence());
-    fields.put("dt", date(changedAt));
-    fields.put("op", "op");
-    fields.put("live", "TRUE");
-    fields.put("ordinal", sql.cast("0", ColumnType.BIGINT));
-    fields.put("mark", sql.nullOf(ColumnType.STRING));
-    raw.given().keySet().stream()
-        .filter(name -> !name.equals("op"))
-        .forEach(name -> fields.put(name, "given_" + name));
-    if (spec.kind() == BatchSpec.Kind.EVENTS && !raw.given().containsKey("live")) {
-      fields.put(
-          "live",
-          EventPosts.arrivesLast(
-              layout.slot().stream()
-                  .map(field -> requireNonNull(fields.get(field.name())))
-                  .toList(),
-              "given_ordinal"));
-    }
+    fields.put(CHANGED_AT, changedAt);
+    fields.put(SEQ, sequence());
+    fields.put(layout.dt(), date(changedAt));
+    fields.put(LIVE, "TRUE");
+    fields.put(ORDINAL, sql.cast("0", ColumnType.BIGINT));
+    fields.put(MARK, sql.nullOf(ColumnType.STRING));
+    fields.replaceAll(
+        (field, own) -> raw.given().containsKey(field.name()) ? "given_" + field : own);
+    fields.put(OP, "op");
   }
 
   /**
-   * The query, with the batch's fields, any others that the source gives, and {@code misfit}: the
-   * place of a conversion that failed.
+   * The rows, with the batch's fields, any times that the source gives, and {@link #MISFIT}.
    *
-   * @param traced adds {@code row_no} and {@code misfit_text}, which cost a parallel scan
+   * @param traced adds {@link #ROW_NUMBER} and {@link #MISFIT_TEXT}, which cost a parallel scan
    */
-  String query(boolean traced) {
-    Map<String, String> shown = new LinkedHashMap<>(fields);
-    shown.put("misfit", misfit(String::valueOf, ColumnType.INT));
+  Relation rows(boolean traced) {
+    Map<Field, String> shown = new LinkedHashMap<>(fields);
+    shown.put(MISFIT, misfit(String::valueOf, MISFIT.type()));
     List<String> carried = new ArrayList<>();
     if (traced) {
-      shown.put("row_no", "row_no");
-      shown.put("misfit_text", misfit(conversions::shown, ColumnType.STRING));
-      carried.add(sql.rowNumber() + " AS row_no");
+      shown.put(ROW_NUMBER, ROW_NUMBER.name());
+      shown.put(MISFIT_TEXT, misfit(conversions::shown, MISFIT_TEXT.type()));
+      carried.add(sql.rowNumber() + " AS " + ROW_NUMBER);
     }
     raw.given().forEach((name, expression) -> carried.add(expression + " AS given_" + name));
-    return "SELECT %s FROM (SELECT converted.*, %s AS op FROM %s converted) classified"
-        .formatted(
-            commas(shown.entrySet(), field -> field.getValue() + " AS " + field.getKey()),
-            op,
-            conversions.relation(carried));
+    String query =
+        "(SELECT %s FROM (SELECT converted.*, %s AS op FROM %s converted) classified)"
+            .formatted(
+                commas(shown.entrySet(), field -> field.getValue() + " AS " + field.getKey()),
+                op,
+                conversions.relation(carried));
+    Relation rows = Relation.of(raw.session(), "typed", query, List.copyOf(shown.keySet()));
+    return spec.kind() == BatchSpec.Kind.EVENTS && !raw.given().containsKey(LIVE.name())
+        ? Precedence.amongEvents(layout, rows)
+        : rows;
   }
 
   private boolean onlyPuts() {
@@ -147,41 +157,37 @@ final class Typing {
   }
 
   private String changedAt() {
-    return RowOrder.changedAt(
+    return Rendering.byName(
         sql,
-        definition.changedAt().stream()
-            .flatMap(name -> match.find(name).stream())
-            .map(column -> conversions.read(column, ColumnType.TIMESTAMP, true))
-            .toList());
+        RowOrder.changedAt(
+            definition.changedAt().stream()
+                .flatMap(name -> match.find(name).stream())
+                .map(column -> read(column, ColumnType.TIMESTAMP))
+                .toList()));
+  }
+
+  private Expr read(RawColumn column, ColumnType type) {
+    return new Field(conversions.read(column, type, true), type);
   }
 
   private String sequence() {
     return Optional.ofNullable(definition.sequence())
         .flatMap(match::find)
-        .map(
-            column ->
-                RowOrder.sequence(
-                    sql, conversions.read(column, typeOf(column), true), typeOf(column)))
+        .map(column -> Rendering.byName(sql, RowOrder.sequence(read(column, typeOf(column)))))
         .orElse(sql.nullOf(ColumnType.STRING));
   }
 
   private String date(String changedAt) {
     DateRange dates = spec.span();
-    String first = sql.date(dates.from(), layout.grain());
-    if (dates.isOneDate()) {
-      return first;
-    }
+    Expr first = layout.date(dates.from());
+    Expr last = layout.date(dates.to());
+    Expr own = layout.dateOf(verbatim(ColumnType.TIMESTAMP, changedAt));
     // A change from before skipped dates was committed late, and nothing says when.
-    return fill(
-        "CASE WHEN {own} < {first} THEN {ofEarlier} WHEN {own} < {last} THEN {own} ELSE {last} END",
-        "own",
-        sql.dateOf(changedAt, definition.timeline()),
-        "first",
-        first,
-        "ofEarlier",
-        sql.date(spec.dates().from(), layout.grain()),
-        "last",
-        sql.date(dates.to(), layout.grain()));
+    Expr date =
+        when(own.lt(first), layout.date(spec.dates().from()))
+            .when(own.lt(last), own)
+            .otherwise(last);
+    return Rendering.byName(sql, dates.isOneDate() ? first : date);
   }
 
   private String op(String changedAt) {

@@ -1,8 +1,5 @@
 package io.zipper.table;
 
-import com.fasterxml.jackson.annotation.JsonInclude;
-import com.fasterxml.jackson.annotation.JsonSetter;
-import com.fasterxml.jackson.annotation.Nulls;
 import java.time.LocalDateTime;
 import java.util.Comparator;
 import java.util.Objects;
@@ -26,10 +23,8 @@ public record Batch(
     boolean pulled,
     boolean pulledWhole,
     boolean defers,
-    @JsonInclude(JsonInclude.Include.NON_DEFAULT) @JsonSetter(nulls = Nulls.AS_EMPTY)
-        boolean closesGap,
-    @JsonInclude(JsonInclude.Include.NON_DEFAULT) @JsonSetter(nulls = Nulls.AS_EMPTY)
-        int columnsRead,
+    boolean closesGap,
+    int columnsRead,
     @Nullable BusinessDate rereadFrom,
     @Nullable LocalDateTime watermark) {
 

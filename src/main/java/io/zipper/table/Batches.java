@@ -1,5 +1,6 @@
 package io.zipper.table;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import java.time.LocalDateTime;
@@ -20,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param loaded the batch of each loaded date
  * @param newestEvent the last date with change events, which do not make a date loaded
- * @param lastSequence no event in the log has a higher sequence; none if that is not known
+ * @param lastSequence no event in the log has a higher sequence
  * @param rewound pulled dates that were reverted, and whose rows no pull has read again
  * @param purgedThrough the date into which all earlier batches were folded
  */
@@ -34,10 +35,6 @@ public record Batches(
 
   public static final Batches NONE =
       new Batches(Collections.emptyNavigableMap(), null, null, List.of(), null, EventStream.NONE);
-
-  public Batches {
-    stream = requireNonNullElse(stream, EventStream.NONE);
-  }
 
   public Optional<Batch> at(BusinessDate date) {
     return Optional.ofNullable(loaded.get(date));
@@ -88,10 +85,11 @@ public record Batches(
 
   /** Whether a load or the stream of events speaks for the date. */
   public boolean covers(BusinessDate date) {
+    BusinessDate first = stream.firstDate();
     return loaded.containsKey(date)
-        || (newestEvent != null
-            && new DateRange(requireNonNullElse(stream.firstDate(), BusinessDate.DAWN), newestEvent)
-                .contains(date));
+        || (first != null
+            && newestEvent != null
+            && new DateRange(first, newestEvent).contains(date));
   }
 
   /** A date after which the log has no entry, or nothing if the log is empty. */
@@ -156,14 +154,14 @@ public record Batches(
           purgedThrough,
           new EventStream(stream.table(), dates.from(), furthest));
     }
-    BusinessDate first = stream.firstDate();
+    BusinessDate first = requireNonNull(stream.firstDate());
     return new Batches(
         loaded,
         dates.to().max(newestEvent),
-        lastSequence != null && lastSequence.compareTo(sequence) < 0 ? sequence : lastSequence,
+        lastSequence == null || lastSequence.compareTo(sequence) < 0 ? sequence : lastSequence,
         rewound,
         purgedThrough,
-        new EventStream(stream.table(), first == null ? null : first.min(dates.from()), furthest));
+        new EventStream(stream.table(), first.min(dates.from()), furthest));
   }
 
   /** After a pull that read the source from the watermark through this date. */

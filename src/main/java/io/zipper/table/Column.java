@@ -1,9 +1,5 @@
 package io.zipper.table;
 
-import com.fasterxml.jackson.annotation.JsonAlias;
-import com.fasterxml.jackson.annotation.JsonInclude;
-import com.fasterxml.jackson.annotation.JsonSetter;
-import com.fasterxml.jackson.annotation.Nulls;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,9 +19,8 @@ public record Column(
     boolean provisional,
     BusinessDate joined,
     BusinessDate earliest,
-    @JsonInclude(JsonInclude.Include.NON_DEFAULT) @JsonSetter(nulls = Nulls.AS_EMPTY)
-        boolean decimalComma,
-    @JsonAlias("sourceType") @Nullable SourceColumn source) {
+    boolean decimalComma,
+    @Nullable SourceColumn source) {
 
   public Column named(String newName) {
     return new Column(id, newName, type, provisional, joined, earliest, decimalComma, source);

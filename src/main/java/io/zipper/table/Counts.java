@@ -30,7 +30,8 @@ public record Counts(
   }
 
   /** The counts of that many keys, of which the rest are unchanged. */
-  public static Counts ofKeys(long read, long keys, long inserted, long updated, long deleted) {
-    return new Counts(read, inserted, updated, deleted, keys - inserted - updated - deleted);
+  public static Counts of(long read, long keys, Effect effect) {
+    return new Counts(
+        read, effect.inserted(), effect.updated(), effect.deleted(), keys - effect.changedKeys());
   }
 }

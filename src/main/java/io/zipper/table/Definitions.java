@@ -111,18 +111,16 @@ public final class Definitions {
         !definition.key().isEmpty(),
         "'key' must list the columns that identify a row, such as [\"id\"].");
     Limits.checkColumns(
-        Stream.of(
-                definition.key(),
-                definition.changedAt(),
-                definition.columns().keySet(),
-                definition.exclude(),
-                definition.retired(),
-                definition.renamed().keySet(),
-                definition.overwrite(),
-                definition.original(),
-                definition.untracked(),
-                definition.formats().keySet(),
-                definition.nullText())
+        Stream.concat(
+                Stream.of(Policy.values()).map(policy -> policy.columnsIn(definition)),
+                Stream.of(
+                    definition.changedAt(),
+                    definition.columns().keySet(),
+                    definition.exclude(),
+                    definition.retired(),
+                    definition.renamed().keySet(),
+                    definition.formats().keySet(),
+                    definition.nullText()))
             .mapToInt(Collection::size)
             .max()
             .orElse(0));
@@ -137,11 +135,10 @@ public final class Definitions {
               .formatted(Problem.quote(old)));
     }
     Map<String, String> roles = new HashMap<>();
-    claim(definition, roles, "key", definition.key());
+    for (Policy policy : Policy.values()) {
+      claim(definition, roles, policy.toString(), policy.columnsIn(definition));
+    }
     claim(definition, roles, "exclude", definition.exclude());
-    claim(definition, roles, "overwrite", definition.overwrite());
-    claim(definition, roles, "original", definition.original());
-    claim(definition, roles, "untracked", definition.untracked());
     claim(definition, new HashMap<>(), "columns", definition.columns().keySet());
     claim(definition, new HashMap<>(), "formats", definition.formats().keySet());
     for (String key : definition.key()) {

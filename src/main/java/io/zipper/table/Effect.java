@@ -11,4 +11,8 @@ public record Effect(long inserted, long updated, long deleted) {
   public long changedKeys() {
     return inserted + updated + deleted;
   }
+
+  public Effect plus(Effect other) {
+    return new Effect(inserted + other.inserted, updated + other.updated, deleted + other.deleted);
+  }
 }

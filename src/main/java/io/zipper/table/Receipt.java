@@ -1,8 +1,6 @@
 package io.zipper.table;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
-import com.fasterxml.jackson.annotation.JsonSetter;
-import com.fasterxml.jackson.annotation.Nulls;
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
@@ -12,11 +10,7 @@ import org.jspecify.annotations.Nullable;
  * @param revision the table's, after that commit
  */
 public record Receipt(
-    String runId,
-    Counts rows,
-    @Nullable Effect effect,
-    @JsonSetter(nulls = Nulls.AS_EMPTY) long revision,
-    @Nullable Request request) {
+    String runId, Counts rows, @Nullable Effect effect, long revision, Request request) {
 
   /** What else it takes to put the run back in a ledger that was lost. */
   @JsonInclude(JsonInclude.Include.NON_NULL)

@@ -1,6 +1,5 @@
 package io.zipper.table;
 
-import com.fasterxml.jackson.annotation.JsonCreator;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import org.jspecify.annotations.Nullable;
 
@@ -22,7 +21,6 @@ public record SourceColumn(
   /** Stands for a default that is an expression. */
   public static final String COMPUTED = "(computed)";
 
-  @JsonCreator(mode = JsonCreator.Mode.DELEGATING)
   public static SourceColumn ofType(String type) {
     return new SourceColumn(type, null, null, null);
   }

@@ -26,7 +26,8 @@ public record Table(
     Size size,
     List<Erasure> erasures,
     long revision,
-    List<Receipt> receipts) {
+    List<Receipt> receipts,
+    Replication replication) {
 
   // A run's outcome is settled before the table's next run, so a few are plenty.
   private static final int COMMITS_WITH_RECEIPTS = 8;
@@ -42,7 +43,16 @@ public record Table(
 
   public static Table define(TableName name, Definition definition) {
     return new Table(
-        name, definition, List.of(), 0, Batches.NONE, Size.EMPTY, List.of(), 0, List.of());
+        name,
+        definition,
+        List.of(),
+        0,
+        Batches.NONE,
+        Size.EMPTY,
+        List.of(),
+        0,
+        List.of(),
+        Replication.NONE);
   }
 
   public Timeline timeline() {
@@ -122,17 +132,49 @@ public record Table(
 
   public Table with(Definition next) {
     return new Table(
-        name, next, columns, lastColumnId, batches, size, erasures, revision, receipts);
+        name,
+        next,
+        columns,
+        lastColumnId,
+        batches,
+        size,
+        erasures,
+        revision,
+        receipts,
+        replication);
   }
 
   public Table with(Batches next) {
     return new Table(
-        name, definition, columns, lastColumnId, next, size, erasures, revision, receipts);
+        name,
+        definition,
+        columns,
+        lastColumnId,
+        next,
+        size,
+        erasures,
+        revision,
+        receipts,
+        replication);
   }
 
   public Table with(Size next) {
     return new Table(
-        name, definition, columns, lastColumnId, batches, next, erasures, revision, receipts);
+        name,
+        definition,
+        columns,
+        lastColumnId,
+        batches,
+        next,
+        erasures,
+        revision,
+        receipts,
+        replication);
+  }
+
+  public Table with(Replication next) {
+    return new Table(
+        name, definition, columns, lastColumnId, batches, size, erasures, revision, receipts, next);
   }
 
   public Table with(Erasure erasure) {
@@ -142,7 +184,16 @@ public record Table(
                 Stream.of(erasure))
             .toList();
     return new Table(
-        name, definition, columns, lastColumnId, batches, size, next, revision, receipts);
+        name,
+        definition,
+        columns,
+        lastColumnId,
+        batches,
+        size,
+        next,
+        revision,
+        receipts,
+        replication);
   }
 
   /** The table with the receipts of its latest commit. */
@@ -153,7 +204,16 @@ public record Table(
                 fresh.stream())
             .toList();
     return new Table(
-        name, definition, columns, lastColumnId, batches, size, erasures, revision, next);
+        name,
+        definition,
+        columns,
+        lastColumnId,
+        batches,
+        size,
+        erasures,
+        revision,
+        next,
+        replication);
   }
 
   public Table withColumns(List<Column> next) {
@@ -170,20 +230,17 @@ public record Table(
     }
     int highest = next.stream().mapToInt(Column::id).reduce(lastColumnId, Math::max);
 
-    List<ColumnType> keyTypes = keys().stream().map(Column::type).toList();
-    boolean sameKeyTypes =
-        keys().stream()
-            .allMatch(
-                key ->
-                    next.stream()
-                        .anyMatch(
-                            column -> column.id() == key.id() && column.type().equals(key.type())));
-    List<Erasure> typed =
-        sameKeyTypes
-            ? erasures
-            : erasures.stream().map(erasure -> erasure.asTyped(keyTypes)).toList();
     return new Table(
-        name, definition, List.copyOf(next), highest, batches, size, typed, revision, receipts);
+        name,
+        definition,
+        List.copyOf(next),
+        highest,
+        batches,
+        size,
+        erasures,
+        revision,
+        receipts,
+        replication);
   }
 
   /** The table without the columns that only this date's batch, now gone, had brought in. */
@@ -208,6 +265,15 @@ public record Table(
 
   public Table revised() {
     return new Table(
-        name, definition, columns, lastColumnId, batches, size, erasures, revision + 1, receipts);
+        name,
+        definition,
+        columns,
+        lastColumnId,
+        batches,
+        size,
+        erasures,
+        revision + 1,
+        receipts,
+        replication);
   }
 }

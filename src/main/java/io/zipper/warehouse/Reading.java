@@ -1,35 +1,23 @@
 package io.zipper.warehouse;
 
+import io.zipper.history.StoredTable;
 import io.zipper.local.LocalSession;
-import io.zipper.sql.Field;
-import io.zipper.sql.Session;
-import io.zipper.table.DateRange;
-import io.zipper.table.Table;
-import java.util.List;
+import io.zipper.sql.Relation;
 
 /** One table as of one commit. Later commits do not show, however long the reading lasts. */
-public interface Reading extends AutoCloseable {
-  Table table();
+public interface Reading extends StoredTable, AutoCloseable {
 
-  /** The warehouse's own engine. */
-  Session session();
-
-  /** The local engine, which may be that same engine. */
+  /** The local engine, which may also be the table's {@link #session}. */
   LocalSession local();
 
-  /** A relation of the rows that a part files under these dates, with the layout's fields. */
-  String rows(Layout layout, Part part, DateRange filed);
+  /** The same rows in the local engine, in any order. */
+  Relation toLocal(Relation rows);
 
-  /** The same rows with their fields in any order, which may be quicker to plan. */
-  default String rowsByName(Layout layout, Part part, DateRange filed) {
-    return rows(layout, part, filed);
-  }
+  /** The same rows in the table's session. */
+  Relation toWarehouse(Relation rows);
 
-  /** A relation on the local engine with the rows of a warehouse query, in any order. */
-  String toLocal(String query, List<Field> fields);
-
-  /** A relation in the warehouse with the rows of a local engine relation. */
-  String fromLocal(String relation, List<Field> fields);
+  /** Whether other tables of this warehouse can be a source, read by {@link #session}. */
+  boolean servesAsSource();
 
   @Override
   void close();

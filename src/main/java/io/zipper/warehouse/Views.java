@@ -1,9 +1,19 @@
 package io.zipper.warehouse;
 
-import static io.zipper.sql.Sql.fill;
+import static io.zipper.sql.Sql.constant;
+import static io.zipper.sql.SqlText.commas;
 
+import io.zipper.history.Layout;
+import io.zipper.history.ShownDates;
+import io.zipper.history.Versions;
 import io.zipper.problem.Code;
 import io.zipper.sql.Dialect;
+import io.zipper.sql.Expr;
+import io.zipper.sql.Field;
+import io.zipper.sql.Relation;
+import io.zipper.sql.Rendering;
+import io.zipper.table.ColumnType;
+import io.zipper.table.Definition;
 import io.zipper.table.TableName;
 import java.util.List;
 
@@ -36,18 +46,32 @@ public enum Views {
     }
   }
 
-  /** The view's query, over relations with the open and the closed states. */
-  public String query(Layout layout, String open, String closed, Dialect sql) {
-    Versions versions = new Versions(layout, sql);
-    String cutoff =
-        sql.cast(sql.daysAgo(layout.table().definition().recent()), layout.grain().type());
-    return fill(
-        "SELECT {columns} FROM ({versions}) v{recent}",
-        "columns",
-        versions.shown(),
-        "versions",
-        this == CURRENT ? versions.open(open) : versions.all(open, closed),
-        "recent",
-        this == RECENT ? " WHERE till > " + cutoff : "");
+  /** The view's query. It shows versions under the user's names, in the table's interval style. */
+  public String query(Layout layout, Relation openStates, Relation closedStates) {
+    Dialect sql = openStates.session().dialect();
+    Definition definition = layout.table().definition();
+    Versions versions = new Versions(layout);
+    Expr cutoff =
+        constant(ColumnType.DATE, dialect -> dialect.daysAgo(definition.recent()))
+            .cast(layout.grain().type());
+    Relation rows =
+        switch (this) {
+          case ALL -> versions.all(openStates, closedStates);
+          case CURRENT -> versions.open(openStates);
+          case RECENT -> versions.all(openStates, closedStates).where(layout.till().gt(cutoff));
+        };
+    ShownDates dates = new ShownDates(layout);
+    return rows.statement(
+        query ->
+            "SELECT %s, %s AS %s, %s AS %s FROM (%s) v"
+                .formatted(
+                    commas(
+                        layout.table().columns(),
+                        column -> Field.of(column) + " AS " + sql.quote(column.name())),
+                    Rendering.byName(sql, dates.wall(layout.opened())),
+                    sql.quote(definition.startColumn()),
+                    Rendering.byName(sql, dates.end(layout.till())),
+                    sql.quote(definition.endColumn()),
+                    query));
   }
 }

@@ -31,7 +31,7 @@ public interface Warehouse extends AutoCloseable {
 
   Reading read(TableName name, Cancellation cancellation);
 
-  Writing write(TableName name, Cancellation cancellation);
+  Transaction begin(List<TableName> names, Cancellation cancellation);
 
   /** Whether dropped rows hold so much disk that {@link #compact} is worth its while. */
   boolean wastesSpace();

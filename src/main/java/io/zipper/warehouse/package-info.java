@@ -1,6 +1,4 @@
-/**
- * What the engine needs of a warehouse: the stored layout, a consistent read and an atomic publish.
- */
+/** Where tables are kept: a consistent read, and an atomic commit. */
 @NullMarked
 package io.zipper.warehouse;
 

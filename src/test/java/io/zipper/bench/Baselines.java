@@ -1,9 +1,8 @@
 package io.zipper.bench;
 
-import static io.zipper.sql.Sql.allOf;
-import static io.zipper.sql.Sql.anyOf;
-import static io.zipper.sql.Sql.commas;
-import static io.zipper.sql.Sql.fill;
+import static io.zipper.sql.SqlText.allOf;
+import static io.zipper.sql.SqlText.anyOf;
+import static io.zipper.sql.SqlText.commas;
 
 import java.nio.file.Path;
 import java.util.List;
@@ -18,7 +17,7 @@ final class Baselines {
   /** Makes the table {@code snapshot}, in dbt's layout, from a relation of versions. */
   static void prepareDbt(Lab lab, Shape shape, String versions) {
     lab.run(
-        fill(
+        Script.of(
             """
             CREATE OR REPLACE TABLE snapshot AS
             SELECT * EXCLUDE (start_date, end_date), md5(concat_ws('|', {keys}, start_date)) AS scd_id,
@@ -44,7 +43,7 @@ final class Baselines {
         "UNION ALL BY NAME SELECT 'delete' AS change, o.scd_id FROM opened o LEFT JOIN source s ON"
             + " {match} WHERE s.{key} IS NULL";
     String sql =
-        fill(
+        Script.of(
             """
             BEGIN;
             CREATE OR REPLACE TEMP TABLE staged AS
@@ -83,7 +82,7 @@ final class Baselines {
    * ones.
    */
   static String textbook(Shape shape, String history, String batch, int day) {
-    return fill(
+    return Script.of(
         """
         SELECT h.id, {old}, h.start_date,
                CASE WHEN b.id IS NOT NULL AND h.end_date = DATE '9999-12-31' THEN DATE '{date}' ELSE h.end_date END AS end_date

@@ -1,6 +1,5 @@
 package io.zipper.bench;
 
-import static io.zipper.sql.Sql.fill;
 import static io.zipper.support.Rows.one;
 
 import io.zipper.support.Api;
@@ -59,7 +58,7 @@ final class Clusters {
       String history = "textbook_" + table.name();
       String query = Baselines.textbook(shape, history, history + "_batch", 99);
       cluster.run(
-          fill(
+          Script.of(
               """
               CREATE TABLE {history} STORED AS ORC AS SELECT * FROM {table};
               CREATE TABLE {history}_batch STORED AS ORC AS SELECT * FROM {table}_current WHERE id % 100 = 0\
@@ -69,7 +68,7 @@ final class Clusters {
           Report.seconds(
               () ->
                   cluster.run(
-                      fill(
+                      Script.of(
                           "CREATE TABLE {history}_new STORED AS ORC AS {query};\n"
                               + "INSERT OVERWRITE TABLE {history} SELECT * FROM {history}_new",
                           "history",

@@ -1,6 +1,5 @@
 package io.zipper.bench;
 
-import static io.zipper.sql.Sql.fill;
 import static io.zipper.support.Rows.D1;
 
 import io.zipper.support.TestTable;
@@ -76,14 +75,14 @@ final class EventTimes {
   }
 
   private double post(Path events) {
-    return Lab.upload(table, "changes?format=debezium", events);
+    return Lab.upload(table, "changes?format=debezium&exactYears=true&zeroDates=false", events);
   }
 
   private Path events(int size) {
     int post = ++posts;
     return lab.file(
         post + ".ndjson",
-        fill(
+        Script.of(
             """
             SELECT 'u' AS op, {'id': id, 'name': name, 'email': email, 'tier': tier, 'balance': balance::VARCHAR, 'visits': {post},
                    'born': born - DATE '1970-01-01', 'seen': epoch_ms(seen), 'score': score} AS after, after AS before,

@@ -1,7 +1,6 @@
 package io.zipper.bench;
 
-import static io.zipper.sql.Sql.commas;
-import static io.zipper.sql.Sql.fill;
+import static io.zipper.sql.SqlText.commas;
 
 import java.time.LocalDate;
 import java.util.LinkedHashMap;
@@ -98,7 +97,7 @@ record Shape(long keys, double share, Map<String, String> key, Map<String, Strin
   }
 
   private String rows(String keysAndDays, String more) {
-    return fill(
+    return Script.of(
         "SELECT {key}, {values}{more} FROM (SELECT *, hash(i, day::BIGINT) AS h FROM"
             + " ({keysAndDays}) ORDER BY i)",
         "key",

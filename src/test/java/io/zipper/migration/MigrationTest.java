@@ -4,13 +4,13 @@ import static io.zipper.support.Rows.D3;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.zipper.history.Layout;
 import io.zipper.local.LocalEngine;
 import io.zipper.local.LocalSession;
 import io.zipper.sql.Cancellation;
 import io.zipper.support.Processes;
 import io.zipper.support.TestTable;
 import io.zipper.support.Zipper;
-import io.zipper.warehouse.Layout;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -156,7 +156,8 @@ class MemoryTest {
           .isInstanceOf(SqlFailure.class);
     }
     try (LocalSession bench = localEngine.open(new Cancellation())) {
-      assertThat(bench.count("(FROM duckdb_databases() WHERE database_name = 'witness')")).isZero();
+      assertThat(bench.list("FROM duckdb_databases() WHERE database_name = 'witness'", row -> true))
+          .isEmpty();
     }
   }
 

@@ -14,6 +14,7 @@ import io.zipper.local.LocalSession;
 import io.zipper.source.file.FileFormat;
 import io.zipper.sql.Cancellation;
 import io.zipper.sql.Field;
+import io.zipper.sql.Relation;
 import io.zipper.support.Api;
 import io.zipper.support.Rows;
 import io.zipper.support.TestTable;
@@ -100,8 +101,7 @@ class QueryBoundsTest {
             new TableName(table.name()),
             reading ->
                 new Query(
-                    reading.local(),
-                    rows,
+                    Relation.of(reading.local(), "rows", rows, fields),
                     fields,
                     List.of(number),
                     List.of(Cell.of("n", number), Cell.of("v", text))),
@@ -111,7 +111,13 @@ class QueryBoundsTest {
     try (LocalSession bench =
         Zipper.shared().context().getBean(LocalEngine.class).open(new Cancellation())) {
       Path file = Files.write(bench.newFile("parquet"), response.getContentAsByteArray());
-      assertThat(bench.count("(FROM " + bench.literal(file) + " WHERE v = sha256(n::VARCHAR))"))
+      assertThat(
+              Relation.of(
+                      bench,
+                      "right",
+                      "(FROM " + bench.literal(file) + " WHERE v = sha256(n::VARCHAR))",
+                      fields)
+                  .count())
           .isEqualTo(1_500_000);
     }
   }
@@ -133,8 +139,7 @@ class QueryBoundsTest {
                     new TableName(table.name()),
                     reading ->
                         new Query(
-                            reading.local(),
-                            failing,
+                            Relation.of(reading.local(), "failing", failing, List.of(number)),
                             List.of(number),
                             List.of(number),
                             List.of(),

@@ -11,6 +11,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import io.zipper.contract.WarehouseContract;
+import io.zipper.history.Layout;
+import io.zipper.history.Part;
 import io.zipper.sql.Cancellation;
 import io.zipper.support.Api;
 import io.zipper.support.Database;
@@ -171,10 +173,7 @@ abstract class ClusterContract implements WarehouseContract {
     try (Reading earlier = read(urlOnly, table)) {
       table.full(D2, many(2, "B")).ok();
       urlOnly.api().call("POST", "/compact").ok();
-      assertThat(
-              earlier
-                  .session()
-                  .count(earlier.rows(new Layout(earlier.table()), Part.OPEN, DateRange.ALL)))
+      assertThat(earlier.rows(new Layout(earlier.table()), Part.OPEN, DateRange.ALL).count())
           .isEqualTo(3);
     }
     Reading outlasting = read(onCluster, table);

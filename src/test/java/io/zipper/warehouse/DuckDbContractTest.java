@@ -12,6 +12,7 @@ import io.zipper.contract.WarehouseContract;
 import io.zipper.local.LocalEngine;
 import io.zipper.local.LocalSession;
 import io.zipper.sql.Cancellation;
+import io.zipper.sql.Relation;
 import io.zipper.support.Api;
 import io.zipper.support.RandomWalk;
 import io.zipper.support.Reply;
@@ -156,7 +157,8 @@ class DuckDbContractTest implements WarehouseContract {
     table.full(D1, many(500, "A")).ok();
     table.full(D2, many(499, "A")).ok();
     try (LocalSession bench = bench()) {
-      assertThat(bench.count("zipper." + table.name() + "__log")).isEqualTo(501);
+      assertThat(Relation.of(bench, "log", "zipper." + table.name() + "__log", List.of()).count())
+          .isEqualTo(501);
     }
   }
 
@@ -165,8 +167,8 @@ class DuckDbContractTest implements WarehouseContract {
     try (LocalSession bench = bench()) {
       assertThatThrownBy(
               () ->
-                  bench.count(
-                      "read_text("
+                  bench.execute(
+                      "FROM read_text("
                           + bench.literal(Zipper.shared().dataDir().resolve("instance-id"))
                           + ")"))
           .hasMessageContaining("Permission");

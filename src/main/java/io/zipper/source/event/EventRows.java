@@ -1,5 +1,7 @@
 package io.zipper.source.event;
 
+import io.zipper.history.Layout;
+import io.zipper.history.Op;
 import io.zipper.local.Scratch;
 import io.zipper.problem.Problem;
 import io.zipper.source.TextRows;
@@ -15,8 +17,6 @@ import io.zipper.table.ColumnType;
 import io.zipper.table.DateRange;
 import io.zipper.table.Definition;
 import io.zipper.table.Table;
-import io.zipper.warehouse.Layout;
-import io.zipper.warehouse.Op;
 import java.io.Closeable;
 import java.io.IOException;
 import java.time.Instant;

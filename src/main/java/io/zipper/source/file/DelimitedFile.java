@@ -1,8 +1,7 @@
 package io.zipper.source.file;
 
-import static io.zipper.sql.Sql.allOf;
-import static io.zipper.sql.Sql.commas;
-import static io.zipper.sql.Sql.fill;
+import static io.zipper.sql.SqlText.allOf;
+import static io.zipper.sql.SqlText.commas;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.zipper.local.LocalSession;
@@ -148,44 +147,36 @@ final class DelimitedFile {
     List<Field> fields = Grid.textFields(header.cells().size());
     List<Integer> positions = IntStream.range(0, fields.size()).boxed().toList();
     long size = Files.size(upload.file());
+    // DuckDB clears a 32 MB buffer by default, which is most of the cost of a small load.
+    String buffers =
+        size < 1 << 20
+            ? "max_line_size = %d, buffer_size = %d,".formatted(size + 1024, 2 * (size + 1024))
+            : "";
+    String isBlank =
+        allOf(
+            fields,
+            field -> "(%s IS NULL OR (%s < '!' AND trim(%s) = ''))".formatted(field, field, field));
+    String repeatsHeader =
+        fields.size() == 1
+            ? "FALSE"
+            : allOf(
+                positions,
+                i ->
+                    sql.same(
+                        fields.get(i).name(),
+                        "nullif(" + sql.string(header.cells().get(i)) + ", '')"));
     String relation =
-        fill(
-            """
-            (FROM read_csv({file}, auto_detect = false, header = true, delim = {separator}, quote = '"', escape = '"',
-                           {buffers} columns = {{columns}})
-             WHERE NOT {blank} AND NOT {repeatedHeader})\
-            """,
-            "file",
-            local.literal(upload.file()),
-            "separator",
-            sql.string(header.separator()),
-            // DuckDB clears a 32 MB buffer by default, which is most of the cost of a small load.
-            "buffers",
-            size < 1 << 20
-                ? "max_line_size = %d, buffer_size = %d,".formatted(size + 1024, 2 * (size + 1024))
-                : "",
-            "columns",
-            commas(fields, field -> field + ": 'VARCHAR'"),
-            "blank",
-            allOf(
-                fields,
-                field ->
-                    "("
-                        + field
-                        + " IS NULL OR ("
-                        + field
-                        + " < '!' AND trim("
-                        + field
-                        + ") = ''))"),
-            "repeatedHeader",
-            fields.size() == 1
-                ? "FALSE"
-                : allOf(
-                    positions,
-                    i ->
-                        sql.same(
-                            fields.get(i).name(),
-                            "nullif(" + sql.string(header.cells().get(i)) + ", '')")));
+        """
+        (FROM read_csv(%s, auto_detect = false, header = true, delim = %s, quote = '"', escape = '"', %s columns = {%s})
+         WHERE NOT %s AND NOT %s)\
+        """
+            .formatted(
+                local.literal(upload.file()),
+                sql.string(header.separator()),
+                buffers,
+                commas(fields, field -> field + ": 'VARCHAR'"),
+                isBlank,
+                repeatsHeader);
     return new RawRows(local, relation, Grid.textColumns(header.cells()))
         .recovering(failure -> upload.reading(() -> rowByRow(header)));
   }

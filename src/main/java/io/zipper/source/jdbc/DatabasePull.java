@@ -1,6 +1,6 @@
 package io.zipper.source.jdbc;
 
-import static io.zipper.sql.Sql.commas;
+import static io.zipper.sql.SqlText.commas;
 
 import io.zipper.local.LocalSession;
 import io.zipper.local.Spool;

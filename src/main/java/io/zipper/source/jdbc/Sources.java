@@ -6,8 +6,8 @@ import io.zipper.progress.Progress;
 import io.zipper.sql.Cancellation;
 import io.zipper.sql.Endpoint;
 import io.zipper.stage.RawColumn;
+import io.zipper.warehouse.Reading;
 import io.zipper.warehouse.Warehouse;
-import io.zipper.warehouse.Writing;
 import java.io.IOException;
 import java.sql.Connection;
 import java.sql.DriverManager;
@@ -52,7 +52,7 @@ public final class Sources {
   }
 
   /** Does work on one consistent view of the pull's source. */
-  public <T> T read(Pull pull, Writing warehouse, Progress progress, Function<SourceView, T> work) {
+  public <T> T read(Pull pull, Reading warehouse, Progress progress, Function<SourceView, T> work) {
     String name = pull.source().connection();
     if (name.equals(Warehouse.OWN_CONNECTION)
         && !endpoints.containsKey(name)

@@ -1,6 +1,6 @@
 package io.zipper.source.jdbc;
 
-import static io.zipper.sql.Sql.commas;
+import static io.zipper.sql.SqlText.commas;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
@@ -8,6 +8,7 @@ import io.zipper.problem.Code;
 import io.zipper.problem.Problem;
 import io.zipper.source.TypeNames;
 import io.zipper.sql.Dialect;
+import io.zipper.sql.Row;
 import io.zipper.sql.Session;
 import io.zipper.sql.SqlFailure;
 import io.zipper.stage.RawColumn;
@@ -86,7 +87,7 @@ final class WarehousePull implements SourceView {
                 + " FROM "
                 + rows.relation()
                 + " r",
-            row -> new BusinessDate(Session.time(row, 1).orElseThrow()));
+            row -> new BusinessDate(Row.parseTime(row.getString(1))));
     return new Pulled(
         rows.giving(Map.of("dt", "zipper_dt")),
         dates.stream().filter(date -> !found.contains(date)).findFirst());

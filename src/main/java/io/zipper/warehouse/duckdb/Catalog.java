@@ -1,23 +1,23 @@
 package io.zipper.warehouse.duckdb;
 
-import static io.zipper.sql.Sql.commas;
+import static io.zipper.sql.SqlText.commas;
 
+import io.zipper.history.Layout;
 import io.zipper.local.LocalSession;
-import io.zipper.table.Batch;
 import io.zipper.table.Batches;
 import io.zipper.table.BusinessDate;
 import io.zipper.table.StoredJson;
 import io.zipper.table.Table;
 import io.zipper.table.TableName;
-import io.zipper.warehouse.Layout;
-import java.time.LocalDateTime;
-import java.util.HashMap;
+import io.zipper.warehouse.Migration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
 
 /**
  * Stores each {@link Table} as JSON. Its loaded dates are rows of their own, so that a commit
@@ -29,11 +29,13 @@ final class Catalog {
   /** A table, and the stamp that its catalog row has while it is the current one. */
   private record Cached(String stamp, Table table) {}
 
-  void prepare(LocalSession local) {
+  /** Returns the format in which the tables are stored. */
+  int prepare(LocalSession local) {
     local.execute("CREATE SCHEMA IF NOT EXISTS zipper");
     local.execute(
         "CREATE TABLE IF NOT EXISTS zipper.format AS SELECT " + Layout.FORMAT + " AS version");
-    Layout.checkFormat(local.one("SELECT version FROM zipper.format", row -> row.getInt(1)));
+    int format = local.one("SELECT version FROM zipper.format", row -> row.getInt(1));
+    Layout.checkFormat(format);
     local.execute(
         """
         CREATE TABLE IF NOT EXISTS zipper.tables (
@@ -41,6 +43,17 @@ final class Catalog {
         """);
     local.execute(
         "CREATE TABLE IF NOT EXISTS zipper.batches (name VARCHAR, dt VARCHAR, batch VARCHAR)");
+    return format;
+  }
+
+  /** Stores every table's description in the present format, and returns the tables. */
+  List<Table> migrate(LocalSession local, Migration migration) {
+    List<Table> tables =
+        names(local).stream().map(name -> migration.describe(load(local, name))).toList();
+    local.execute("DELETE FROM zipper.batches");
+    tables.forEach(table -> save(local, table.with(Batches.NONE), table));
+    local.execute("UPDATE zipper.format SET version = " + Layout.FORMAT);
+    return tables;
   }
 
   List<TableName> names(LocalSession local) {
@@ -58,28 +71,25 @@ final class Catalog {
             stamp -> {
               Cached known = cache.get(name);
               if (known == null || !known.stamp().equals(stamp)) {
-                known = new Cached(stamp, load(local, name));
+                known =
+                    new Cached(
+                        stamp, StoredJson.MAPPER.treeToValue(load(local, name), Table.class));
                 cache.put(name, known);
               }
               return known.table();
             });
   }
 
-  private static Table load(LocalSession local, TableName name) {
-    Table table =
+  private static JsonNode load(LocalSession local, TableName name) {
+    JsonNode table =
         local.one(
             "SELECT description FROM zipper.tables" + where(name),
-            row -> StoredJson.MAPPER.readValue(row.getString(1), Table.class));
-    Map<BusinessDate, Batch> loaded = new HashMap<>();
-    local
-        .list(
-            "SELECT dt, batch FROM zipper.batches" + where(name),
-            row ->
-                Map.entry(
-                    new BusinessDate(LocalDateTime.parse(row.getString(1))),
-                    StoredJson.MAPPER.readValue(row.getString(2), Batch.class)))
-        .forEach(entry -> loaded.put(entry.getKey(), entry.getValue()));
-    return table.with(table.batches().with(loaded));
+            row -> StoredJson.MAPPER.readTree(row.getString(1)));
+    ObjectNode loaded = table.withObject("/batches/loaded");
+    local.list(
+        "SELECT dt, batch FROM zipper.batches" + where(name),
+        row -> loaded.set(row.getString(1), StoredJson.MAPPER.readTree(row.getString(2))));
+    return table;
   }
 
   void create(LocalSession local, Table table) {

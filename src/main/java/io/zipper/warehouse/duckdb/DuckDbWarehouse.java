@@ -1,15 +1,16 @@
 package io.zipper.warehouse.duckdb;
 
+import io.zipper.history.Layout;
 import io.zipper.local.LocalEngine;
 import io.zipper.local.LocalSession;
 import io.zipper.problem.Code;
 import io.zipper.sql.Cancellation;
 import io.zipper.table.Table;
 import io.zipper.table.TableName;
-import io.zipper.warehouse.Layout;
+import io.zipper.warehouse.Migration;
 import io.zipper.warehouse.Reading;
+import io.zipper.warehouse.Transaction;
 import io.zipper.warehouse.Warehouse;
-import io.zipper.warehouse.Writing;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -24,10 +25,23 @@ public final class DuckDbWarehouse implements Warehouse {
 
   private final Tidying tidying = new Tidying();
 
-  public DuckDbWarehouse(LocalEngine localEngine) {
+  public DuckDbWarehouse(LocalEngine localEngine, Migration migration) {
     this.localEngine = localEngine;
+    commit(
+        local -> {
+          if (catalog.prepare(local) < Layout.FORMAT) {
+            migrate(local, migration);
+          }
+        });
+  }
 
-    commit(catalog::prepare);
+  /**
+   * All tables change in the one transaction, so a kill leaves the file as its release wrote it.
+   */
+  private void migrate(LocalSession local, Migration migration) {
+    List<Table> tables = catalog.migrate(local, migration);
+    DuckDbTransaction transaction = new DuckDbTransaction(local, catalog, tidying, tables);
+    tables.forEach(table -> transaction.apply(migration.rewrite(transaction.table(table.name()))));
   }
 
   @Override
@@ -62,24 +76,32 @@ public final class DuckDbWarehouse implements Warehouse {
 
   @Override
   public Reading read(TableName name, Cancellation cancellation) {
-    return open(name, cancellation, true);
+    return open(
+        cancellation,
+        local -> {
+          local.execute("BEGIN");
+          return new DuckDbReading(local, get(local, name));
+        });
   }
 
   @Override
-  public Writing write(TableName name, Cancellation cancellation) {
-    // Nobody else changes a writer's table, so its transaction need only begin when it publishes.
-    return open(name, cancellation, false);
+  public Transaction begin(List<TableName> names, Cancellation cancellation) {
+    return open(
+        cancellation,
+        local ->
+            new DuckDbTransaction(
+                local, catalog, tidying, names.stream().map(name -> get(local, name)).toList()));
   }
 
-  private Transaction open(TableName name, Cancellation cancellation, boolean isolated) {
+  private Table get(LocalSession local, TableName name) {
+    return catalog.find(local, name).orElseThrow(name::missing);
+  }
+
+  /** What takes over a new session, which is closed if that fails. */
+  private <T> T open(Cancellation cancellation, Function<LocalSession, T> owner) {
     LocalSession local = localEngine.open(cancellation);
     try {
-      if (isolated) {
-        local.execute("BEGIN");
-      }
-      Table table = catalog.find(local, name).orElseThrow(name::missing);
-      local.expectColumns(table.columns().size());
-      return new Transaction(local, catalog, table, tidying);
+      return owner.apply(local);
     } catch (RuntimeException e) {
       local.close();
       throw e;

@@ -1,13 +1,14 @@
 package io.zipper.warehouse.duckdb;
 
+import io.zipper.history.Layout;
+import io.zipper.history.Part;
 import io.zipper.local.LocalSession;
-import io.zipper.sql.Field;
-import io.zipper.sql.Session;
+import io.zipper.sql.Expr;
+import io.zipper.sql.Rendering;
+import io.zipper.sql.Row;
 import io.zipper.table.BusinessDate;
 import io.zipper.table.ColumnType;
 import io.zipper.table.Table;
-import io.zipper.warehouse.Layout;
-import io.zipper.warehouse.Part;
 import java.time.LocalDateTime;
 
 /**
@@ -46,10 +47,12 @@ final class Sorting {
   void run() {
     local.expectColumns(layout.table().columns().size());
     storage.rewrite(layout, Part.OPEN);
-    String tail = tail();
+    Expr inTail = inTail();
+    String tail =
+        " FROM %s WHERE %s"
+            .formatted(storage.name(Part.CLOSED), Rendering.byName(local.dialect(), inTail));
     long lastRow = local.one("SELECT max(rowid)" + tail, row -> row.getLong(1));
-    storage.insert(
-        layout, Part.CLOSED, "SELECT " + Field.list(layout.fields(Part.CLOSED)) + tail, true);
+    storage.insert(layout, Part.CLOSED, storage.rows(layout, Part.CLOSED).where(inTail), true);
     // New rows have higher numbers than any that is stored.
     local.execute("DELETE" + tail + " AND rowid <= " + lastRow);
     markSorted();
@@ -57,7 +60,7 @@ final class Sorting {
 
   /** The states that have ended since the last sort. */
   long tailRows() {
-    return local.one("SELECT count(*)" + tail(), row -> row.getLong(1));
+    return storage.rows(layout, Part.CLOSED).where(inTail()).count();
   }
 
   /** Notes that everything stored so far is in order. */
@@ -69,17 +72,14 @@ final class Sorting {
             + catalogRow);
   }
 
-  private String tail() {
+  private Expr inTail() {
     LocalDateTime sorted =
         local.one(
             "SELECT "
                 + local.dialect().text("closed_sorted", ColumnType.TIMESTAMP)
                 + " FROM zipper.tables"
                 + catalogRow,
-            row -> Session.time(row, 1).orElseThrow());
-    return " FROM %s WHERE till > %s"
-        .formatted(
-            storage.name(Part.CLOSED),
-            local.dialect().date(new BusinessDate(sorted), layout.grain()));
+            row -> Row.parseTime(row.getString(1)));
+    return layout.till().gt(layout.date(new BusinessDate(sorted)));
   }
 }

@@ -1,20 +1,26 @@
 package io.zipper.warehouse.duckdb;
 
-import static io.zipper.sql.Sql.commas;
+import static io.zipper.sql.Sql.TRUE;
+import static io.zipper.sql.SqlText.allOf;
+import static io.zipper.sql.SqlText.commas;
 
+import io.zipper.history.Change;
+import io.zipper.history.Layout;
+import io.zipper.history.Part;
 import io.zipper.local.LocalSession;
 import io.zipper.sql.Dialect;
+import io.zipper.sql.Expr;
 import io.zipper.sql.Field;
+import io.zipper.sql.Relation;
+import io.zipper.sql.Rendering;
 import io.zipper.table.ColumnType;
 import io.zipper.table.Grain;
 import io.zipper.table.TableName;
-import io.zipper.warehouse.Change;
-import io.zipper.warehouse.Layout;
-import io.zipper.warehouse.Part;
 import io.zipper.warehouse.Views;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 
 /** The DuckDB tables and views of one zipper table. */
 final class Storage {
@@ -32,25 +38,34 @@ final class Storage {
     return "zipper." + table + "__" + part;
   }
 
+  Relation rows(Layout layout, Part part) {
+    return Relation.of(local, part.toString(), name(part), layout.fields(part));
+  }
+
   /** Gives the tables and views the next layout. */
   void reshape(Layout stored, Layout next, Map<Part, Change.Edit> edits) {
     boolean reshaped = false;
     for (Part part : Part.values()) {
-      if (!stored.isStored() || (edits.containsKey(part) && edits.get(part).clears())) {
+      boolean had = stored.parts().contains(part);
+      if (!next.parts().contains(part)) {
+        if (had) {
+          local.execute("DROP TABLE " + name(part));
+        }
+      } else if (!had || (edits.containsKey(part) && edits.get(part).clears())) {
         create(next, part);
+        reshaped = true;
       } else if (!stored.fields(part).equals(next.fields(part))) {
         alter(part, stored.fields(part), next.fields(part));
-      } else {
-        continue;
+        reshaped = true;
       }
-      reshaped = true;
     }
     if (reshaped || !stored.table().definition().equals(next.table().definition())) {
       for (Views view : Views.values()) {
         local.execute(
             "CREATE OR REPLACE VIEW %s AS %s"
                 .formatted(
-                    viewName(view), view.query(next, name(Part.OPEN), name(Part.CLOSED), sql)));
+                    viewName(view),
+                    view.query(next, rows(next, Part.OPEN), rows(next, Part.CLOSED))));
       }
     }
   }
@@ -64,7 +79,7 @@ final class Storage {
         switch (part) {
           case OPEN -> Field.concat(layout.keys(), layout.values());
           case CLOSED -> layout.keys();
-          case LOG -> List.of();
+          case LOG, CHANGED -> List.of();
         };
     String columns =
         commas(
@@ -83,7 +98,8 @@ final class Storage {
     String old = table + "__" + part + "_old";
     local.execute("ALTER TABLE " + name(part) + " RENAME TO " + old);
     create(layout, part);
-    insert(layout, part, "SELECT " + Field.list(layout.fields(part)) + " FROM zipper." + old, true);
+    insert(
+        layout, part, Relation.of(local, "unsorted", "zipper." + old, layout.fields(part)), true);
     local.execute("DROP TABLE zipper." + old);
   }
 
@@ -115,42 +131,44 @@ final class Storage {
     if (edit.removed() != null) {
       local.execute(
           "DELETE FROM %s t USING (%s) r WHERE %s"
-              .formatted(
-                  name(part), edit.removed(), matching(layout, part, edit, layout.identity(part))));
+              .formatted(name(part), edit.removed().query(), matching(layout, part, edit)));
     }
-    if (edit.overtaken() != null) {
+    if (edit.relabelled() != null) {
       local.execute(
-          "UPDATE %s t SET live = FALSE FROM (%s) r WHERE t.live AND %s"
-              .formatted(
-                  name(part), edit.overtaken(), matching(layout, part, edit, layout.slot())));
+          "UPDATE %s t SET live = r.live FROM (%s) r WHERE %s"
+              .formatted(name(part), edit.relabelled().query(), matching(layout, part, edit)));
     }
     return edit.added() == null
         ? 0
         : insert(layout, part, edit.added(), sorted && part != Part.LOG);
   }
 
-  /** The condition that a stored row matches an edit's. Its dates let DuckDB skip all others. */
-  private String matching(Layout layout, Part part, Change.Edit edit, List<Field> fields) {
-    if (part == Part.OPEN) {
-      return Field.match("t", "r", fields);
-    }
-    Field date = layout.filedBy(part);
-    // A join on the key alone is one that DuckDB can push into its scan.
-    boolean oneDate = layout.grain() == Grain.DAY && edit.days().size() == 1;
-    return Field.match(
-            "t", "r", fields.stream().filter(field -> !oneDate || !field.equals(date)).toList())
-        + " AND "
-        + layout.within(date.prefixed("t."), edit.range(), sql);
+  /** The condition that a stored row is an edit's. Its dates let DuckDB skip all others. */
+  private String matching(Layout layout, Part part, Change.Edit edit) {
+    Function<Field, String> equal = field -> "t." + field + " = r." + field;
+    List<Field> rest =
+        layout.identity(part).stream().filter(field -> !layout.keys().contains(field)).toList();
+    Expr filed = layout.filedBy(part).map(date -> layout.within(date, edit.range())).orElse(TRUE);
+    // A join on the key alone is one that DuckDB can push into its scan, so the rest is kept out of
+    // it.
+    boolean oneDay = edit.days().size() == 1 && layout.grain() == Grain.DAY;
+    return "%s AND %s%s AND %s"
+        .formatted(
+            allOf(layout.keys(), equal),
+            allOf(rest, equal),
+            oneDay ? " IS TRUE" : "",
+            filed.render(new Rendering(sql, field -> "t." + field)));
   }
 
   /** Adds rows. If they are sorted, reads of a few keys can skip most of their row groups. */
-  long insert(Layout layout, Part part, String query, boolean sorted) {
-    String fields = Field.list(layout.fields(part));
-    String rows =
-        sorted
-            ? "FROM (%s) added (%s) ORDER BY %s".formatted(query, fields, Field.list(layout.keys()))
-            : query;
-    return local.update("INSERT INTO %s (%s) %s".formatted(name(part), fields, rows));
+  long insert(Layout layout, Part part, Relation rows, boolean sorted) {
+    Relation added = rows.select(layout.fields(part));
+    return local.update(
+        "INSERT INTO %s (%s) %s"
+            .formatted(
+                name(part),
+                Field.list(added.fields()),
+                (sorted ? added.orderBy(layout.keys()) : added).query()));
   }
 
   void drop() {

@@ -3,53 +3,68 @@ package io.zipper.warehouse.hive;
 import io.zipper.problem.Code;
 import io.zipper.problem.Problem;
 import io.zipper.sql.SqlFailure;
-import java.time.Duration;
+import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 
-/**
- * Makes a manifest the table's. A statement can stall for any time and still take effect, so a
- * commit is not a change of the view, which could undo a later one. It is the creation of a claim
- * on its number, which fails if another writer has been there first.
- */
+/** Makes manifests their tables' own, through {@link Claims}, and finds out whether that took. */
 final class Commits {
-  // After a statement that took longer, another instance may have had the table meanwhile.
-  private static final Duration STALL = Duration.ofSeconds(2);
 
   private final HiveSession session;
   private final Connections connections;
   private final Manifests manifests;
-  private final Names names;
 
-  Commits(HiveSession session, Connections connections, Manifests manifests, Names names) {
+  /** A table's manifest, and the one that is to follow it. */
+  record Succession(Manifest stored, Manifest next) {}
+
+  Commits(HiveSession session, Connections connections, Manifests manifests) {
     this.session = session;
     this.connections = connections;
     this.manifests = manifests;
-    this.names = names;
   }
 
-  void commit(Manifest next) {
-    manifests.stage(session, names, next);
+  void commit(List<Succession> tables) {
+    String deciding = tables.size() == 1 ? prepare(tables.get(0).next()) : prepareAll(tables);
     session.cancellation().seal();
-    String claim =
-        "%s AS SELECT 'commit:%s' AS commit_id"
-            .formatted(names.claim(Manifest.number(next.id())), next.id());
     try {
-      session.execute("CREATE VIEW " + claim);
-      conclude(session, next);
+      session.execute("CREATE VIEW " + deciding);
+      conclude(session, tables);
     } catch (SqlFailure e) {
-      // The claim may be another's, or only a reply may be lost.
+      // The view may be another's, or only a reply may be lost.
       try (HiveSession again = openAgain(e)) {
-        again.execute("CREATE VIEW IF NOT EXISTS " + claim);
-        conclude(again, next);
+        again.execute("CREATE VIEW IF NOT EXISTS " + deciding);
+        conclude(again, tables);
       } catch (SqlFailure unanswered) {
         throw Code.OUTCOME_UNKNOWN.because("The commit got no reply.", unanswered);
       }
     }
   }
 
+  private String prepare(Manifest next) {
+    manifests.stage(session, next);
+    return Claims.claim(next);
+  }
+
+  /** Once every claim is its table's highest, no other writer can pass one without deciding. */
+  private String prepareAll(List<Succession> tables) {
+    String decision = Claims.newDecision();
+    for (Succession table : tables) {
+      Manifest unchanged = table.stored().again();
+      manifests.stage(session, unchanged);
+      manifests.stage(session, table.next());
+      session.execute(
+          "CREATE VIEW IF NOT EXISTS " + Claims.claim(table.next(), decision, unchanged));
+    }
+    Set<String> objects = session.tables();
+    if (!tables.stream().allMatch(table -> Claims.isHighest(session, table.next(), objects))) {
+      throw overtaken();
+    }
+    return Claims.decision(decision, true);
+  }
+
   private HiveSession openAgain(SqlFailure failure) {
     try {
-      return connections.openNew(session.cancellation(), names.writing());
+      return connections.openNew(session.cancellation(), "");
     } catch (Problem unreachable) {
       throw Code.OUTCOME_UNKNOWN.because("The commit got no reply.", failure);
     }
@@ -59,26 +74,19 @@ final class Commits {
    * A claim that is not the highest counts for nothing, and the run's receipt then says what became
    * of it.
    */
-  private void conclude(HiveSession on, Manifest next) {
-    if (!manifests.committedId(on, names).equals(Optional.of(next.id()))) {
-      throw Code.INTERRUPTED.because(
-          "Another service changed the table meanwhile, and nothing was changed by this run. Give"
-              + " all instances one MySQL ledger, then retry.");
+  private void conclude(HiveSession on, List<Succession> tables) {
+    for (Succession table : tables) {
+      if (!Claims.committedId(on, table.next().names(), false)
+          .equals(Optional.of(table.next().id()))) {
+        throw overtaken();
+      }
+      new UserViews(on, manifests).follow(table.stored(), table.next());
     }
-    show(on, next);
   }
 
-  /**
-   * Points the view of SQL users at a commit, and at any that has overtaken it while that stalled.
-   */
-  void show(HiveSession on, Manifest manifest) {
-    long start = System.nanoTime();
-    on.execute("ALTER VIEW " + names.commit() + " AS " + Manifests.commitQuery(names, manifest));
-    if (System.nanoTime() - start > STALL.toNanos()) {
-      manifests
-          .committed(on, names)
-          .filter(current -> !current.id().equals(manifest.id()))
-          .ifPresent(current -> show(on, current));
-    }
+  private static Problem overtaken() {
+    return Code.INTERRUPTED.because(
+        "Another service changed the table meanwhile, and nothing was changed by this run. Give all"
+            + " instances one MySQL ledger, then retry.");
   }
 }

@@ -3,7 +3,9 @@ package io.zipper.warehouse.hive;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import com.zaxxer.hikari.HikariDataSource;
 import io.zipper.problem.Code;
+import io.zipper.problem.Problem;
 import io.zipper.settings.Settings;
 import io.zipper.sql.Cancellation;
 import io.zipper.sql.Endpoint;
@@ -11,62 +13,100 @@ import io.zipper.sql.SqlFailure;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
+import java.sql.SQLTransientConnectionException;
 import java.sql.Statement;
-import java.util.Deque;
-import java.util.Optional;
-import java.util.concurrent.ConcurrentLinkedDeque;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import org.springframework.jdbc.datasource.DriverManagerDataSource;
 
-/** Keeps sessions open between uses, since a new one can cost a cluster many seconds. */
+/** A pool of sessions, since a new one can cost a cluster many seconds. */
 final class Connections implements AutoCloseable {
+
   private static final Logger LOG = LoggerFactory.getLogger(Connections.class);
-  private static final int MOST_IDLE = 4;
 
-  private final Settings.Cluster cluster;
-  private final Deque<Link> idle = new ConcurrentLinkedDeque<>();
+  // Runs and queries have bounds of their own, so nobody waits here for another's connection.
+  private static final int MOST_OPEN = 256;
+  private static final long POLL_MILLIS = 250;
 
-  /** An open connection, and what is at its other end. */
-  record Link(Connection connection, Server server) {}
+  private final Endpoint endpoint;
+  private final HikariDataSource pool = new HikariDataSource();
+  private volatile Server server = Server.HIVE;
+  private volatile @Nullable SQLException lastRefusal;
 
   Connections(Settings.Cluster cluster) {
-    this.cluster = cluster;
-  }
-
-  /** A session that has just answered. */
-  HiveSession open(Cancellation cancellation, String workPrefix) {
-    for (Link link = idle.pollFirst(); link != null; link = idle.pollFirst()) {
-      try {
-        if (link.connection().isValid(5)) {
-          return new HiveSession(link, this, cancellation, workPrefix);
-        }
-      } catch (SQLException e) {
-        LOG.debug("An idle connection had died", e);
-      }
-      discard(link);
-    }
-    return openNew(cancellation, workPrefix);
-  }
-
-  HiveSession openNew(Cancellation cancellation, String workPrefix) {
-    Endpoint endpoint =
+    this.endpoint =
         new Endpoint(
             withTimeout(requireNonNull(cluster.url())), cluster.username(), cluster.password());
+    pool.setPoolName("warehouse");
+    pool.setDataSource(
+        new DriverManagerDataSource() {
+          @Override
+          public Connection getConnection() throws SQLException {
+            return connect();
+          }
+        });
+    pool.setMinimumIdle(0);
+    pool.setMaximumPoolSize(MOST_OPEN);
+    pool.setInitializationFailTimeout(-1);
+    pool.setConnectionTimeout(POLL_MILLIS);
+    pool.setExceptionOverride(new BrokenTransport());
+  }
+
+  /** The kind of server, once a session has been opened. */
+  Server server() {
+    return server;
+  }
+
+  /** It waits for as long as the server takes to connect, and no longer once that has refused. */
+  HiveSession open(Cancellation cancellation, String workPrefix) {
+    SQLException earlier = lastRefusal;
+    while (true) {
+      try {
+        return new HiveSession(pool.getConnection(), server, cancellation, workPrefix);
+      } catch (SQLTransientConnectionException stillConnecting) {
+        SQLException refusal = lastRefusal;
+        if (refusal != null && !refusal.equals(earlier)) {
+          throw unreachable(refusal);
+        }
+        cancellation.check();
+      } catch (SQLException e) {
+        throw unreachable(e);
+      }
+    }
+  }
+
+  /** A session that has no past, and is not kept. */
+  HiveSession openNew(Cancellation cancellation, String workPrefix) {
+    try {
+      return new HiveSession(connect(), server, cancellation, workPrefix);
+    } catch (SQLException e) {
+      throw unreachable(e);
+    }
+  }
+
+  private Connection connect() throws SQLException {
     try {
       Connection connection =
           DriverManager.getConnection(
               endpoint.url(),
               requireNonNullElse(endpoint.username(), ""),
               requireNonNullElse(endpoint.password(), ""));
-      Link link = new Link(connection, Server.of(connection));
-      link.server().settings().forEach(setting -> set(connection, setting));
-      return new HiveSession(link, this, cancellation, workPrefix);
-    } catch (SQLException e) {
+      server = Server.of(connection);
+      server.settings().forEach(setting -> set(connection, setting));
+      return connection;
+    } catch (SQLException | RuntimeException e) {
       // Without its cause, which repeats the URL.
-      throw Code.WAREHOUSE_FAILED.because(
-          "The warehouse could not be reached: %s. Check that it is up, and zipper.warehouse.url, .username and .password."
-              .formatted(endpoint.scrub(new SqlFailure(e).reason())));
+      SQLException refusal = new SQLException(endpoint.scrub(String.valueOf(e.getMessage())));
+      lastRefusal = refusal;
+      throw refusal;
     }
+  }
+
+  private static Problem unreachable(SQLException refusal) {
+    return Code.WAREHOUSE_FAILED.because(
+        "The warehouse could not be reached: %s. Check that it is up, and zipper.warehouse.url, .username and .password."
+            .formatted(new SqlFailure(refusal).reason()));
   }
 
   /**
@@ -88,23 +128,8 @@ final class Connections implements AutoCloseable {
     }
   }
 
-  void release(Link link) {
-    idle.addFirst(link);
-    if (idle.size() > MOST_IDLE) {
-      Optional.ofNullable(idle.pollLast()).ifPresent(Connections::discard);
-    }
-  }
-
-  private static void discard(Link link) {
-    try {
-      link.connection().close();
-    } catch (SQLException e) {
-      LOG.debug("The connection was already gone", e);
-    }
-  }
-
   @Override
   public void close() {
-    idle.forEach(Connections::discard);
+    pool.close();
   }
 }

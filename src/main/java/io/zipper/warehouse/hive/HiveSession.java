@@ -2,6 +2,7 @@ package io.zipper.warehouse.hive;
 
 import io.zipper.sql.Cancellation;
 import io.zipper.sql.Session;
+import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayList;
@@ -14,21 +15,18 @@ import org.slf4j.LoggerFactory;
 final class HiveSession extends Session {
   private static final Logger LOG = LoggerFactory.getLogger(HiveSession.class);
 
-  private final Connections.Link link;
-  private final Connections pool;
+  private final Server server;
   private final String workPrefix;
   private final List<String> dropOnClose = new ArrayList<>();
 
-  HiveSession(
-      Connections.Link link, Connections pool, Cancellation cancellation, String workPrefix) {
-    super(link.connection(), HiveDialect.INSTANCE, cancellation);
-    this.link = link;
-    this.pool = pool;
+  HiveSession(Connection connection, Server server, Cancellation cancellation, String workPrefix) {
+    super(connection, HiveDialect.INSTANCE, cancellation);
+    this.server = server;
     this.workPrefix = workPrefix;
   }
 
   Server server() {
-    return link.server();
+    return server;
   }
 
   /** A name for a work table. One that a crash leaves behind is found by its prefix. */
@@ -50,6 +48,11 @@ final class HiveSession extends Session {
     return Set.copyOf(list("SHOW TABLES", row -> row.getString(server() == Server.SPARK ? 2 : 1)));
   }
 
+  /** The text that defines a view. */
+  String definitionOf(String view) {
+    return String.join("\n", list("SHOW CREATE TABLE " + view, row -> row.getString(1)));
+  }
+
   /**
    * Spark remembers a table's files and columns for each session, whatever other sessions write.
    */
@@ -62,13 +65,13 @@ final class HiveSession extends Session {
   @Override
   public void close() {
     // Not through execute, which a cancelled session refuses.
-    try (Statement statement = connection().createStatement()) {
+    try (Connection connection = connection();
+        Statement statement = connection.createStatement()) {
       for (String table : dropOnClose) {
         statement.execute("DROP TABLE IF EXISTS " + table);
       }
     } catch (SQLException e) {
       LOG.warn("Could not drop a work table; a later run will: {}", e.getMessage());
     }
-    pool.release(link);
   }
 }

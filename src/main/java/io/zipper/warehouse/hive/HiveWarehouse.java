@@ -1,5 +1,6 @@
 package io.zipper.warehouse.hive;
 
+import io.zipper.history.Layout;
 import io.zipper.local.LocalEngine;
 import io.zipper.problem.Code;
 import io.zipper.settings.Settings;
@@ -7,11 +8,11 @@ import io.zipper.sql.Cancellation;
 import io.zipper.table.Definition;
 import io.zipper.table.Table;
 import io.zipper.table.TableName;
-import io.zipper.warehouse.Layout;
+import io.zipper.warehouse.Migration;
 import io.zipper.warehouse.Reading;
+import io.zipper.warehouse.Transaction;
 import io.zipper.warehouse.Views;
 import io.zipper.warehouse.Warehouse;
-import io.zipper.warehouse.Writing;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDate;
@@ -22,6 +23,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Keeps tables on HiveServer2 or Spark Thrift Server, in plain ORC. */
@@ -31,14 +33,17 @@ public final class HiveWarehouse implements Warehouse {
 
   private final Map<TableName, Instant> swept = new ConcurrentHashMap<>();
   private final Connections connections;
-  private final Manifests manifests = new Manifests();
+  private final Manifests manifests;
+  private final Migration migration;
 
   private final LocalEngine localEngine;
   private final @Nullable Staging staging;
   private final Duration keepSuperseded;
   private final long fetchBelow;
 
-  public HiveWarehouse(Settings.Cluster cluster, LocalEngine localEngine) {
+  public HiveWarehouse(Settings.Cluster cluster, LocalEngine localEngine, Migration migration) {
+    this.manifests = new Manifests(migration);
+    this.migration = migration;
     this.connections = new Connections(cluster);
     this.localEngine = localEngine;
     this.staging = cluster.staging() == null ? null : new Staging(cluster.staging());
@@ -66,7 +71,7 @@ public final class HiveWarehouse implements Warehouse {
   @Override
   public Optional<Table> find(TableName name) {
     try (HiveSession session = open()) {
-      return manifests.committed(session, new Names(name)).map(Manifest::table);
+      return current(session, name, false).map(Manifest::table);
     }
   }
 
@@ -96,9 +101,8 @@ public final class HiveWarehouse implements Warehouse {
                       + " ("
                       + Manifest.column(Layout.OP)
                       + " INT) PARTITIONED BY (part STRING, segment STRING)"));
-      manifests.stage(session, names, first);
-      session.execute(
-          "CREATE VIEW " + names.commit() + " AS " + Manifests.commitQuery(names, first));
+      manifests.stage(session, first);
+      session.execute("CREATE VIEW " + names.commit() + " AS " + UserViews.commitQuery(first));
     }
   }
 
@@ -120,73 +124,123 @@ public final class HiveWarehouse implements Warehouse {
   @Override
   public Reading read(TableName name, Cancellation cancellation) {
     Instant start = Instant.now();
-    HiveSession session =
-        connections.open(cancellation, new Names(name).reading(LocalDate.now(ZoneOffset.UTC)));
-    Manifest manifest = manifest(session, name);
-    return snapshot(session, manifest, true)
-        .closingWith(
-            () -> {
-              // A dropped partition reads as empty, so a query that may have met one must not
-              // answer.
-              if (Instant.now().isAfter(start.plus(keepSuperseded))
-                  && !manifests
-                      .committedId(session, new Names(name))
-                      .equals(Optional.of(manifest.id()))) {
-                throw Code.TIMED_OUT.because(
-                    "The query outlasted the rows that it began on. Retry it, or raise"
-                        + " zipper.warehouse.keep-superseded.");
-              }
-            });
+    Names names = new Names(name);
+    return open(
+        connections.open(cancellation, names.reading(LocalDate.now(ZoneOffset.UTC))),
+        transfer -> {
+          Manifest manifest = current(transfer.cluster(), name, false).orElseThrow(name::missing);
+          return new Snapshot(
+              transfer, manifest, isSmall(manifest), () -> endReading(transfer, manifest, start));
+        });
+  }
+
+  /** A dropped partition reads as empty, so a query that may have met one must not answer. */
+  private void endReading(Transfer transfer, Manifest manifest, Instant start) {
+    try (transfer) {
+      if (Instant.now().isAfter(start.plus(keepSuperseded))
+          && !Claims.committedId(transfer.cluster(), manifest.names(), false)
+              .equals(Optional.of(manifest.id()))) {
+        throw Code.TIMED_OUT.because(
+            "The query outlasted the rows that it began on. Retry it, or raise"
+                + " zipper.warehouse.keep-superseded.");
+      }
+    }
   }
 
   @Override
-  public Writing write(TableName name, Cancellation cancellation) {
-    String prefix = new Names(name).writing();
-    HiveSession session = connections.open(cancellation, prefix);
-    Manifest manifest = manifest(session, name);
+  public Transaction begin(List<TableName> names, Cancellation cancellation) {
+    return begin(settled(names, cancellation), cancellation, true);
+  }
+
+  private List<Manifest> settled(List<TableName> names, Cancellation cancellation) {
+    try (HiveSession session = connections.open(cancellation, "")) {
+      return names.stream()
+          .map(name -> current(session, name, true).orElseThrow(name::missing))
+          .toList();
+    }
+  }
+
+  private HiveTransaction begin(
+      List<Manifest> stored, Cancellation cancellation, boolean mayFetch) {
+    String prefix = stored.get(0).names().writing();
+    // A Spark session remembers the files of every table it has read, and a source's query may name
+    // any.
+    boolean needsNewSession =
+        mayFetch
+            && stored.stream().anyMatch(HiveWarehouse::readsCluster)
+            && connections.server() == Server.SPARK;
+    return open(
+        needsNewSession
+            ? connections.openNew(cancellation, prefix)
+            : connections.open(cancellation, prefix),
+        transfer ->
+            new HiveTransaction(
+                transfer,
+                stored.stream()
+                    .map(
+                        manifest ->
+                            new Snapshot(
+                                transfer,
+                                manifest,
+                                mayFetch && isSmall(manifest) && !readsCluster(manifest),
+                                () -> {}))
+                    .toList(),
+                new Commits(transfer.cluster(), connections, manifests),
+                keepSuperseded,
+                () -> stored.forEach(manifest -> swept.remove(manifest.table().name()))));
+  }
+
+  private boolean isSmall(Manifest manifest) {
+    return manifest.rowsAtMost() < fetchBelow;
+  }
+
+  private static boolean readsCluster(Manifest manifest) {
     Definition.Source source = manifest.table().definition().source();
-    boolean readsCluster = source != null && source.connection().equals(OWN_CONNECTION);
-    // A Spark session remembers the files of every table it has read, and a query may name any.
-    if (readsCluster && session.server() == Server.SPARK) {
-      session.close();
-      session = connections.openNew(cancellation, prefix);
-    }
-    return snapshot(session, manifest, !readsCluster);
+    return source != null && source.connection().equals(OWN_CONNECTION);
   }
 
-  /** The table's commit. If there is none, the session is closed. */
-  private Manifest manifest(HiveSession session, TableName name) {
+  /** What takes over the session and a local one, which are closed if that fails. */
+  private <T> T open(HiveSession session, Function<Transfer, T> owner) {
+    Transfer transfer = null;
     try {
-      return manifests.committed(session, new Names(name)).orElseThrow(name::missing);
+      transfer = new Transfer(session, localEngine.open(session.cancellation()), staging);
+      return owner.apply(transfer);
     } catch (RuntimeException e) {
-      session.close();
+      if (transfer == null) {
+        session.close();
+      } else {
+        transfer.close();
+      }
       throw e;
     }
   }
 
-  private Snapshot snapshot(HiveSession session, Manifest manifest, boolean mayFetch) {
-    try {
-      session.refresh(new Names(manifest.table().name()).store());
-      return new Snapshot(
-          session,
-          localEngine.open(session.cancellation()),
-          manifest,
-          mayFetch && manifest.rowsAtMost() < fetchBelow,
-          staging,
-          this::publisher);
-    } catch (RuntimeException e) {
-      session.close();
-      throw e;
+  /**
+   * The table's commit. A cluster may be down at the start, so each table is migrated when it is
+   * first met.
+   */
+  private Optional<Manifest> current(HiveSession session, TableName name, boolean toWrite) {
+    Names names = new Names(name);
+    Optional<Manifest> found =
+        toWrite ? manifests.settled(session, names) : manifests.committed(session, names);
+    if (found.filter(manifest -> manifest.format() < Layout.FORMAT).isEmpty()) {
+      return found;
     }
+    migrate(session, names);
+    return manifests.committed(session, names);
   }
 
-  private Publisher publisher(Snapshot snapshot) {
-    return new Publisher(
-        snapshot,
-        connections,
-        manifests,
-        keepSuperseded,
-        () -> swept.remove(snapshot.table().name()));
+  /** It needs no lease, since of two instances that try at once only one gets the claim. */
+  private synchronized void migrate(HiveSession session, Names names) {
+    manifests
+        .committed(session, names)
+        .filter(manifest -> manifest.format() < Layout.FORMAT)
+        .ifPresent(
+            manifest -> {
+              try (Transaction transaction = begin(List.of(manifest), new Cancellation(), true)) {
+                transaction.commit(List.of(migration.rewrite(transaction.table(names.table()))));
+              }
+            });
   }
 
   @Override
@@ -200,13 +254,14 @@ public final class HiveWarehouse implements Warehouse {
     // What looks like a leftover may be the work of an instance that has taken the table over.
     cancellation.checkFence();
     Names names = new Names(name);
-    HiveSession session = connections.open(cancellation, names.writing());
-    try (Snapshot snapshot = snapshot(session, manifest(session, name), false)) {
-      Publisher publisher = publisher(snapshot);
-      Manifest current = publisher.merge();
-      Map<String, String> properties = Manifests.properties(snapshot.cluster(), names);
-      publisher.repairViews(current, properties);
-      Sweeper sweeper = new Sweeper(snapshot.cluster(), names, staging);
+    try (HiveTransaction transaction =
+        begin(settled(List.of(name), cancellation), cancellation, false)) {
+      HiveSession session = transaction.cluster();
+      Manifest current = transaction.merge(name);
+      Map<String, String> properties = Manifests.properties(session, names);
+      new UserViews(session, manifests).repair(current, properties);
+      Claims.dropSpentDecisions(session);
+      Sweeper sweeper = new Sweeper(session, names, staging);
       sweeper.partitions(current, keepSuperseded);
       sweeper.manifests(current, properties.keySet());
       sweeper.claimsBelow(Manifest.number(current.id()));
@@ -235,14 +290,16 @@ public final class HiveWarehouse implements Warehouse {
     return keepSuperseded.plusSeconds(1);
   }
 
+  /** Commits the table as it is, which takes the number that any stalled commit was to have. */
   @Override
   public void fence(TableName name) {
     swept.remove(name);
-    if (find(name).isPresent()) {
-      HiveSession session = connections.open(new Cancellation(), new Names(name).writing());
-      try (Snapshot snapshot = snapshot(session, manifest(session, name), false)) {
-        publisher(snapshot).fence();
-      }
+    try (HiveSession session = open()) {
+      current(session, name, true)
+          .ifPresent(
+              stored ->
+                  new Commits(session, connections, manifests)
+                      .commit(List.of(new Commits.Succession(stored, stored.again()))));
     }
   }
 
@@ -251,8 +308,7 @@ public final class HiveWarehouse implements Warehouse {
     try (HiveSession session = open()) {
       for (TableName name : names()) {
         Names names = new Names(name);
-        manifests
-            .committed(session, names)
+        current(session, name, true)
             .ifPresent(
                 manifest ->
                     new Sweeper(session, names, staging).partitions(manifest, keepSuperseded));

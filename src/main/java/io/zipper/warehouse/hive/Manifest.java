@@ -1,14 +1,14 @@
 package io.zipper.warehouse.hive;
 
-import static io.zipper.sql.Sql.commas;
+import static io.zipper.sql.SqlText.commas;
 import static java.util.Objects.requireNonNull;
 
+import io.zipper.history.Layout;
+import io.zipper.history.Part;
 import io.zipper.sql.Field;
 import io.zipper.table.ColumnType;
 import io.zipper.table.DateRange;
 import io.zipper.table.Table;
-import io.zipper.warehouse.Layout;
-import io.zipper.warehouse.Part;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -69,6 +69,15 @@ record Manifest(
 
   String nextId() {
     return "c" + (number(id) + 1) + "x" + Names.randomId();
+  }
+
+  Names names() {
+    return new Names(table.name());
+  }
+
+  /** A commit after this one that changes nothing. */
+  Manifest again() {
+    return new Manifest(format, nextId(), table, segments, rowsAtMost, types, superseded);
   }
 
   /** The commit after this one. */

@@ -1,14 +1,10 @@
 package io.zipper.warehouse.hive;
 
-import static io.zipper.sql.Sql.fill;
-
+import io.zipper.history.Layout;
 import io.zipper.problem.Code;
-import io.zipper.sql.SqlFailure;
-import io.zipper.table.DateRange;
 import io.zipper.table.StoredJson;
 import io.zipper.table.TableName;
-import io.zipper.warehouse.Layout;
-import io.zipper.warehouse.Part;
+import io.zipper.warehouse.Migration;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -20,14 +16,13 @@ import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
-import java.util.NavigableSet;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.zip.GZIPInputStream;
 import java.util.zip.GZIPOutputStream;
-import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
 
 /**
  * Stores manifests in the store's table properties, which costs no cluster job, and finds the
@@ -41,9 +36,24 @@ final class Manifests {
 
   private final Map<TableName, Manifest> cache = new ConcurrentHashMap<>();
 
+  private final Migration migration;
+
+  Manifests(Migration migration) {
+    this.migration = migration;
+  }
+
   Optional<Manifest> committed(HiveSession session, Names names) {
+    return committed(session, names, false);
+  }
+
+  /** The same for a writer, after which no earlier commit can still be decided. */
+  Optional<Manifest> settled(HiveSession session, Names names) {
+    return committed(session, names, true);
+  }
+
+  private Optional<Manifest> committed(HiveSession session, Names names, boolean settles) {
     for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
-      Optional<String> id = committedId(session, names);
+      Optional<String> id = Claims.committedId(session, names, settles);
       Manifest known = cache.get(names.table());
       if (id.isEmpty() || (known != null && known.id().equals(id.get()))) {
         return id.map(unused -> known);
@@ -66,32 +76,6 @@ final class Manifests {
             .formatted(names.store(), names.commit()));
   }
 
-  /** Before a table's first claim, its commit view says. */
-  Optional<String> committedId(HiveSession session, Names names) {
-    for (int attempt = 1; ; attempt++) {
-      Set<String> objects = session.tables();
-      if (!objects.contains(names.commit())) {
-        return Optional.empty();
-      }
-      NavigableSet<Long> claims = names.claimsAmong(objects);
-      try {
-        return idIn(session, claims.isEmpty() ? names.commit() : names.claim(claims.last()));
-      } catch (SqlFailure e) {
-        // It may have been swept or dropped since it was listed.
-        if (attempt == ATTEMPTS) {
-          throw e;
-        }
-      }
-    }
-  }
-
-  /** The commit that a claim or the commit view names. */
-  static Optional<String> idIn(HiveSession session, String view) {
-    String text =
-        String.join("\n", session.list("SHOW CREATE TABLE " + view, row -> row.getString(1)));
-    return Manifest.findId(text.substring(text.indexOf("commit:") + 1));
-  }
-
   static Map<String, String> properties(HiveSession session, Names names) {
     Map<String, String> properties = new HashMap<>();
     session
@@ -103,7 +87,8 @@ final class Manifests {
   }
 
   /** Stores a manifest. It means nothing until a claim names it. */
-  void stage(HiveSession session, Names names, Manifest manifest) {
+  void stage(HiveSession session, Manifest manifest) {
+    Names names = manifest.names();
     String encoded = encode(manifest);
     List<String> pieces = new ArrayList<>();
     for (int start = 0; start < encoded.length(); start += PIECE) {
@@ -118,23 +103,6 @@ final class Manifests {
     session.execute(
         "ALTER TABLE " + names.store() + " SET TBLPROPERTIES (" + String.join(", ", pieces) + ")");
     cache.put(names.table(), manifest);
-  }
-
-  /** The query of the commit view: the committed states, and the commit's id. */
-  static String commitQuery(Names names, Manifest manifest) {
-    return fill(
-        "SELECT 'commit:{id}' AS commit_id, part, {fields} FROM {store} WHERE ({open}) OR"
-            + " ({closed})",
-        "id",
-        manifest.id(),
-        "fields",
-        manifest.reading(manifest.types().keySet()),
-        "store",
-        names.store(),
-        "open",
-        Segment.anyOf(Part.OPEN, manifest.segments(Part.OPEN, DateRange.ALL)),
-        "closed",
-        Segment.anyOf(Part.CLOSED, manifest.segments(Part.CLOSED, DateRange.ALL)));
   }
 
   /** The properties that hold manifests which are not this one, and can never follow it. */
@@ -159,11 +127,17 @@ final class Manifests {
     return HexFormat.of().formatHex(bytes.toByteArray());
   }
 
-  private static Manifest decode(String encoded) {
+  /** One of an earlier format keeps its number, since its rows have yet to follow. */
+  private Manifest decode(String encoded) {
     try (InputStream json =
         new GZIPInputStream(new ByteArrayInputStream(HexFormat.of().parseHex(encoded)))) {
-      JsonNode document = StoredJson.MAPPER.readTree(json);
-      Layout.checkFormat(document.path("format").asInt());
+      ObjectNode document = StoredJson.MAPPER.readTree(json).asObject();
+      int format = document.path("format").asInt();
+      Layout.checkFormat(format);
+      if (format < Layout.FORMAT) {
+        document.set(
+            "table", StoredJson.MAPPER.valueToTree(migration.describe(document.get("table"))));
+      }
       return StoredJson.MAPPER.treeToValue(document, Manifest.class);
     } catch (IOException e) {
       throw new UncheckedIOException(e);

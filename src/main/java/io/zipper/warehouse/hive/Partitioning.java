@@ -1,9 +1,9 @@
 package io.zipper.warehouse.hive;
 
+import io.zipper.history.Change;
+import io.zipper.history.Part;
 import io.zipper.table.DateRange;
 import io.zipper.table.Table;
-import io.zipper.warehouse.Change;
-import io.zipper.warehouse.Part;
 import java.time.LocalDate;
 import java.time.YearMonth;
 import java.util.ArrayList;

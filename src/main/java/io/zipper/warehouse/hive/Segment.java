@@ -1,8 +1,8 @@
 package io.zipper.warehouse.hive;
 
-import static io.zipper.sql.Sql.commas;
+import static io.zipper.sql.SqlText.commas;
 
-import io.zipper.warehouse.Part;
+import io.zipper.history.Part;
 import java.time.LocalDate;
 import java.util.List;
 

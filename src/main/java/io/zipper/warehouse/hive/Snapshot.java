@@ -1,21 +1,17 @@
 package io.zipper.warehouse.hive;
 
+import io.zipper.history.Layout;
+import io.zipper.history.Part;
 import io.zipper.local.LocalSession;
-import io.zipper.sql.Dialect;
 import io.zipper.sql.Field;
+import io.zipper.sql.Relation;
 import io.zipper.sql.Session;
 import io.zipper.table.DateRange;
 import io.zipper.table.Table;
-import io.zipper.warehouse.Change;
-import io.zipper.warehouse.Layout;
-import io.zipper.warehouse.Part;
-import io.zipper.warehouse.Writing;
+import io.zipper.warehouse.Reading;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Function;
-import java.util.function.ToLongFunction;
-import org.jspecify.annotations.Nullable;
 
 /**
  * One commit of a table on the cluster. It reads only that commit's partitions, which never change.
@@ -24,43 +20,25 @@ import org.jspecify.annotations.Nullable;
  * a small table is fetched, which needs no job, and worked on by the local engine with the same
  * SQL.
  */
-final class Snapshot implements Writing {
-  private final HiveSession cluster;
-  private final LocalSession local;
+final class Snapshot implements Reading {
+
+  private final Transfer transfer;
   private final Manifest manifest;
   private final boolean fetches;
-  private final Transfer transfer;
-  private final Function<Snapshot, Publisher> publisher;
-  private final Map<List<Segment>, String> fetched = new HashMap<>();
-  private Runnable beforeClose = () -> {};
+  private final Runnable onClose;
+  private final Map<List<Segment>, Relation> fetched = new HashMap<>();
 
-  Snapshot(
-      HiveSession cluster,
-      LocalSession local,
-      Manifest manifest,
-      boolean fetches,
-      @Nullable Staging staging,
-      Function<Snapshot, Publisher> publisher) {
-    this.cluster = cluster;
-    this.local = local;
-    local.expectColumns(manifest.table().columns().size());
+  Snapshot(Transfer transfer, Manifest manifest, boolean fetches, Runnable onClose) {
+    this.transfer = transfer;
     this.manifest = manifest;
     this.fetches = fetches;
-    this.transfer = new Transfer(cluster, local, staging);
-    this.publisher = publisher;
-  }
-
-  Snapshot closingWith(Runnable action) {
-    beforeClose = action;
-    return this;
+    this.onClose = onClose;
+    transfer.local().expectColumns(manifest.table().columns().size());
+    transfer.cluster().refresh(manifest.names().store());
   }
 
   Manifest manifest() {
     return manifest;
-  }
-
-  HiveSession cluster() {
-    return cluster;
   }
 
   @Override
@@ -70,75 +48,51 @@ final class Snapshot implements Writing {
 
   @Override
   public Session session() {
-    return fetches ? local : cluster;
+    return fetches ? transfer.local() : transfer.cluster();
   }
 
   @Override
   public LocalSession local() {
-    return local;
+    return transfer.local();
   }
 
   @Override
-  public String rows(Layout layout, Part part, DateRange filed) {
-    return rows(
-        layout,
-        part,
-        manifest.segments(part, filed),
-        layout.within(layout.filedBy(part), filed, session().dialect()));
+  public Relation rows(Layout layout, Part part, DateRange filed) {
+    return rows(layout, part, manifest.segments(part, filed), filed);
   }
 
-  /** A relation of the rows in some segments that meet a condition. */
-  String rows(Layout layout, Part part, List<Segment> segments, String condition) {
-    Dialect sql = session().dialect();
+  /** The rows of some segments that are filed under these dates. */
+  Relation rows(Layout layout, Part part, List<Segment> segments, DateRange filed) {
     if (segments.isEmpty()) {
-      return layout.nothing(part, sql);
+      return Relation.empty(session(), layout.fields(part));
     }
     Layout stored = new Layout(table());
     List<Field> fields = stored.fields(part);
     String query =
-        "SELECT %s FROM %s WHERE %s"
+        "(SELECT %s FROM %s WHERE %s)"
             .formatted(
                 manifest.reading(fields.stream().map(Field::name).toList()),
-                new Names(table().name()).store(),
+                manifest.names().store(),
                 Segment.anyOf(part, segments));
-    String relation =
-        fetches
-            ? fetched.computeIfAbsent(
-                segments,
-                unused -> local.materialize("fetched", "FROM " + transfer.toLocal(query, fields)))
-            : "(" + query + ")";
-    return layout.present(stored, part, relation + " committed", condition, sql);
-  }
-
-  @Override
-  public String toLocal(String query, List<Field> fields) {
-    return fetches ? "(" + query + ")" : transfer.toLocal(query, fields);
-  }
-
-  @Override
-  public String fromLocal(String relation, List<Field> fields) {
-    return fetches ? relation : transfer.fromLocal(relation, fields, true);
-  }
-
-  /** A relation on the cluster with the rows of one in {@link #session}. It may be read once. */
-  String toCluster(String relation, List<Field> fields) {
-    return fetches ? transfer.fromLocal(relation, fields, false) : relation;
-  }
-
-  /**
-   * An upper bound on the rows that the table has after the change, or none if that would take a
-   * job.
-   */
-  long rowsAfter(Change change) {
-    if (change.edits().isEmpty() || !fetches) {
-      return change.edits().isEmpty() ? manifest.rowsAtMost() : Long.MAX_VALUE;
+    Relation rows = Relation.of(transfer.cluster(), part.toString(), query, fields);
+    if (fetches) {
+      return layout.present(
+          stored,
+          part,
+          fetched.computeIfAbsent(segments, any -> toLocal(rows).materialize("fetched")),
+          filed);
     }
-    ToLongFunction<@Nullable String> count =
-        query -> query == null ? 0 : local.count("(" + query + ")");
-    return manifest.rowsAtMost()
-        + change.edits().values().stream()
-            .mapToLong(edit -> count.applyAsLong(edit.added()) - count.applyAsLong(edit.removed()))
-            .sum();
+    return layout.present(stored, part, rows, filed);
+  }
+
+  @Override
+  public Relation toLocal(Relation rows) {
+    return transfer.toLocal(rows);
+  }
+
+  @Override
+  public Relation toWarehouse(Relation rows) {
+    return fetches ? rows : transfer.toCluster(rows, true);
   }
 
   @Override
@@ -147,16 +101,7 @@ final class Snapshot implements Writing {
   }
 
   @Override
-  public void publish(Change change) {
-    publisher.apply(this).publish(change);
-  }
-
-  @Override
   public void close() {
-    try (local;
-        transfer;
-        cluster) {
-      beforeClose.run();
-    }
+    onClose.run();
   }
 }

@@ -1,6 +1,6 @@
 package io.zipper.warehouse.hive;
 
-import static io.zipper.sql.Sql.commas;
+import static io.zipper.sql.SqlText.commas;
 
 import java.time.Duration;
 import java.time.Instant;

@@ -1,13 +1,14 @@
 package io.zipper.warehouse.hive;
 
-import static io.zipper.sql.Sql.commas;
-import static io.zipper.sql.Sql.fill;
+import static io.zipper.sql.Sql.function;
+import static io.zipper.sql.SqlText.commas;
 
 import io.zipper.local.LocalSession;
 import io.zipper.local.Spool;
 import io.zipper.problem.Code;
 import io.zipper.sql.Dialect;
 import io.zipper.sql.Field;
+import io.zipper.sql.Relation;
 import io.zipper.table.ColumnType;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -16,7 +17,10 @@ import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Moves rows between the local engine and the cluster, so that every value arrives as it left. */
+/**
+ * A session in the local engine and one on the cluster, and the moving of rows between them so that
+ * every value arrives as it left. Closing it closes both.
+ */
 final class Transfer implements AutoCloseable {
   private static final int INLINE_BYTES = 8 << 20;
   private static final int INLINE_ROWS = 50_000;
@@ -37,18 +41,26 @@ final class Transfer implements AutoCloseable {
     this.remote = session.dialect();
   }
 
+  LocalSession local() {
+    return local;
+  }
+
+  HiveSession cluster() {
+    return session;
+  }
+
   /**
    * Values travel as text, which the driver leaves alone. It would read a timestamp in the JVM's
    * zone.
    */
-  String toLocal(String query, List<Field> fields) {
+  Relation toLocal(Relation rows) {
+    if (rows.session().equals(local)) {
+      return rows;
+    }
+    List<Field> fields = rows.fields();
     String texts =
-        "SELECT "
-            + commas(fields, field -> remote.text(field.name(), field.type()))
-            + " FROM ("
-            + query
-            + ") fetched";
-    String spooled =
+        rows.compute(fields.stream().map(field -> field.text().as(asText(field))).toList()).query();
+    Relation spooled =
         session.read(
             texts,
             result -> {
@@ -61,47 +73,43 @@ final class Transfer implements AutoCloseable {
                   spool.endRow();
                 }
                 return spool.finish(
-                    fields.stream()
-                        .map(
-                            field ->
-                                isBinary(field)
-                                    ? new Field(field.name(), ColumnType.STRING)
-                                    : field)
-                        .toList());
+                    local,
+                    fields.stream().map(field -> isBinary(field) ? asText(field) : field).toList());
               } catch (IOException e) {
                 throw new UncheckedIOException(e);
               }
             });
-    return "(SELECT "
-        + commas(
-            fields,
-            field -> isBinary(field) ? "from_base64(" + field + ") AS " + field : field.name())
-        + " FROM "
-        + spooled
-        + ")";
+    return spooled
+        .with(
+            fields.stream().filter(Transfer::isBinary).toList(),
+            field -> function("from_base64", field.type(), List.of(asText(field))).as(field))
+        .select(fields);
+  }
+
+  private static Field asText(Field field) {
+    return new Field(field.name() + "_text", ColumnType.STRING);
   }
 
   private static boolean isBinary(Field field) {
     return field.type().equals(ColumnType.BINARY);
   }
 
-  /**
-   * A relation on the cluster with these rows. Rows sent by SQL are only stored if they will be
-   * read again.
-   */
-  String fromLocal(String relation, List<Field> fields, boolean reread) {
-    if (staging != null) {
-      return asParquet(staging, relation, fields);
+  /** Rows that are sent by SQL are only stored if they will be read again. */
+  Relation toCluster(Relation rows, boolean reread) {
+    if (rows.session().equals(session)) {
+      return rows;
     }
-    String query = inline(relation, fields);
-    return reread ? session.materialize("inserted", query) : "(" + query + ")";
+    if (staging != null) {
+      return Relation.of(session, "staged", asParquet(staging, rows), rows.fields());
+    }
+    Relation sent = inline(rows);
+    return reread ? sent.materialize("inserted") : sent;
   }
 
-  private String asParquet(Staging location, String relation, List<Field> fields) {
+  private String asParquet(Staging location, Relation rows) {
     Path file = local.newFile("parquet");
-    local.execute(
-        "COPY (SELECT %s FROM %s b) TO %s (FORMAT parquet)"
-            .formatted(Field.list(fields), relation, local.literal(file)));
+    local.execute("COPY (%s) TO %s (FORMAT parquet)".formatted(rows.query(), local.literal(file)));
+    List<Field> fields = rows.fields();
     String table = session.newWorkTable("staged");
     staged.add(table);
     session.execute(
@@ -116,7 +124,8 @@ final class Transfer implements AutoCloseable {
   /**
    * All rows go in the statement as one literal, which servers parse far faster than a VALUES list.
    */
-  private String inline(String relation, List<Field> fields) {
+  private Relation inline(Relation relation) {
+    List<Field> fields = relation.fields();
     String row =
         "concat_ws(',', "
             + commas(fields, field -> "coalesce(" + encoded(field) + ", '" + NULL_CELL + "')")
@@ -124,7 +133,12 @@ final class Transfer implements AutoCloseable {
     String rows =
         local.materialize(
             "inline",
-            "SELECT " + row + " AS line FROM " + relation + " b LIMIT " + (INLINE_ROWS + 1));
+            "SELECT "
+                + row
+                + " AS line FROM ("
+                + relation.query()
+                + ") LIMIT "
+                + (INLINE_ROWS + 1));
     if (local.one(
         "SELECT count(*) > %d OR coalesce(sum(strlen(line)), 0) > %d FROM %s"
             .formatted(INLINE_ROWS, INLINE_BYTES, rows),
@@ -139,22 +153,20 @@ final class Transfer implements AutoCloseable {
         local.one(
             "SELECT coalesce(string_agg(line, '~'), '') FROM " + rows,
             result -> result.getString(1));
-    return fill(
-        """
-        SELECT {fields} FROM (
-          SELECT split(line, ',') AS cells FROM (SELECT explode(split('{rows}', '~')) AS line) exploded WHERE line <> '') parsed\
-        """,
-        "fields",
+    String cells =
+        "SELECT split(line, ',') AS cells FROM (SELECT explode(split('%s', '~')) AS line) exploded WHERE line <> ''"
+            .formatted(literal);
+    String values =
         commas(
             fields,
             field ->
                 decoded(
-                        "nullif(cells[" + fields.indexOf(field) + "], '" + NULL_CELL + "')",
+                        "nullif(cells[%d], '%s')".formatted(fields.indexOf(field), NULL_CELL),
                         field.type())
                     + " AS "
-                    + field),
-        "rows",
-        literal);
+                    + field);
+    return Relation.of(
+        session, "sent", "(SELECT %s FROM (%s) parsed)".formatted(values, cells), fields);
   }
 
   private String encoded(Field field) {
@@ -178,8 +190,11 @@ final class Transfer implements AutoCloseable {
 
   @Override
   public void close() {
-    if (staging != null && !staged.isEmpty()) {
-      staging.delete(staged::contains);
+    try (local) {
+      session.close();
+      if (staging != null && !staged.isEmpty()) {
+        staging.delete(staged::contains);
+      }
     }
   }
 }

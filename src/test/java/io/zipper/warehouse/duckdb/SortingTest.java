@@ -6,6 +6,8 @@ import static io.zipper.support.Rows.D3;
 import static io.zipper.support.Rows.many;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.zipper.history.Layout;
+import io.zipper.history.Part;
 import io.zipper.local.LocalEngine;
 import io.zipper.local.LocalSession;
 import io.zipper.sql.Cancellation;
@@ -13,8 +15,6 @@ import io.zipper.support.TestTable;
 import io.zipper.support.Zipper;
 import io.zipper.table.DateRange;
 import io.zipper.table.TableName;
-import io.zipper.warehouse.Layout;
-import io.zipper.warehouse.Part;
 import io.zipper.warehouse.Reading;
 import io.zipper.warehouse.Warehouse;
 import java.util.List;
@@ -47,8 +47,7 @@ class SortingTest {
         assertThat(bench.list("SELECT id FROM " + table.name() + "_current", row -> row.getInt(1)))
             .hasSize(50)
             .isSorted();
-        assertThat(reading.session().count(reading.rows(layout, Part.OPEN, DateRange.ALL)))
-            .isEqualTo(50);
+        assertThat(reading.rows(layout, Part.OPEN, DateRange.ALL).count()).isEqualTo(50);
       }
       localEngine.reload();
 

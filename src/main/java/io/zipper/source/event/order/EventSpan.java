@@ -2,10 +2,8 @@ package io.zipper.source.event.order;
 
 import io.zipper.table.Batches;
 import io.zipper.table.DateRange;
-import io.zipper.table.EventStream;
 import java.time.Instant;
 import java.util.Optional;
-import org.jspecify.annotations.Nullable;
 
 /**
  * The stretch of a source's log that some events come from. It often shows at a glance that they
@@ -51,7 +49,7 @@ public record EventSpan(
 
   /** The table's dates, once these events have taken effect on those that are given. */
   public Batches addedTo(Batches stored, DateRange dates) {
-    String known = furthestOf(stored);
+    String known = stored.stream().furthest();
     // A log that starts again takes the place of the old one, once it has run for a while.
     boolean advances =
         known == null
@@ -65,14 +63,13 @@ public record EventSpan(
    * The time from which stored events may belong after one of these; none if no stored event can.
    */
   Optional<Instant> overlapWith(Batches stored) {
-    if (stored.newestEvent() == null) {
+    String latest = stored.lastSequence();
+    if (stored.newestEvent() == null || latest == null) {
       return Optional.empty();
     }
-    String latest = stored.lastSequence();
-    String known = furthestOf(stored);
+    String known = stored.stream().furthest();
     long start = EventStamp.millisOf(first);
-    if (latest != null
-        && !lowest.isEmpty()
+    if (!lowest.isEmpty()
         && (known == null || EventStamp.positionOf(known).compareTo(lowest) < 0)) {
       return latest.compareTo(first) < 0
           ? Optional.empty()
@@ -87,14 +84,5 @@ public record EventSpan(
             ? Instant.EPOCH
             : Instant.ofEpochMilli(Math.min(start, EventStamp.millisOf(known)))
                 .minus(LogOrder.LONGEST_WAIT));
-  }
-
-  private static @Nullable String furthestOf(Batches stored) {
-    // Where the stream's start is not known, neither is its furthest change, and its latest stands
-    // in.
-    EventStream stream = stored.stream();
-    return stream.furthest() == null && stream.firstDate() == null
-        ? stored.lastSequence()
-        : stream.furthest();
   }
 }

@@ -1,5 +1,14 @@
 package io.zipper.source.event.order;
 
+import static io.zipper.sql.Sql.function;
+import static io.zipper.sql.Sql.integer;
+import static io.zipper.sql.Sql.string;
+
+import io.zipper.sql.Expr;
+import io.zipper.table.ColumnType;
+import java.util.List;
+import java.util.stream.Stream;
+
 /**
  * What says where a change event belongs among those of its key. The log stores it as a sequence
  * and a mark.
@@ -23,8 +32,6 @@ public record EventStamp(
 
   private static final int MILLIS_LENGTH = 15;
   private static final int IMAGE_LENGTH = NO_IMAGE.length();
-  // A mark that starts with no kind is this much of a digest, and then the delivery.
-  private static final int DIGEST_LENGTH = 24;
 
   /** What an event does. A mark starts with its initial. */
   public enum Kind {
@@ -33,7 +40,7 @@ public record EventStamp(
     DELETE,
     /** It shows a row as it was found, which is no change. */
     SNAPSHOT,
-    /** Its mark has no images. */
+    /** Only its time and its place are known. */
     OPAQUE
   }
 
@@ -45,27 +52,18 @@ public record EventStamp(
 
   static EventStamp parse(String sequence, String mark) {
     int images = 1 + 2 * IMAGE_LENGTH;
-    for (Kind kind : Kind.values()) {
-      if (mark.charAt(0) == kind.name().charAt(0)) {
-        int slash = mark.indexOf('/', images);
-        return new EventStamp(
-            millisOf(sequence),
-            positionOf(sequence),
-            kind,
-            mark.substring(1, 1 + IMAGE_LENGTH),
-            mark.substring(1 + IMAGE_LENGTH, images),
-            mark.substring(images, slash),
-            mark.substring(slash + 1));
-      }
-    }
+    int slash = mark.indexOf('/', images);
     return new EventStamp(
         millisOf(sequence),
         positionOf(sequence),
-        Kind.OPAQUE,
-        NO_IMAGE,
-        NO_IMAGE,
-        "",
-        mark.substring(DIGEST_LENGTH));
+        Stream.of(Kind.values())
+            .filter(kind -> kind.name().charAt(0) == mark.charAt(0))
+            .findFirst()
+            .orElseThrow(),
+        mark.substring(1, 1 + IMAGE_LENGTH),
+        mark.substring(1 + IMAGE_LENGTH, images),
+        mark.substring(images, slash),
+        mark.substring(slash + 1));
   }
 
   /** The half of an update that takes the old key away, or that brings the new one. */
@@ -96,17 +94,22 @@ public record EventStamp(
     return sequence.substring(MILLIS_LENGTH);
   }
 
-  static String positionInSql(String sequence) {
-    return "substr(%s, %d)".formatted(sequence, MILLIS_LENGTH + 1);
+  static Expr positionOf(Expr sequence) {
+    return function("substr", ColumnType.STRING, List.of(sequence, integer(MILLIS_LENGTH + 1)));
   }
 
-  static String beforeInSql(String mark) {
-    return "substr(%s, 2, %d)".formatted(mark, IMAGE_LENGTH);
+  static Expr beforeOf(Expr mark) {
+    return function("substr", ColumnType.STRING, List.of(mark, integer(2), integer(IMAGE_LENGTH)));
   }
 
-  static String afterInSql(String mark) {
-    return "nullif(substr(%s, %d, %d), '%s')"
-        .formatted(mark, 2 + IMAGE_LENGTH, IMAGE_LENGTH, NO_IMAGE);
+  /** NULL if there is no image. */
+  static Expr afterOf(Expr mark) {
+    Expr image =
+        function(
+            "substr",
+            ColumnType.STRING,
+            List.of(mark, integer(2 + IMAGE_LENGTH), integer(IMAGE_LENGTH)));
+    return function("nullif", ColumnType.STRING, List.of(image, string(NO_IMAGE)));
   }
 
   boolean hasPosition() {

@@ -1,27 +1,37 @@
 package io.zipper.source.event.order;
 
-import static io.zipper.sql.Sql.fill;
+import static io.zipper.history.Layout.ARRIVAL;
+import static io.zipper.history.Layout.CHANGED_AT;
+import static io.zipper.history.Layout.LIVE;
+import static io.zipper.history.Layout.MARK;
+import static io.zipper.history.Layout.ORDINAL;
+import static io.zipper.history.Layout.SEQ;
+import static io.zipper.sql.Sql.bigint;
+import static io.zipper.sql.Sql.function;
+import static io.zipper.sql.Sql.not;
+import static io.zipper.sql.Sql.string;
 
+import io.zipper.history.Layout;
 import io.zipper.local.LocalSession;
 import io.zipper.local.Spool;
+import io.zipper.sql.Alias;
 import io.zipper.sql.Dialect;
+import io.zipper.sql.Expr;
 import io.zipper.sql.Field;
-import io.zipper.sql.Session;
+import io.zipper.sql.Relation;
+import io.zipper.sql.Row;
+import io.zipper.sql.Window;
 import io.zipper.table.BusinessDate;
 import io.zipper.table.ColumnType;
 import io.zipper.table.DateRange;
 import io.zipper.table.Timeline;
-import io.zipper.warehouse.Layout;
-import io.zipper.warehouse.Part;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -30,21 +40,17 @@ final class Placements {
   /** A displaced event takes effect on a later date. If not, it only stops counting for its own. */
   static final Field MOVES = new Field("moves", ColumnType.BOOLEAN);
 
-  private static final List<Field> FIELDS =
-      List.of(
-          Layout.ARRIVAL,
-          Layout.ORDINAL,
-          new Field("fate", ColumnType.STRING),
-          new Field("dt", ColumnType.TIMESTAMP),
-          Layout.CHANGED_AT,
-          Layout.LIVE);
+  private static final Alias PLACED = new Alias("placed");
+  private static final Field FATE = new Field("fate", ColumnType.STRING);
+  private static final Field DATE = new Field("dt", ColumnType.TIMESTAMP);
+  private static final List<Field> EVENT = List.of(ARRIVAL, ORDINAL);
   // Events of the post have no arrival yet, and come after every stored one.
   private static final long NEW = Long.MAX_VALUE;
 
   private final LocalSession local;
   private final Layout layout;
   private final Timeline timeline;
-  private String relation = "";
+  private final Relation placements;
   private @Nullable DateRange displacedDates;
 
   private enum Fate {
@@ -55,42 +61,33 @@ final class Placements {
   }
 
   /** An event's row, in the log or in the post. */
-  private record Row(long arrival, long ordinal, BusinessDate date, boolean live) {}
+  private record Entry(long arrival, long ordinal, BusinessDate date, boolean live) {}
 
-  private Placements(LocalSession local, Layout layout) {
+  /** Reads the events key by key, so only one key's are ever on the heap. */
+  Placements(LocalSession local, Layout layout, Relation stored, Relation incoming) {
     this.local = local;
     this.layout = layout;
     this.timeline = layout.table().timeline();
+    Field key = new Field("key_no", ColumnType.BIGINT);
+    Field date = new Field("date_text", ColumnType.STRING);
+    Relation events =
+        stored
+            .select(Field.concat(layout.slot(), EVENT, LIVE, SEQ, MARK))
+            .unionAll(incoming.with(bigint(NEW).as(ARRIVAL)))
+            .with(
+                Window.per(List.of())
+                    .ascending(layout.keys())
+                    .over(function("dense_rank", key.type(), List.of()))
+                    .as(key),
+                layout.dt().text().as(date))
+            .select(List.of(key, ARRIVAL, ORDINAL, date, LIVE, SEQ, MARK))
+            .orderBy(List.of(key, ARRIVAL, ORDINAL));
+    this.placements = local.read(events.query(), this::read).as(PLACED);
   }
 
-  /** Reads the events key by key, so only one key's are ever on the heap. */
-  static Placements decide(LocalSession local, Layout layout, String stored, String incoming) {
-    Placements placements = new Placements(local, layout);
-    String query =
-        fill(
-            """
-            SELECT dense_rank() OVER (ORDER BY {keys}) AS key_no, arrival, ordinal, {date}, live, seq, mark
-            FROM (SELECT {keys}, arrival, ordinal, dt, live, seq, mark FROM {stored} s
-              UNION ALL SELECT {keys}, {new}, ordinal, dt, live, seq, mark FROM {incoming} i)
-            ORDER BY key_no, arrival, ordinal\
-            """,
-            "keys",
-            Field.list(layout.keys()),
-            "date",
-            local.dialect().text("dt", layout.grain().type()),
-            "stored",
-            stored,
-            "new",
-            NEW,
-            "incoming",
-            incoming);
-    placements.relation = local.read(query, placements::read);
-    return placements;
-  }
-
-  private String read(ResultSet events) throws SQLException {
+  private Relation read(ResultSet events) throws SQLException {
     try (Spool spool = new Spool(local.newFile("csv"))) {
-      LogOrder<Row> order = new LogOrder<>();
+      LogOrder<Entry> order = new LogOrder<>();
       long key = 1;
       while (events.next()) {
         local.cancellation().check();
@@ -99,11 +96,11 @@ final class Placements {
           order = new LogOrder<>();
           key = events.getLong(1);
         }
-        Row row =
-            new Row(
+        Entry row =
+            new Entry(
                 events.getLong(2),
                 events.getLong(3),
-                new BusinessDate(Session.time(events, 4).orElseThrow()),
+                new BusinessDate(Row.parseTime(events.getString(4))),
                 events.getBoolean(5));
         if (!order.add(
             EventStamp.parse(events.getString(6), events.getString(7)),
@@ -113,7 +110,7 @@ final class Placements {
         }
       }
       place(order.events(), spool);
-      return spool.finish(FIELDS);
+      return spool.finish(local, Field.concat(EVENT, FATE, DATE, CHANGED_AT, LIVE));
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
@@ -124,10 +121,10 @@ final class Placements {
    * snapshot's row delays nothing. An event counts for its date unless a later one takes effect by
    * then.
    */
-  private void place(List<LogOrder.Placed<Row>> events, Spool spool) throws IOException {
+  private void place(List<LogOrder.Placed<Entry>> events, Spool spool) throws IOException {
     List<Instant> times = new ArrayList<>();
     long latestChange = 0;
-    for (LogOrder.Placed<Row> event : events) {
+    for (LogOrder.Placed<Entry> event : events) {
       long millis = Math.max(event.stamp().millis(), latestChange);
       times.add(Instant.ofEpochMilli(millis));
       if (event.stamp().kind() != EventStamp.Kind.SNAPSHOT) {
@@ -136,7 +133,7 @@ final class Placements {
     }
     BusinessDate next = BusinessDate.OPEN;
     for (int i = events.size() - 1; i >= 0; i--) {
-      Row row = events.get(i).payload();
+      Entry row = events.get(i).payload();
       BusinessDate date = timeline.dateOf(times.get(i)).max(row.date());
       boolean live = date.isBefore(next);
       if (events.get(i).isNew()) {
@@ -151,7 +148,7 @@ final class Placements {
     }
   }
 
-  private void write(Spool spool, Row row, Fate fate, Instant time, boolean live)
+  private void write(Spool spool, Entry row, Fate fate, Instant time, boolean live)
       throws IOException {
     spool.add(Long.toString(row.arrival()));
     spool.add(Long.toString(row.ordinal()));
@@ -162,41 +159,32 @@ final class Placements {
     spool.endRow();
   }
 
-  /** A query for the batch: the post without its redeliveries, and the stored events that move. */
-  String applyTo(String events, String stored) {
-    Map<Field, String> placed = new HashMap<>();
-    for (Field field : List.of(layout.dt(), Layout.CHANGED_AT, Layout.LIVE)) {
-      placed.put(
-          field,
-          "coalesce(%s, %s)"
-              .formatted(local.dialect().cast(field.in("p"), field.type()), field.in("e")));
-    }
-    String ofPost = Field.select(layout.batch(), "e", placed);
+  /** The batch: the post without its redeliveries, and the stored events that move. */
+  Relation applyTo(Relation events, Relation stored) {
+    Relation ofPost =
+        events
+            .leftJoin(
+                placements.where(PLACED.of(ARRIVAL).eq(bigint(NEW))),
+                PLACED.matches(List.of(ORDINAL)))
+            .where(not(has(Fate.REDELIVERED)));
     // Those that move keep their order, ahead of the post's own.
-    placed.put(Layout.ORDINAL, "-row_number() OVER (ORDER BY e.arrival DESC, e.ordinal DESC)");
-    return fill(
-        """
-        SELECT {ofPost} FROM {events} e LEFT JOIN (FROM {placements} WHERE arrival = {new}) p ON e.ordinal = p.ordinal
-        WHERE p.fate IS DISTINCT FROM '{redelivered}'
-        UNION ALL
-        SELECT {ofStored} FROM {stored} e JOIN {placements} p USING (arrival, ordinal) WHERE p.fate = '{moved}'\
-        """,
-        "ofPost",
-        ofPost,
-        "events",
-        events,
-        "placements",
-        relation,
-        "new",
-        NEW,
-        "redelivered",
-        Fate.REDELIVERED,
-        "ofStored",
-        Field.select(layout.batch(), "e", placed),
-        "stored",
-        stored,
-        "moved",
-        Fate.MOVED);
+    Relation moved =
+        stored
+            .join(placements, PLACED.matches(EVENT))
+            .where(has(Fate.MOVED))
+            .with(bigint(0).minus(Window.per(List.of()).descending(EVENT).place()).as(ORDINAL));
+    return placed(ofPost).unionAll(placed(moved));
+  }
+
+  private Relation placed(Relation events) {
+    return events
+        .with(List.of(CHANGED_AT, LIVE), field -> PLACED.of(field).orElse(field).as(field))
+        .with(PLACED.of(DATE).cast(layout.grain().type()).orElse(layout.dt()).as(layout.dt()))
+        .select(layout.batch());
+  }
+
+  private static Expr has(Fate fate) {
+    return PLACED.of(FATE).same(string(fate.name()));
   }
 
   /** The dates of the stored events that move or are overtaken, if any is. */
@@ -204,9 +192,11 @@ final class Placements {
     return Optional.ofNullable(displacedDates);
   }
 
-  /** A query for those events, with {@link #MOVES}. */
-  String displaced(String stored) {
-    return "SELECT %s, p.fate = '%s' AS %s FROM %s e JOIN %s p USING (arrival, ordinal)"
-        .formatted(Field.list("e", layout.fields(Part.LOG)), Fate.MOVED, MOVES, stored, relation);
+  /** Those events, with {@link #MOVES}. */
+  Relation displaced(Relation stored) {
+    return stored
+        .join(placements, PLACED.matches(EVENT))
+        .with(has(Fate.MOVED).as(MOVES))
+        .select(Field.concat(stored.fields(), MOVES));
   }
 }

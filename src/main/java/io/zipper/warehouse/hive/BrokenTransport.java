@@ -1,0 +1,21 @@
+package io.zipper.warehouse.hive;
+
+import com.zaxxer.hikari.SQLExceptionOverride;
+import java.sql.SQLException;
+import java.util.Objects;
+import java.util.stream.Stream;
+
+/**
+ * Tells the pool when a connection is lost. Hive gives a failed job the same SQL state, so only the
+ * cause shows it.
+ */
+final class BrokenTransport implements SQLExceptionOverride {
+
+  @java.lang.Override
+  public SQLExceptionOverride.Override adjudicate(SQLException failure) {
+    return Stream.<Throwable>iterate(failure, Objects::nonNull, Throwable::getCause)
+            .anyMatch(cause -> cause.getClass().getSimpleName().equals("TTransportException"))
+        ? SQLExceptionOverride.Override.MUST_EVICT
+        : SQLExceptionOverride.Override.DO_NOT_EVICT;
+  }
+}
