@@ -1,5 +1,7 @@
 package io.zipper.sql;
 
+import io.zipper.problem.Code;
+import io.zipper.problem.Problem;
 import io.zipper.table.BusinessDate;
 import io.zipper.table.ColumnType;
 import io.zipper.table.Grain;
@@ -8,6 +10,7 @@ import java.time.LocalDateTime;
 import java.time.Period;
 import java.time.ZoneId;
 import java.time.format.DateTimeFormatter;
+import java.util.Optional;
 
 /** How one engine spells what standard SQL leaves open. Every method returns a fragment of SQL. */
 public interface Dialect {
@@ -102,6 +105,21 @@ public interface Dialect {
     return timeline.isDaily()
         ? cast(wall, ColumnType.DATE)
         : toUtc(truncate(wall, timeline.grain()), timeline.zone());
+  }
+
+  /**
+   * The condition that the engine's tables would give a timestamp back changed, if they ever do.
+   */
+  default Optional<String> wouldAlter(String timestamp) {
+    return Optional.empty();
+  }
+
+  /** The refusal of such a timestamp. */
+  static Problem alteredTimestamp() {
+    return Code.BAD_VALUE.because(
+        "A timestamp lies inside the last second of 1969, such as 1969-12-31 23:59:59.5, which the"
+            + " cluster's ORC files would give back a second late. Correct it, or declare its"
+            + " column as a string under 'columns'.");
   }
 
   /** A named step of a WITH clause, which the engine is to plan as part of each that reads it. */

@@ -4,13 +4,19 @@ import static io.zipper.support.Rows.D1;
 import static io.zipper.support.Rows.D3;
 import static io.zipper.support.Rows.D4;
 import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import io.zipper.support.Api;
 import io.zipper.support.TestTable;
 import io.zipper.support.Zipper;
+import io.zipper.table.Batches;
+import io.zipper.table.BusinessDate;
+import io.zipper.table.TableName;
+import io.zipper.warehouse.Warehouse;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.LocalDate;
 import java.util.stream.Stream;
 
 /**
@@ -19,13 +25,38 @@ import java.util.stream.Stream;
  * made again.
  */
 public final class FormatFixture {
-  static final String TABLE = "fixture";
+  public static final String TABLE = "fixture";
   static final String EVENT =
       "{'type':'INSERT','es':1709632800000,'data':[{'id':'4','n':'4','w':'a','o':'x','at':'2024-03-05'}]}";
   static final Path BACKUP = Path.of("src/test/resources/format-1/backup.zip");
   static final Path ANSWERS = BACKUP.resolveSibling("answers.ndjson");
 
+  public static final Path HIVE = BACKUP.resolveSibling("hive.sql");
+
   private FormatFixture() {}
+
+  /** Checks the fixture's history, and that all its table knew still has its effect. */
+  public static void assertWhole(Zipper zipper) throws IOException {
+    assertThat(answers(zipper.api()).lines().limit(4))
+        .containsExactlyElementsOf(Files.readAllLines(ANSWERS).subList(0, 4));
+    Batches batches = zipper.context().getBean(Warehouse.class).get(new TableName(TABLE)).batches();
+    assertThat(batches.watermarkFor(BusinessDate.OPEN))
+        .contains(LocalDate.parse(D1).atStartOfDay());
+    TestTable table = new TestTable(zipper.api(), TABLE);
+    table.get("snapshot?date=2024-02-28").refused(410, "purged");
+    assertThat(
+            table
+                .csv(
+                    "loads/incremental?replace=true&date=" + D3,
+                    "id,n,w,o,at\n3,3,a,x,2024-03-03\n")
+                .warnings())
+        .contains("erased");
+    String anHourEarlier = EVENT.replace("32800000", "29200000").replace("'n':'4'", "'n':'3'");
+    table.events("canal", anHourEarlier, EVENT).ok();
+    assertThat(table.lines("journal?key=4", "n", "_effective"))
+        .containsExactlyInAnyOrder("4.00 true", "3.00 false");
+    table.post("verify").ok();
+  }
 
   public static void main(String[] args) throws IOException {
     try (Zipper zipper = Zipper.start()) {

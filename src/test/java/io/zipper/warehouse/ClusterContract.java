@@ -9,10 +9,12 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.zipper.contract.WarehouseContract;
 import io.zipper.history.Layout;
 import io.zipper.history.Part;
+import io.zipper.migration.FormatFixture;
 import io.zipper.sql.Cancellation;
 import io.zipper.support.Api;
 import io.zipper.support.Database;
@@ -48,7 +50,7 @@ import org.junit.jupiter.api.TestInstance;
 
 /** The contract on a real cluster, and what only a cluster does. */
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
-abstract class ClusterContract implements WarehouseContract {
+abstract class ClusterContract implements WarehouseContract, TransactionContract {
   private final Path staging = Processes.folder("staging");
   private Database cluster;
   private Wire wire;
@@ -89,9 +91,34 @@ abstract class ClusterContract implements WarehouseContract {
     return (Boolean.getBoolean("all-on-cluster") ? onCluster : urlOnly).api();
   }
 
+  @Override
+  public Zipper service() {
+    return urlOnly;
+  }
+
   @Test
-  void theEngineGivesTheSameHistoryOnTheCluster() {
-    new RandomWalk(onCluster.api(), 6).take(7);
+  void everyKindOfWriteGivesTheModelsHistoryOnTheCluster() {
+    RandomWalk walk = new RandomWalk(onCluster.api(), 7);
+    walk.takeEach();
+    try (Reading reading = read(onCluster, walk.table())) {
+      assertThat(reading.session())
+          .as("the session that runs the plans")
+          .isNotSameAs(reading.local());
+    }
+  }
+
+  @Test
+  void aCommitToSeveralTablesThatStallsIsUndoneForAllByAWriterOfOne() {
+    List<TestTable> tables = twoTables();
+    CompletableFuture<Void> release = wire.stall("CREATE VIEW zipper__decision");
+    CompletableFuture<Void> stalled =
+        CompletableFuture.runAsync(() -> commit(tables, TransactionContract.reaching("bin.1:100")));
+    await().atMost(Duration.ofMinutes(1)).until(() -> !wire.isArmed());
+    assertThat(positionsOf(tables)).containsOnly("null 2");
+    onCluster.context().getBean(Warehouse.class).fence(new TableName(tables.get(1).name()));
+    release.complete(null);
+    assertThatThrownBy(stalled::join).hasMessageContaining("Another service");
+    assertThat(positionsOf(tables)).containsOnly("null 2");
   }
 
   @Test
@@ -164,6 +191,27 @@ abstract class ClusterContract implements WarehouseContract {
         .containsExactly(
             "1 1200.50 2024-01-31T13:05:00 2020-01-01T00:00:00.123",
             "3 NULL NULL 1969-12-31T23:59:58.999");
+  }
+
+  @Test
+  void aTimestampThatOrcWouldAlterIsRefusedFromEverySource() {
+    String fields = "'columns': {'v': 'timestamp'}";
+    TestTable table = urlOnly.api().table(fields);
+    String altered = "1969-12-31 23:59:59.5";
+    table.full(D1, one(altered)).refused(422, "bad-value", "last second of 1969");
+    table.full(D1, one("1969-12-31 23:59:59.000999")).ok();
+    assertThat(table.spans("v")).containsExactly("1969-12-31T23:59:59.000999 1-");
+    String ods = "ods_" + table.name();
+    cluster.run("CREATE VIEW %s AS SELECT 1 AS id, '%s' AS v".formatted(ods, altered));
+    for (String value : List.of("v", "CAST(v AS TIMESTAMP) AS v")) {
+      api()
+          .table(
+              fields
+                  + ", 'source': {'connection': 'warehouse', 'query': 'SELECT id, %s FROM %s'}"
+                      .formatted(value, ods))
+          .pull("full", D1)
+          .refused(422, "bad-value", "1969");
+    }
   }
 
   @Test
@@ -352,5 +400,17 @@ abstract class ClusterContract implements WarehouseContract {
         .table()
         .full(D1, many(60_000, "A"))
         .refused(422, "staging-required", "zipper.warehouse.staging");
+  }
+
+  /** The statements are those that the release sent for the fixture's calls. */
+  @Test
+  void aDatabaseOfFormatOneIsMigratedEvenIfThatIsCutOff() throws IOException {
+    assumeTrue(kind().equals("hive"), "The fixture was written by Hive");
+    cluster.run(Files.readString(FormatFixture.HIVE));
+    TestTable table = new TestTable(urlOnly.api(), FormatFixture.TABLE);
+    wire.loseReplyTo("INSERT INTO TABLE zipper_fixture__store");
+    table.get("versions").refused(503, "warehouse-failed");
+    assertThat(cluster.lines("SELECT id FROM fixture_current")).containsExactlyInAnyOrder("1", "4");
+    FormatFixture.assertWhole(urlOnly);
   }
 }

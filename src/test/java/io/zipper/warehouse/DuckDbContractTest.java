@@ -29,7 +29,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** The contract on the embedded warehouse, and what only it does. */
-class DuckDbContractTest implements WarehouseContract {
+class DuckDbContractTest implements WarehouseContract, TransactionContract {
   @Test
   void aFaultInASharedCommitFailsNoPostThatWasTakenAlong() {
     int statement = 1;
@@ -42,6 +42,11 @@ class DuckDbContractTest implements WarehouseContract {
   @Override
   public Api api() {
     return Zipper.shared().api();
+  }
+
+  @Override
+  public Zipper service() {
+    return Zipper.shared();
   }
 
   private static LocalSession bench() {

@@ -1,5 +1,6 @@
 package io.zipper.source.jdbc;
 
+import static io.zipper.sql.SqlText.anyOf;
 import static io.zipper.sql.SqlText.commas;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
@@ -14,6 +15,7 @@ import io.zipper.sql.SqlFailure;
 import io.zipper.stage.RawColumn;
 import io.zipper.stage.RawRows;
 import io.zipper.table.BusinessDate;
+import io.zipper.table.ColumnType;
 import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
 import java.time.LocalDateTime;
@@ -128,14 +130,27 @@ final class WarehousePull implements SourceView {
                         + selection.filter(all, date, window))
             .collect(joining(" UNION ALL "));
     List<RawColumn> needed = columns();
+    List<String> altered =
+        needed.stream()
+            .filter(column -> column.type().equals(ColumnType.TIMESTAMP))
+            .flatMap(column -> sql.wouldAlter(column.expression()).stream())
+            .toList();
     String query =
-        "SELECT %s, zipper_dt FROM (%s) raw_rows"
+        "SELECT %s, zipper_dt, %s AS altered FROM (%s) raw_rows"
             .formatted(
                 commas(needed, column -> column.expression() + " AS " + fieldOf(column.name())),
+                anyOf(altered, condition -> condition),
                 rows);
+    String copy = ask(() -> session.materialize("pulled", query));
+    if (!altered.isEmpty()
+        && !session
+            .list("SELECT 1 FROM " + copy + " WHERE altered LIMIT 1", row -> true)
+            .isEmpty()) {
+      throw Dialect.alteredTimestamp();
+    }
     return new RawRows(
             session,
-            ask(() -> session.materialize("pulled", query)),
+            copy,
             needed.stream().map(column -> column.readAs(fieldOf(column.name()))).toList())
         .rereadable();
   }

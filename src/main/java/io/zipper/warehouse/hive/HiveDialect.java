@@ -10,6 +10,7 @@ import java.time.ZoneId;
 import java.time.temporal.ChronoUnit;
 import java.util.HexFormat;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.TimeZone;
 import java.util.regex.Pattern;
 
@@ -111,9 +112,23 @@ final class HiveDialect implements Dialect {
               matches(text, day + "([T ]00:00:00(\\.0+)?)?") + " AND " + realDay,
               cast("substr(" + iso + ", 1, 10)", type));
       case TIMESTAMP ->
-          when.formatted(matches(text, day + TIME) + " AND " + realDay, cast(iso, type));
+          when.formatted(
+              "%s AND %s AND NOT %s"
+                  .formatted(
+                      matches(text, day + TIME),
+                      realDay,
+                      wouldAlter(cast(iso, type)).orElseThrow()),
+              cast(iso, type));
       case BINARY -> when.formatted(matches(text, "[A-Za-z0-9+/]*=*"), "unbase64(" + text + ")");
     };
+  }
+
+  /** ORC keeps whole seconds rounded towards zero, and so loses the sign of these. */
+  @Override
+  public Optional<String> wouldAlter(String timestamp) {
+    return Optional.of(
+        "(%s BETWEEN TIMESTAMP '1969-12-31 23:59:59.001' AND TIMESTAMP '1969-12-31 23:59:59.999999')"
+            .formatted(timestamp));
   }
 
   /** Spark insists on an order, though a table has none. */

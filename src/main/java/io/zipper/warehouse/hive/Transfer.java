@@ -1,5 +1,6 @@
 package io.zipper.warehouse.hive;
 
+import static io.zipper.sql.Sql.any;
 import static io.zipper.sql.Sql.function;
 import static io.zipper.sql.SqlText.commas;
 
@@ -7,6 +8,7 @@ import io.zipper.local.LocalSession;
 import io.zipper.local.Spool;
 import io.zipper.problem.Code;
 import io.zipper.sql.Dialect;
+import io.zipper.sql.Expr;
 import io.zipper.sql.Field;
 import io.zipper.sql.Relation;
 import io.zipper.table.ColumnType;
@@ -98,6 +100,17 @@ final class Transfer implements AutoCloseable {
   Relation toCluster(Relation rows, boolean reread) {
     if (rows.session().equals(session)) {
       return rows;
+    }
+    List<Field> times =
+        rows.fields().stream().filter(field -> field.type().equals(ColumnType.TIMESTAMP)).toList();
+    Expr altered =
+        any(
+            times,
+            time ->
+                time.map(
+                    ColumnType.BOOLEAN, (sql, value) -> remote.wouldAlter(value).orElseThrow()));
+    if (rows.where(altered).count() > 0) {
+      throw Dialect.alteredTimestamp();
     }
     if (staging != null) {
       return Relation.of(session, "staged", asParquet(staging, rows), rows.fields());
