@@ -136,7 +136,7 @@ final class ChangesJob implements RunRequest.Job {
     TypedRows rows =
         TypedRows.ofEvents(
             table, events.rows().apply(warehouse.local()), dates, context.progress());
-    GroupCommit group = GroupCommit.gather(context, events, rows, post.dryRun());
+    PostGroup group = PostGroup.gather(context, events, rows, post.dryRun());
     List<TypedRows> posts = group.posts();
     context.progress().enter(Progress.Phase.COMPARING);
     Write write = inLogOrder(warehouse, TypedRows.joining(posts), events, group.span());

@@ -10,7 +10,7 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** What a job is given, while it has its table to itself. */
-public record RunContext(Run run, Transaction transaction, Progress progress, CommitGroup group) {
+public record RunContext(Run run, Transaction transaction, Progress progress, GroupCommit group) {
 
   public Reading warehouse() {
     return transaction.table(run.table());

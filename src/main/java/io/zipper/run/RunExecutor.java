@@ -50,7 +50,7 @@ class RunExecutor {
     active.advance(active.run().started(clock));
     active.progress().enter(Progress.Phase.READING);
     ledger.update(active.run());
-    CommitGroup group = new CommitGroup(active, clock);
+    GroupCommit group = new GroupCommit(active, clock);
     Cancellation cancellation = active.progress().cancellation();
     try (Admission.Place unused = admission.forWrite(cancellation, alone);
         Transaction transaction = warehouse.begin(List.of(active.run().table()), cancellation)) {

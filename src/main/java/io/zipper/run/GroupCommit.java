@@ -10,14 +10,14 @@ import java.util.Optional;
  * The runs that wait behind the one whose turn it is. It may take the first of them along in its
  * own commit. Until then they still wait, so a failure or a cancellation costs them nothing.
  */
-public final class CommitGroup {
+public final class GroupCommit {
   private final ActiveRun leader;
   private final Clock clock;
   private final List<ActiveRun> taken = new ArrayList<>();
   private final List<Run> started = new ArrayList<>();
   private List<Outcome> outcomes = List.of();
 
-  CommitGroup(ActiveRun leader, Clock clock) {
+  GroupCommit(ActiveRun leader, Clock clock) {
     this.leader = leader;
     this.clock = clock;
     leader.progress().cancellation().sealWith(this::seal);

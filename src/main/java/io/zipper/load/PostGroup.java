@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>A post that is anything but plain stays behind, and gets a turn of its own.
  */
-final class GroupCommit {
+final class PostGroup {
   private static final int MOST_POSTS = 32;
   // With more, a group would take longer and need more memory, but be hardly any faster.
   private static final int MOST_EVENTS = 100_000;
@@ -35,7 +35,7 @@ final class GroupCommit {
   private EventSpan span;
   private long events;
 
-  private GroupCommit(RunContext context, EventReader.Read first) {
+  private PostGroup(RunContext context, EventReader.Read first) {
     this.context = context;
     this.table = context.table();
     this.dates = first.dates();
@@ -43,10 +43,10 @@ final class GroupCommit {
     this.span = first.span();
   }
 
-  /** The turn's own post, and those that it can take along. A dry run takes none. */
-  static GroupCommit gather(
+  /** The run's own post, and those that it can take along. A dry run takes none. */
+  static PostGroup gather(
       RunContext context, EventReader.Read first, TypedRows rows, boolean dryRun) {
-    GroupCommit group = new GroupCommit(context, first);
+    PostGroup group = new PostGroup(context, first);
     group.posts.add(rows);
     if (!dryRun
         && context.group().next().isPresent()
