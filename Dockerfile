@@ -1,11 +1,11 @@
-FROM maven:3.9-eclipse-temurin-17 AS build
+FROM maven:3.10-eclipse-temurin-25 AS build
 WORKDIR /build
 COPY .mvn .mvn
 COPY pom.xml .
 COPY src/main src/main
 RUN mvn -B -ntp -Dmaven.test.skip package
 
-FROM eclipse-temurin:17-jre
+FROM eclipse-temurin:25-jre
 RUN apt-get update && apt-get install -y --no-install-recommends curl && rm -rf /var/lib/apt/lists/* \
     && useradd --system --uid 10001 zipper && install -d -o zipper /data /staging
 COPY --from=build /build/target/zipper.jar /opt/zipper.jar

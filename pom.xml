@@ -6,7 +6,7 @@
   <parent>
     <groupId>org.springframework.boot</groupId>
     <artifactId>spring-boot-starter-parent</artifactId>
-    <version>4.2.0</version>
+    <version>4.2.1</version>
     <relativePath/>
   </parent>
 
@@ -17,17 +17,24 @@
   <description>Keeps the history of database tables as zipper tables (SCD type 2)</description>
 
   <properties>
-    <java.version>17</java.version>
+    <java.version>25</java.version>
     <maven.compiler.failOnWarning>true</maven.compiler.failOnWarning>
-    <duckdb.version>2.0.0.1</duckdb.version>
-    <hadoop.version>3.4.1</hadoop.version>
-    <springdoc.version>3.2.0</springdoc.version>
-    <debezium.version>3.7.1.Final</debezium.version>
-    <!-- The newest releases of these three that run on Java 17. -->
-    <error-prone.version>2.42.0</error-prone.version>
-    <checkstyle.version>12.3.1</checkstyle.version>
-    <google-java-format.version>1.28.0</google-java-format.version>
+    <duckdb.version>2.0.1.0</duckdb.version>
+    <hadoop.version>3.5.0</hadoop.version>
+    <springdoc.version>3.4.0</springdoc.version>
+    <debezium.version>3.8.0.Final</debezium.version>
+    <error-prone.version>2.54.0</error-prone.version>
+    <checkstyle.version>14.6.0</checkstyle.version>
+    <google-java-format.version>2.0.0</google-java-format.version>
     <nullaway.version>0.14.4</nullaway.version>
+    <!-- Newer than those that Spring Boot names. -->
+    <flyway.version>13.15.0</flyway.version>
+    <h2.version>2.6.260</h2.version>
+    <jackson-2-bom.version>2.23.1</jackson-2-bom.version>
+    <jackson-bom.version>3.3.1</jackson-bom.version>
+    <postgresql.version>42.7.15</postgresql.version>
+    <selenium.version>4.55.0</selenium.version>
+    <sqlite-jdbc.version>3.55.0.0</sqlite-jdbc.version>
     <!-- The tags of the tests that are left out unless their profile is on. -->
     <hive.tests>hive</hive.tests>
     <spark.tests>spark</spark.tests>
@@ -106,7 +113,7 @@
     <dependency>
       <groupId>org.apache.poi</groupId>
       <artifactId>poi-ooxml</artifactId>
-      <version>5.5.1</version>
+      <version>6.0.1</version>
     </dependency>
     <dependency>
       <groupId>tools.jackson.dataformat</groupId>
@@ -135,7 +142,7 @@
       <!-- The Hive driver registers this XML parser without containing it. -->
       <groupId>com.fasterxml.woodstox</groupId>
       <artifactId>woodstox-core</artifactId>
-      <version>7.3.0</version>
+      <version>7.4.0</version>
       <scope>runtime</scope>
     </dependency>
 
@@ -239,9 +246,42 @@
     <finalName>zipper</finalName>
     <plugins>
       <plugin>
+        <artifactId>maven-enforcer-plugin</artifactId>
+        <version>3.8.0</version>
+        <executions>
+          <execution>
+            <goals>
+              <goal>enforce</goal>
+            </goals>
+            <configuration>
+              <rules>
+                <requireJavaVersion>
+                  <version>${java.version}</version>
+                </requireJavaVersion>
+                <requireMavenVersion>
+                  <version>3.10</version>
+                </requireMavenVersion>
+              </rules>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <artifactId>maven-jar-plugin</artifactId>
+        <configuration>
+          <archive>
+            <manifestEntries>
+              <!-- DuckDB and SQLite are native libraries. -->
+              <Enable-Native-Access>ALL-UNNAMED</Enable-Native-Access>
+            </manifestEntries>
+          </archive>
+        </configuration>
+      </plugin>
+      <plugin>
         <groupId>org.springframework.boot</groupId>
         <artifactId>spring-boot-maven-plugin</artifactId>
         <configuration>
+          <jvmArguments>--enable-native-access=ALL-UNNAMED</jvmArguments>
           <requiresUnpack>
             <dependency>
               <groupId>org.apache.hive</groupId>
@@ -293,7 +333,7 @@
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
           <!-- A zone with daylight saving, and not the source's, so that a dependence on it shows. -->
-          <argLine>-Duser.timezone=America/Los_Angeles -Dfile.encoding=UTF-8</argLine>
+          <argLine>-Duser.timezone=America/Los_Angeles --enable-native-access=ALL-UNNAMED</argLine>
           <excludedGroups>${hive.tests}, ${spark.tests}</excludedGroups>
           <trimStackTrace>true</trimStackTrace>
         </configuration>
@@ -301,7 +341,7 @@
       <plugin>
         <groupId>com.diffplug.spotless</groupId>
         <artifactId>spotless-maven-plugin</artifactId>
-        <version>3.11.0</version>
+        <version>3.12.0</version>
         <configuration>
           <java>
             <includes>

@@ -57,11 +57,8 @@ public class Tables {
     Optional<Table> known =
         warehouse
             .find(name)
-            .filter(
-                table ->
-                    table
-                        .definition()
-                        .equals(Definitions.read(document, table.definition().zone())));
+            .filter(table ->
+                table.definition().equals(Definitions.read(document, table.definition().zone())));
     if (known.isPresent()) {
       return new Defined(known.get(), false);
     }

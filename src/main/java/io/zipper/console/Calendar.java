@@ -45,11 +45,10 @@ record Calendar(List<Month> months, YearMonth earlier, YearMonth later) {
             : lastMonth;
     Set<String> failed =
         runs.stream()
-            .filter(
-                run ->
-                    !run.dryRun()
-                        && run.date() != null
-                        && (run.kind() == Run.Kind.FULL || run.kind() == Run.Kind.INCREMENTAL))
+            .filter(run ->
+                !run.dryRun()
+                    && run.date() != null
+                    && (run.kind() == Run.Kind.FULL || run.kind() == Run.Kind.INCREMENTAL))
             .collect(Collectors.toMap(Run::date, run -> run, (newer, older) -> newer))
             .values()
             .stream()

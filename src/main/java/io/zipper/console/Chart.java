@@ -12,13 +12,12 @@ record Chart(List<Bar> bars, long peak) {
   static Chart of(List<JsonNode> timeline) {
     List<Bar> bars =
         timeline.stream()
-            .map(
-                row ->
-                    new Bar(
-                        row.path("date").asString(),
-                        row.path("inserted").asLong(),
-                        row.path("updated").asLong(),
-                        row.path("deleted").asLong()))
+            .map(row ->
+                new Bar(
+                    row.path("date").asString(),
+                    row.path("inserted").asLong(),
+                    row.path("updated").asLong(),
+                    row.path("deleted").asLong()))
             .toList();
     return new Chart(
         bars,

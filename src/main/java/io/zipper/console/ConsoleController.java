@@ -68,12 +68,11 @@ class ConsoleController {
     model.addAttribute(
         "tables",
         tables.all().stream()
-            .map(
-                table ->
-                    new Overview(
-                        TableInfo.of(table),
-                        table.isFresh(clock.instant()),
-                        runs(table.name(), 1).stream().findFirst().orElse(null)))
+            .map(table ->
+                new Overview(
+                    TableInfo.of(table),
+                    table.isFresh(clock.instant()),
+                    runs(table.name(), 1).stream().findFirst().orElse(null)))
             .toList());
     return "tables";
   }

@@ -19,12 +19,11 @@ public record Link(String target) {
 
   Link with(String name, Collection<String> values) {
     StringBuilder link = new StringBuilder(target);
-    values.forEach(
-        value ->
-            link.append(link.indexOf("?") < 0 ? '?' : '&')
-                .append(name)
-                .append('=')
-                .append(URLEncoder.encode(value, UTF_8)));
+    values.forEach(value ->
+        link.append(link.indexOf("?") < 0 ? '?' : '&')
+            .append(name)
+            .append('=')
+            .append(URLEncoder.encode(value, UTF_8)));
     return new Link(link.toString());
   }
 

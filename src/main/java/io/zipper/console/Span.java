@@ -28,12 +28,11 @@ record Span(
     BusinessDate present = timeline.next(table.batches().horizon().orElseThrow());
     List<BusinessDate> starts =
         versions.stream()
-            .map(
-                version ->
-                    timeline.parse(version.path(table.definition().startColumn()).asString()))
+            .map(version ->
+                timeline.parse(version.path(table.definition().startColumn()).asString()))
             .toList();
     List<BusinessDate> ends = versions.stream().map(version -> end(table, version)).toList();
-    double length = Math.max(1, seconds(starts.get(0), present));
+    double length = Math.max(1, seconds(starts.getFirst(), present));
     List<Span> spans = new ArrayList<>();
     for (int i = 0; i < versions.size(); i++) {
       boolean begins = i == 0 || !ends.get(i - 1).equals(starts.get(i));
@@ -41,13 +40,13 @@ record Span(
       spans.add(
           new Span(
               DisplayRow.ofVersion(table, versions.get(i), begins ? null : versions.get(i - 1)),
-              100 * seconds(starts.get(0), starts.get(i)) / length,
+              100 * seconds(starts.getFirst(), starts.get(i)) / length,
               100 * seconds(starts.get(i), ends.get(i).min(present)) / length,
               begins,
               open,
               !open && (i == versions.size() - 1 || !ends.get(i).equals(starts.get(i + 1)))));
     }
-    return spans;
+    return List.copyOf(spans);
   }
 
   /** The first date on which the version no longer held, whichever way the table shows it. */

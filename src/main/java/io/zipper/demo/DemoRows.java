@@ -27,7 +27,7 @@ final class DemoRows {
     this.header = header;
     this.keyOf = keyFormat::formatted;
     this.columns = columns;
-    IntStream.range(0, size).forEach(unused -> insert());
+    IntStream.range(0, size).forEach(_ -> insert());
   }
 
   static Function<Random, String> anyOf(List<String> values) {
@@ -47,15 +47,14 @@ final class DemoRows {
     }
     Set<String> changed = new LinkedHashSet<>();
     int busyness = 5 + random.nextInt(10);
-    rows.forEach(
-        (key, row) -> {
-          if (random.nextInt(100) < busyness) {
-            int column = 1 + random.nextInt(columns.size() - 1);
-            row.set(column, columns.get(column).apply(random));
-            changed.add(key);
-          }
-        });
-    IntStream.range(0, random.nextInt(rows.size() / 40)).forEach(unused -> changed.add(insert()));
+    rows.forEach((key, row) -> {
+      if (random.nextInt(100) < busyness) {
+        int column = 1 + random.nextInt(columns.size() - 1);
+        row.set(column, columns.get(column).apply(random));
+        changed.add(key);
+      }
+    });
+    IntStream.range(0, random.nextInt(rows.size() / 40)).forEach(_ -> changed.add(insert()));
     return (full ? rows.keySet() : changed)
         .stream()
             .map(key -> key + "," + String.join(",", requireNonNull(rows.get(key))) + "\n")

@@ -37,9 +37,8 @@ public final class Keys {
     Collector<CharSequence, ?, String> parts =
         keys.size() == 1 ? joining() : joining(", ", "(", ")");
     return rows.select(keys).distinct().orderBy(keys).limit(MOST_NAMED).fetch(keys).stream()
-        .map(
-            row ->
-                keys.stream().map(key -> Problem.quote(row.text(key).orElse(null))).collect(parts))
+        .map(row ->
+            keys.stream().map(key -> Problem.quote(row.text(key).orElse(null))).collect(parts))
         .reduce((some, next) -> some + ", " + next);
   }
 
@@ -63,18 +62,14 @@ public final class Keys {
     erasures.stream()
         .filter(erasure -> erasure.keyTypes().size() == layout.keys().size())
         .collect(groupingBy(Erasure::keyTypes, groupingBy(Erasure::through)))
-        .forEach(
-            (types, byDate) -> {
-              Field digest = new Field("digest" + digests.size(), ColumnType.STRING);
-              digests.add(digest(converted(layout, types)).as(digest));
-              byDate.forEach(
-                  (through, same) ->
-                      erased.add(
-                          date.le(layout.date(through))
-                              .and(
-                                  digest.in(
-                                      same.stream().map(one -> string(one.digest())).toList()))));
-            });
+        .forEach((types, byDate) -> {
+          Field digest = new Field("digest" + digests.size(), ColumnType.STRING);
+          digests.add(digest(converted(layout, types)).as(digest));
+          byDate.forEach((through, same) ->
+              erased.add(
+                  date.le(layout.date(through))
+                      .and(digest.in(same.stream().map(one -> string(one.digest())).toList()))));
+        });
     return erased.isEmpty()
         ? rows
         : rows.with(digests).where(not(any(erased).orElse(FALSE))).select(rows.fields());

@@ -107,7 +107,7 @@ public final class Layout {
   /** The parts that the table has. */
   public Set<Part> parts() {
     if (!isStored()) {
-      return Set.of();
+      return EnumSet.noneOf(Part.class);
     }
     return EnumSet.range(
         Part.LOG, table.replication().changeSetsAfter() == null ? Part.CLOSED : Part.CHANGED);

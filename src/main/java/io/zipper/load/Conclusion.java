@@ -24,11 +24,10 @@ final class Conclusion {
     List<Field> keys = new Layout(plan.change().table()).keys();
     List<Run.KeyChange> sample =
         plan.effects().orderBy(keys).limit(SAMPLE_SIZE).fetch(Field.concat(keys, EFFECT)).stream()
-            .map(
-                row ->
-                    new Run.KeyChange(
-                        keys.stream().map(key -> row.text(key).orElseThrow()).toList(),
-                        KeyEffect.of(row, EFFECT).toString()))
+            .map(row ->
+                new Run.KeyChange(
+                    keys.stream().map(key -> row.text(key).orElseThrow()).toList(),
+                    KeyEffect.of(row, EFFECT).toString()))
             .toList();
     return new Outcome(plan.counts(), plan.effect(), sample);
   }

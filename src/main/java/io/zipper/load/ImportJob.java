@@ -59,7 +59,7 @@ final class ImportJob {
     Import.Imported imported =
         new Import(table, style, context.progress()).stage(context.warehouse(), raw);
     List<BusinessDate> boundaries = imported.dates();
-    DateRange dates = new DateRange(boundaries.get(0), boundaries.get(boundaries.size() - 1));
+    DateRange dates = new DateRange(boundaries.getFirst(), boundaries.getLast());
     if (dates.to().isAfter(table.timeline().dateOf(now))) {
       throw Code.FUTURE_DATE.because(
           "A version starts or ends on %s, which is in the future. If that end means open, set it as 'openEnd' in the definition."
@@ -98,11 +98,10 @@ final class ImportJob {
     Map<String, ColumnType> types = new HashMap<>();
     fromSource(sources, SourceView::columns)
         .forEach(column -> types.put(definition.identity(column.name()), column.offered()));
-    return file.withEach(
-        column ->
-            isUntyped.test(column)
-                ? column.storedAs(types.get(definition.identity(column.name())))
-                : column);
+    return file.withEach(column ->
+        isUntyped.test(column)
+            ? column.storedAs(types.get(definition.identity(column.name())))
+            : column);
   }
 
   private Map<BusinessDate, Batch> batchesOn(List<BusinessDate> boundaries) {

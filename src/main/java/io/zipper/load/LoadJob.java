@@ -184,14 +184,12 @@ final class LoadJob {
     LateColumns late = new LateColumns(staged.table(), span.from());
     late.columns().stream()
         .filter(column -> column.earliest().isAfter(dates.to()))
-        .forEach(
-            column ->
-                context
-                    .progress()
-                    .warn(
-                        "The column %s was left out, since it joined on %s."
-                            .formatted(
-                                Problem.quote(column.name()), table.show(column.earliest()))));
+        .forEach(column ->
+            context
+                .progress()
+                .warn(
+                    "The column %s was left out, since it joined on %s."
+                        .formatted(Problem.quote(column.name()), table.show(column.earliest()))));
     StagedBatch batch = late.maskedIn(staged.batch(), isLive() ? dates.to() : null);
     if (!isLive()) {
       return batch;

@@ -44,18 +44,16 @@ public record LoadOptions(
     return Stream.ofNullable(force)
         .flatMap(Arrays::stream)
         .flatMap(codes -> Arrays.stream(codes.split(",", -1)))
-        .map(
-            slug ->
-                GUARDS.stream()
-                    .filter(guard -> guard.slug().equals(slug.strip()))
-                    .findFirst()
-                    .orElseThrow(
-                        () ->
-                            Code.BAD_REQUEST.because(
-                                "force takes the code of the guard to lift, and not %s. The guards are: %s."
-                                    .formatted(
-                                        Problem.quote(slug),
-                                        GUARDS.stream().map(Code::slug).collect(joining(", "))))))
+        .map(slug ->
+            GUARDS.stream()
+                .filter(guard -> guard.slug().equals(slug.strip()))
+                .findFirst()
+                .orElseThrow(() ->
+                    Code.BAD_REQUEST.because(
+                        "force takes the code of the guard to lift, and not %s. The guards are: %s."
+                            .formatted(
+                                Problem.quote(slug),
+                                GUARDS.stream().map(Code::slug).collect(joining(", "))))))
         .collect(Collectors.toSet());
   }
 }

@@ -50,23 +50,22 @@ public final class Admission {
     }
     writes++;
     return () ->
-        leave(
-            () -> {
-              writes--;
-              wantingAll -= wanted;
-            });
+        leave(() -> {
+          writes--;
+          wantingAll -= wanted;
+        });
   }
 
   /** Does a write that may be repeated, and does it again alone if memory was short. */
   public <T> T withMemory(Cancellation write, Supplier<T> work) {
-    try (Place unused = forWrite(write, false)) {
+    try (Place _ = forWrite(write, false)) {
       return work.get();
     } catch (RuntimeException e) {
       if (!SqlFailure.lackedMemory(e)) {
         throw e;
       }
     }
-    try (Place unused = forWrite(write, true)) {
+    try (Place _ = forWrite(write, true)) {
       return work.get();
     }
   }

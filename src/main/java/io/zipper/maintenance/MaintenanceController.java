@@ -94,14 +94,13 @@ class MaintenanceController {
       summary = "Download a backup of the embedded warehouse and ledger",
       description = "To restore, unpack the zip into an empty data folder.")
   void backUp(HttpServletResponse response) throws IOException {
-    backup.writeTo(
-        () -> {
-          response.setContentType("application/zip");
-          response.setHeader(
-              HttpHeaders.CONTENT_DISPOSITION,
-              ContentDisposition.attachment().filename("zipper-backup.zip").build().toString());
-          return response.getOutputStream();
-        });
+    backup.writeTo(() -> {
+      response.setContentType("application/zip");
+      response.setHeader(
+          HttpHeaders.CONTENT_DISPOSITION,
+          ContentDisposition.attachment().filename("zipper-backup.zip").build().toString());
+      return response.getOutputStream();
+    });
   }
 
   @PostMapping("/compact")

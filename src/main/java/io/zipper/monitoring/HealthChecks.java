@@ -40,13 +40,10 @@ class HealthChecks {
   @Bean
   HealthIndicator ledgerHealthIndicator(JdbcClient ledger, LedgerFile file) {
     return () ->
-        probe(
-            () ->
-                ledger.sql("SELECT count(*) FROM service_instance").query(Long.class).single()
-                    + " instances known"
-                    + (file.setAside().isEmpty()
-                        ? ""
-                        : "; set aside as damaged: " + file.setAside()));
+        probe(() ->
+            ledger.sql("SELECT count(*) FROM service_instance").query(Long.class).single()
+                + " instances known"
+                + (file.setAside().isEmpty() ? "" : "; set aside as damaged: " + file.setAside()));
   }
 
   @Bean

@@ -105,11 +105,10 @@ public class TableMetrics {
                 rows.updated(),
                 "deleted",
                 rows.deleted())
-            .forEach(
-                (effect, count) ->
-                    registry
-                        .counter("zipper.rows", "table", table, "effect", effect)
-                        .increment((double) count));
+            .forEach((effect, count) ->
+                registry
+                    .counter("zipper.rows", "table", table, "effect", effect)
+                    .increment((double) count));
         refresh(run.table());
       }
     }

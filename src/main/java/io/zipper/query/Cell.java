@@ -116,15 +116,14 @@ record Cell(String name, String value, String text, ColumnType type) {
   /** An expression for a JSON object whose members are expressions for JSON. */
   static String object(Map<String, String> members) {
     List<String> parts = new ArrayList<>();
-    members.forEach(
-        (name, json) ->
-            parts.add(
-                SQL.string(
-                        (parts.isEmpty() ? "{" : ",")
-                            + StoredJson.MAPPER.writeValueAsString(name)
-                            + ":")
-                    + ", "
-                    + json));
+    members.forEach((name, json) ->
+        parts.add(
+            SQL.string(
+                    (parts.isEmpty() ? "{" : ",")
+                        + StoredJson.MAPPER.writeValueAsString(name)
+                        + ":")
+                + ", "
+                + json));
     return "concat(" + String.join(", ", parts) + ", '}')";
   }
 }

@@ -38,12 +38,10 @@ public final class Literals {
     return Relation.ofRow(reading.local(), List.of(string(text).as(given)))
         .totals(value)
         .text(value)
-        .map(
-            canonical ->
-                type.equals(ColumnType.BINARY)
-                    ? string(canonical).convert(type, zone)
-                    : string(type.isTemporal() ? canonical.replace('T', ' ') : canonical)
-                        .cast(type));
+        .map(canonical ->
+            type.equals(ColumnType.BINARY)
+                ? string(canonical).convert(type, zone)
+                : string(type.isTemporal() ? canonical.replace('T', ' ') : canonical).cast(type));
   }
 
   /** A literal for each key column. It refuses a key that the table cannot have. */
@@ -59,11 +57,10 @@ public final class Literals {
       throw noSuchKey(key);
     }
     return IntStream.range(0, key.size())
-        .mapToObj(
-            i ->
-                of(reading, key.get(i), fields.get(i).type())
-                    .orElseThrow(() -> noSuchKey(key))
-                    .as(fields.get(i)))
+        .mapToObj(i ->
+            of(reading, key.get(i), fields.get(i).type())
+                .orElseThrow(() -> noSuchKey(key))
+                .as(fields.get(i)))
         .toList();
   }
 

@@ -123,15 +123,13 @@ final class Lookup {
     return raw.columns().stream()
         .map(RawColumn::name)
         .filter(name -> !definition.lists(definition.key(), name))
-        .filter(
-            name ->
-                definition.key().stream()
-                    .anyMatch(key -> Definition.fold(name).endsWith(Definition.fold(key))))
+        .filter(name ->
+            definition.key().stream()
+                .anyMatch(key -> Definition.fold(name).endsWith(Definition.fold(key))))
         .limit(1)
-        .map(
-            name ->
-                "The facts were joined on their own %s. If the key is in %s or another column, send on=."
-                    .formatted(definition.key(), Problem.quote(name)))
+        .map(name ->
+            "The facts were joined on their own %s. If the key is in %s or another column, send on=."
+                .formatted(definition.key(), Problem.quote(name)))
         .toList();
   }
 
@@ -181,11 +179,10 @@ final class Lookup {
         .filter(i -> table.definition().lists(List.of(name), raw.columns().get(i).name()))
         .mapToObj(i -> RawColumn.typed(name, fields.get(i).name(), fields.get(i).type()))
         .findFirst()
-        .orElseThrow(
-            () ->
-                Code.MISSING_COLUMN.because(
-                    "The file has no column %s. Name those that hold the key with on=, and the date's with dateColumn=."
-                        .formatted(Problem.quote(name))));
+        .orElseThrow(() ->
+            Code.MISSING_COLUMN.because(
+                "The file has no column %s. Name those that hold the key with on=, and the date's with dateColumn=."
+                    .formatted(Problem.quote(name))));
   }
 
   private Relation matches(Relation probes, List<Field> found, QueryFilter filter) {

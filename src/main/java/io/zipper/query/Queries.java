@@ -151,7 +151,7 @@ public class Queries implements AutoCloseable {
     CompletableFuture<T> result =
         CompletableFuture.supplyAsync(
             () -> {
-              try (Admission.Place unused = localEngine.admission().forQuery(cancellation);
+              try (Admission.Place _ = localEngine.admission().forQuery(cancellation);
                   Reading reading = warehouse.read(table, cancellation)) {
                 return work.apply(reading);
               } finally {

@@ -172,10 +172,8 @@ class QueryController {
       Upload facts =
           uploads
               .receive(request, file, scratch)
-              .orElseThrow(
-                  () ->
-                      Code.BAD_REQUEST.because(
-                          "A lookup needs a file of facts. Send it as the body."));
+              .orElseThrow(() ->
+                  Code.BAD_REQUEST.because("A lookup needs a file of facts. Send it as the body."));
       return answer(
           table,
           output,

@@ -48,9 +48,8 @@ public record QueryFilter(
     }
     Definition definition = table.definition();
     return Arrays.stream(columns.split(",", -1))
-        .filter(
-            name ->
-                !definition.lists(List.of(definition.startColumn(), definition.endColumn()), name))
+        .filter(name ->
+            !definition.lists(List.of(definition.startColumn(), definition.endColumn()), name))
         .map(name -> column(table, name))
         .distinct()
         .toList();
@@ -72,7 +71,7 @@ public record QueryFilter(
       }
       Column column = column(table, one.substring(0, colon));
       alternatives
-          .computeIfAbsent(column, unused -> new ArrayList<>())
+          .computeIfAbsent(column, _ -> new ArrayList<>())
           .add(matches(reading, column, side.apply(Field.of(column)), one.substring(colon + 1)));
     }
     return all(alternatives.values(), Sql::any);
@@ -86,26 +85,23 @@ public record QueryFilter(
     }
     return Literals.of(reading, value, column.type())
         .map(field::eq)
-        .orElseThrow(
-            () ->
-                Code.BAD_REQUEST.because(
-                    "The column %s is a %s, and %s is not one. Correct the filter."
-                        .formatted(
-                            Problem.quote(column.name()), column.type(), Problem.quote(value))));
+        .orElseThrow(() ->
+            Code.BAD_REQUEST.because(
+                "The column %s is a %s, and %s is not one. Correct the filter."
+                    .formatted(Problem.quote(column.name()), column.type(), Problem.quote(value))));
   }
 
   static Column column(Table table, String name) {
     return table
         .column(name)
-        .orElseThrow(
-            () ->
-                Code.BAD_REQUEST.because(
-                    "The table has no column %s. It has: %s."
-                        .formatted(
-                            Problem.quote(name),
-                            table.columns().stream()
-                                .limit(50)
-                                .map(Column::name)
-                                .collect(joining(", ")))));
+        .orElseThrow(() ->
+            Code.BAD_REQUEST.because(
+                "The table has no column %s. It has: %s."
+                    .formatted(
+                        Problem.quote(name),
+                        table.columns().stream()
+                            .limit(50)
+                            .map(Column::name)
+                            .collect(joining(", ")))));
   }
 }

@@ -73,10 +73,9 @@ public final class VersionQueries {
         .map(table.timeline()::parse)
         .distinct()
         .filter(date -> !table.batches().covers(date))
-        .map(
-            date ->
-                "No load or event covers %s, so it shows only what was known before it."
-                    .formatted(table.show(date)))
+        .map(date ->
+            "No load or event covers %s, so it shows only what was known before it."
+                .formatted(table.show(date)))
         .toList();
   }
 

@@ -126,10 +126,9 @@ public class Ledger {
 
   public Run get(String id) {
     return find(id)
-        .orElseThrow(
-            () ->
-                Code.NO_SUCH_RUN.because(
-                    "There is no run " + Problem.quote(id) + ". GET /runs lists them."));
+        .orElseThrow(() ->
+            Code.NO_SUCH_RUN.because(
+                "There is no run " + Problem.quote(id) + ". GET /runs lists them."));
   }
 
   /** A page of runs. Each filter that is absent lets all through. */

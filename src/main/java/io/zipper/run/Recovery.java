@@ -53,11 +53,10 @@ class Recovery {
           .flatMap(name -> warehouse.find(name).stream())
           .flatMap(table -> table.receipts().stream().map(receipt -> Run.of(table.name(), receipt)))
           .sorted(Comparator.comparing(Run::queuedAt))
-          .forEach(
-              run -> {
-                ledger.add(run, null, leases.self());
-                ledger.update(run);
-              });
+          .forEach(run -> {
+            ledger.add(run, null, leases.self());
+            ledger.update(run);
+          });
     }
   }
 

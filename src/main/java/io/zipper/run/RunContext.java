@@ -38,6 +38,6 @@ public record RunContext(Run run, Transaction transaction, Progress progress, Gr
       receipts.add(own.receipt(outcome, next.revision()));
     }
     transaction.commit(List.of(new Change(next.withReceipts(receipts), change.edits())));
-    return outcomes.get(0);
+    return outcomes.getFirst();
   }
 }

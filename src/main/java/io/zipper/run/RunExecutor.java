@@ -52,7 +52,7 @@ class RunExecutor {
     ledger.update(active.run());
     GroupCommit group = new GroupCommit(active, clock);
     Cancellation cancellation = active.progress().cancellation();
-    try (Admission.Place unused = admission.forWrite(cancellation, alone);
+    try (Admission.Place _ = admission.forWrite(cancellation, alone);
         Transaction transaction = warehouse.begin(List.of(active.run().table()), cancellation)) {
       Outcome outcome =
           active

@@ -154,7 +154,7 @@ public class Runner {
 
   private void perform(ActiveRun active) {
     if (active.claim()) {
-      try (MDC.MDCCloseable unused = MDC.putCloseable("run", active.run().id())) {
+      try (MDC.MDCCloseable _ = MDC.putCloseable("run", active.run().id())) {
         try {
           holdingAndTidying(
               active.run().table(),

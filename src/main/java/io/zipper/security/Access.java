@@ -53,18 +53,17 @@ record Access(@DefaultValue Map<String, Token> tokens, @DefaultValue List<String
               + " (or ZIPPER_TOKENS_<NAME>_SECRET and ZIPPER_TOKENS_<NAME>_ROLE).");
     }
     Set<String> secrets = new HashSet<>();
-    tokens.forEach(
-        (name, token) -> {
-          // An unset variable leaves its placeholder, which anyone could read in the settings file.
-          if (token.secret() == null
-              || token.secret().isBlank()
-              || token.secret().startsWith("${")
-              || token.role() == null
-              || !secrets.add(token.secret())) {
-            throw new StartRefused(
-                "The token '" + name + "' needs a role, and a secret of its own.",
-                "Set both, as in " + example + ".");
-          }
-        });
+    tokens.forEach((name, token) -> {
+      // An unset variable leaves its placeholder, which anyone could read in the settings file.
+      if (token.secret() == null
+          || token.secret().isBlank()
+          || token.secret().startsWith("${")
+          || token.role() == null
+          || !secrets.add(token.secret())) {
+        throw new StartRefused(
+            "The token '" + name + "' needs a role, and a secret of its own.",
+            "Set both, as in " + example + ".");
+      }
+    });
   }
 }

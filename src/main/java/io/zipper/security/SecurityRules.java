@@ -53,49 +53,43 @@ class SecurityRules {
         .logout(AbstractHttpConfigurer::disable)
         .sessionManagement(
             sessions -> sessions.sessionCreationPolicy(SessionCreationPolicy.STATELESS))
-        .headers(
-            headers ->
-                headers.contentSecurityPolicy(policy -> policy.policyDirectives(OWN_CONTENT_ONLY)))
+        .headers(headers ->
+            headers.contentSecurityPolicy(policy -> policy.policyDirectives(OWN_CONTENT_ONLY)))
         .addFilter(new TokenFilter(tokens))
         .addFilterBefore(new CrossSiteFilter(access), AnonymousAuthenticationFilter.class)
-        .authorizeHttpRequests(
-            calls ->
-                calls
-                    .dispatcherTypeMatchers(DispatcherType.ERROR)
-                    .permitAll()
-                    .requestMatchers(
-                        "/actuator/health",
-                        "/actuator/health/liveness",
-                        "/actuator/health/readiness")
-                    .permitAll()
-                    .requestMatchers(HttpMethod.GET, "/**")
-                    .hasRole(reader)
-                    .requestMatchers(HttpMethod.HEAD, "/**")
-                    .hasRole(reader)
-                    .requestMatchers(HttpMethod.POST, "/tables/*/lookup")
-                    .hasRole(reader)
-                    .requestMatchers(
-                        HttpMethod.POST,
-                        "/tables/*/loads/*",
-                        "/tables/*/changes",
-                        "/tables/*/verify",
-                        "/runs/*/cancel")
-                    .hasRole(loader)
-                    .requestMatchers(HttpMethod.DELETE, "/tables/*/loads/*")
-                    .hasRole(loader)
-                    .anyRequest()
-                    .hasRole(Access.Role.ADMIN.name()))
-        .exceptionHandling(
-            refusals ->
-                refusals
-                    .authenticationEntryPoint((request, response, failure) -> challenge(response))
-                    .accessDeniedHandler(
-                        (request, response, failure) ->
-                            Problems.send(
-                                response,
-                                Code.FORBIDDEN.because(
-                                    "The token's role is too low. A reader queries; a loader also"
-                                        + " loads, reverts and cancels; an admin does the rest."))))
+        .authorizeHttpRequests(calls ->
+            calls
+                .dispatcherTypeMatchers(DispatcherType.ERROR)
+                .permitAll()
+                .requestMatchers(
+                    "/actuator/health", "/actuator/health/liveness", "/actuator/health/readiness")
+                .permitAll()
+                .requestMatchers(HttpMethod.GET, "/**")
+                .hasRole(reader)
+                .requestMatchers(HttpMethod.HEAD, "/**")
+                .hasRole(reader)
+                .requestMatchers(HttpMethod.POST, "/tables/*/lookup")
+                .hasRole(reader)
+                .requestMatchers(
+                    HttpMethod.POST,
+                    "/tables/*/loads/*",
+                    "/tables/*/changes",
+                    "/tables/*/verify",
+                    "/runs/*/cancel")
+                .hasRole(loader)
+                .requestMatchers(HttpMethod.DELETE, "/tables/*/loads/*")
+                .hasRole(loader)
+                .anyRequest()
+                .hasRole(Access.Role.ADMIN.name()))
+        .exceptionHandling(refusals ->
+            refusals
+                .authenticationEntryPoint((request, response, failure) -> challenge(response))
+                .accessDeniedHandler((request, response, failure) ->
+                    Problems.send(
+                        response,
+                        Code.FORBIDDEN.because(
+                            "The token's role is too low. A reader queries; a loader also"
+                                + " loads, reverts and cancels; an admin does the rest."))))
         .build();
   }
 
@@ -134,10 +128,9 @@ class SecurityRules {
       }
       byte[] secret = Objects.toString(attempt.getCredentials(), "").getBytes(UTF_8);
       return access.tokens().entrySet().stream()
-          .filter(
-              token ->
-                  MessageDigest.isEqual(
-                      secret, requireNonNull(token.getValue().secret()).getBytes(UTF_8)))
+          .filter(token ->
+              MessageDigest.isEqual(
+                  secret, requireNonNull(token.getValue().secret()).getBytes(UTF_8)))
           .findFirst()
           .map(token -> caller(token.getKey(), requireNonNull(token.getValue().role())))
           .orElseThrow(() -> new BadCredentialsException("No token has that secret"));

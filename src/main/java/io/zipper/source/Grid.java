@@ -117,11 +117,10 @@ public final class Grid implements Closeable {
       header = List.copyOf(cells);
       points =
           cells.stream()
-              .map(
-                  name ->
-                      definition.format(name).orElse(null) instanceof Format.Numeric numeric
-                          ? numeric.point()
-                          : '.')
+              .map(name ->
+                  definition.format(name).orElse(null) instanceof Format.Numeric numeric
+                      ? numeric.point()
+                      : '.')
               .toList();
       if (rowsAbove > 0) {
         progress.warn("%d lines above the header were skipped.".formatted(rowsAbove));

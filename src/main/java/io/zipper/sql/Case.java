@@ -49,9 +49,8 @@ public final class Case implements Expr {
       return in.dialect().nullOf(type);
     }
     return branches.stream()
-        .map(
-            branch ->
-                " WHEN " + branch.getKey().render(in) + " THEN " + branch.getValue().render(in))
+        .map(branch ->
+            " WHEN " + branch.getKey().render(in) + " THEN " + branch.getValue().render(in))
         .collect(
             joining("", "CASE", (fallback == null ? "" : " ELSE " + fallback.render(in)) + " END"));
   }

@@ -61,7 +61,7 @@ final class Operators {
       return decisive;
     }
     if (operands.size() < 2) {
-      return operands.isEmpty() ? neutral : operands.get(0);
+      return operands.isEmpty() ? neutral : operands.getFirst();
     }
     // AND and OR bring their own brackets, and every other operator binds more tightly.
     return atom(

@@ -65,7 +65,7 @@ public final class Relation {
 
   /** The rows of all, with the fields of the first. */
   public static Relation union(List<Relation> branches) {
-    Relation first = branches.get(0);
+    Relation first = branches.getFirst();
     List<Select> selects =
         branches.stream().map(branch -> branch.select(first.fields()).unsorted()).toList();
     return branches.size() == 1
@@ -194,7 +194,7 @@ public final class Relation {
   public Relation antiJoin(Relation other, List<Field> on) {
     Alias match = new Alias("match");
     return leftJoin(other.select(on).as(match), match.matches(on))
-        .where(match.of(on.get(0)).isNull())
+        .where(match.of(on.getFirst()).isNull())
         .select(fields());
   }
 
@@ -230,7 +230,7 @@ public final class Relation {
   }
 
   public Row totals(Expr... aggregates) {
-    return fetch(List.of(aggregates)).get(0);
+    return fetch(List.of(aggregates)).getFirst();
   }
 
   public long count() {

@@ -93,12 +93,11 @@ record Select(
     if (starred) {
       list.add("t.*");
     }
-    columns.forEach(
-        (field, text) -> {
-          if (!covered.contains(field)) {
-            list.add(text.equals(field.name()) ? text : text + " AS " + field);
-          }
-        });
+    columns.forEach((field, text) -> {
+      if (!covered.contains(field)) {
+        list.add(text.equals(field.name()) ? text : text + " AS " + field);
+      }
+    });
     return "%s %s FROM %s%s%s%s"
         .formatted(
             keywords,

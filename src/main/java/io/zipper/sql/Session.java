@@ -85,7 +85,7 @@ public abstract class Session implements AutoCloseable {
 
   /** The one row of a query that aggregates. */
   public final <T> T one(String query, ResultReader<T> rowReader) {
-    return list(query, rowReader).get(0);
+    return list(query, rowReader).getFirst();
   }
 
   /**

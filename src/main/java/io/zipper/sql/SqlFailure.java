@@ -33,9 +33,8 @@ public final class SqlFailure extends RuntimeException implements Problem.Explai
   /** Whether the failure, or a cause of it, is that the embedded engine ran out of memory. */
   public static boolean lackedMemory(Throwable failure) {
     return Stream.iterate(failure, Objects::nonNull, Throwable::getCause)
-        .anyMatch(
-            cause ->
-                cause instanceof SqlFailure sql && SHORT_OF_MEMORY.matcher(sql.reason()).find());
+        .anyMatch(cause ->
+            cause instanceof SqlFailure sql && SHORT_OF_MEMORY.matcher(sql.reason()).find());
   }
 
   /** The first line of the engine's message. The rest repeats the statement or a stack. */

@@ -45,10 +45,9 @@ final class ColumnMatch {
       definition.key().stream()
           .filter(key -> find(key).isEmpty())
           .findFirst()
-          .ifPresent(
-              key -> {
-                throw missing(key, "it is part of the key");
-              });
+          .ifPresent(key -> {
+            throw missing(key, "it is part of the key");
+          });
     }
     this.table = stored.withColumns(nextColumns(progress));
   }
@@ -200,22 +199,21 @@ final class ColumnMatch {
       named.put(policy.toString(), policy.columnsIn(definition));
     }
     named.put("formats", definition.formats().keySet());
-    named.forEach(
-        (field, names) -> {
-          for (String name : names) {
-            boolean mayBeAbsent =
-                definition.lists(definition.retired(), name)
-                    || stored.column(name).isPresent()
-                    || (Set.of("columns", "formats").contains(field)
-                        && definition.lists(definition.exclude(), name))
-                    || (field.equals("formats")
-                        && definition.source() != null
-                        && name.equals(definition.source().partition()));
-            if (find(name).isEmpty() && !mayBeAbsent) {
-              throw missing(name, "the definition names it under '" + field + "'");
-            }
-          }
-        });
+    named.forEach((field, names) -> {
+      for (String name : names) {
+        boolean mayBeAbsent =
+            definition.lists(definition.retired(), name)
+                || stored.column(name).isPresent()
+                || (Set.of("columns", "formats").contains(field)
+                    && definition.lists(definition.exclude(), name))
+                || (field.equals("formats")
+                    && definition.source() != null
+                    && name.equals(definition.source().partition()));
+        if (find(name).isEmpty() && !mayBeAbsent) {
+          throw missing(name, "the definition names it under '" + field + "'");
+        }
+      }
+    });
     for (Column column : stored.columns()) {
       if (find(column.name()).isEmpty() && !definition.lists(definition.retired(), column.name())) {
         checkMayLack(column, progress);

@@ -130,11 +130,10 @@ final class Conversions {
         .filter(format -> format.writes(type))
         .map(format -> Spelling.of(format, definition.zone()))
         .or(() -> Optional.ofNullable(found.get(column)))
-        .map(
-            way ->
-                column.hasNumbers() && type.isNumber()
-                    ? new Spelling.Undecided(way, NumberSpelling.POINT)
-                    : way);
+        .map(way ->
+            column.hasNumbers() && type.isNumber()
+                ? new Spelling.Undecided(way, NumberSpelling.POINT)
+                : way);
   }
 
   /** The table with a note on each column that was found to have decimal commas. */
@@ -148,9 +147,8 @@ final class Conversions {
         ? table
         : table.withColumns(
             table.columns().stream()
-                .map(
-                    column ->
-                        definition.lists(names, column.name()) ? column.withDecimalComma() : column)
+                .map(column ->
+                    definition.lists(names, column.name()) ? column.withDecimalComma() : column)
                 .toList());
   }
 

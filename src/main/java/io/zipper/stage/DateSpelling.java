@@ -91,9 +91,8 @@ record DateSpelling(List<Shape> shapes) implements Spelling {
   @Override
   public String plain(Dialect sql, String text) {
     return shapes.stream()
-        .map(
-            shape ->
-                " WHEN " + sql.matches(text, shape.regex()) + " THEN " + plain(sql, text, shape))
+        .map(shape ->
+            " WHEN " + sql.matches(text, shape.regex()) + " THEN " + plain(sql, text, shape))
         .collect(joining("", "CASE", " ELSE " + text + " END"));
   }
 

@@ -37,20 +37,18 @@ public final class Facts {
       String rows = conversions.relation(List.of(rowNumber.name()));
       Optional<Problem> refusal =
           conversions.fallible().stream()
-              .flatMap(
-                  index ->
-                      raw
-                          .session()
-                          .list(
-                              "SELECT %s + 1, %s FROM %s c WHERE %s ORDER BY 1 LIMIT 1"
-                                  .formatted(
-                                      rowNumber,
-                                      conversions.shown(index),
-                                      rows,
-                                      conversions.misfits(index)),
-                              row ->
-                                  conversions.refusal(index, row.getLong(1), row.getString(2), ""))
-                          .stream())
+              .flatMap(index ->
+                  raw
+                      .session()
+                      .list(
+                          "SELECT %s + 1, %s FROM %s c WHERE %s ORDER BY 1 LIMIT 1"
+                              .formatted(
+                                  rowNumber,
+                                  conversions.shown(index),
+                                  rows,
+                                  conversions.misfits(index)),
+                          row -> conversions.refusal(index, row.getLong(1), row.getString(2), ""))
+                      .stream())
               .findFirst();
       if (refusal.isEmpty()) {
         return Relation.of(

@@ -93,7 +93,7 @@ public final class Import {
     Staged staged = Staged.of(warehouse, entries);
     List<Column> columns =
         staged.table().columns().stream()
-            .map(column -> column.dated(dates.get(0), dates.get(0)))
+            .map(column -> column.dated(dates.getFirst(), dates.getFirst()))
             .toList();
     Relation doubtful = breaks.where(DOUBTFUL).select(layout.keys()).distinct();
     return new Imported(
@@ -114,11 +114,10 @@ public final class Import {
             Intervals.withoutOpenEnds(end, table.definition(), raw.session().dialect()));
     List<RawColumn> data =
         raw.columns().stream()
-            .filter(
-                column ->
-                    !column.equals(start)
-                        && !column.equals(end)
-                        && !DBT_COLUMNS.contains(Definition.fold(column.name())))
+            .filter(column ->
+                !column.equals(start)
+                    && !column.equals(end)
+                    && !DBT_COLUMNS.contains(Definition.fold(column.name())))
             .toList();
     return withDeletes(raw).with(data).timing(times);
   }
@@ -127,10 +126,9 @@ public final class Import {
   private static RawRows withDeletes(RawRows raw) {
     Dialect sql = raw.session().dialect();
     return find(raw, DBT_DELETED)
-        .map(
-            flag ->
-                "CASE WHEN lower(%s) IN ('true', 't', '1') THEN %s ELSE %s END"
-                    .formatted(sql.text(flag.expression(), flag.type()), Op.DELETE, Op.PUT))
+        .map(flag ->
+            "CASE WHEN lower(%s) IN ('true', 't', '1') THEN %s ELSE %s END"
+                .formatted(sql.text(flag.expression(), flag.type()), Op.DELETE, Op.PUT))
         .map(op -> raw.giving(Map.of("op", op)))
         .orElse(raw);
   }
@@ -143,11 +141,10 @@ public final class Import {
 
   private static RawColumn column(RawRows raw, String name, String parameter) {
     return find(raw, name)
-        .orElseThrow(
-            () ->
-                Code.MISSING_COLUMN.because(
-                    "The data has no column %s. Name the one that it has with %s=."
-                        .formatted(Problem.quote(name), parameter)));
+        .orElseThrow(() ->
+            Code.MISSING_COLUMN.because(
+                "The data has no column %s. Name the one that it has with %s=."
+                    .formatted(Problem.quote(name), parameter)));
   }
 
   /**

@@ -91,11 +91,8 @@ public final class RowOrder {
         definition
             .format(column.name())
             .filter(format -> format.writes(ColumnType.TIMESTAMP) && !column.type().isTemporal())
-            .map(
-                format ->
-                    Field.of(column)
-                        .text()
-                        .map(ColumnType.STRING, Spelling.of(format, zone)::plain))
+            .map(format ->
+                Field.of(column).text().map(ColumnType.STRING, Spelling.of(format, zone)::plain))
             .orElse(Field.of(column));
     return value.convert(ColumnType.TIMESTAMP, zone);
   }

@@ -33,13 +33,15 @@ public interface Spelling {
   }
 
   static Spelling of(Format format, ZoneId zone) {
-    if (format instanceof Format.Dated dated) {
-      return DateSpelling.of(dated);
-    }
-    if (format instanceof Format.Numeric numeric) {
-      return new NumberSpelling(numeric.prefix(), numeric.point(), numeric.suffix());
-    }
-    boolean seconds = format instanceof Format.Epoch epoch && epoch.inSeconds();
+    return switch (format) {
+      case Format.Dated dated -> DateSpelling.of(dated);
+      case Format.Numeric numeric ->
+          new NumberSpelling(numeric.prefix(), numeric.point(), numeric.suffix());
+      case Format.Epoch epoch -> sinceEpoch(epoch.inSeconds(), zone);
+    };
+  }
+
+  private static Spelling sinceEpoch(boolean seconds, ZoneId zone) {
     return (sql, text) -> {
       String millis = sql.cast(text, ColumnType.BIGINT) + (seconds ? " * 1000" : "");
       return "CASE WHEN %s THEN %s END"
@@ -71,7 +73,7 @@ public interface Spelling {
    */
   static Spelling find(Relation texts, ColumnType type, ZoneId zone) {
     List<Spelling> ways = type.isTemporal() ? DateSpelling.USUAL : NumberSpelling.USUAL;
-    Field written = texts.fields().get(0);
+    Field written = texts.fields().getFirst();
     // A number is judged by its form alone, or 1.234 would become 1234 wherever it needed rounding.
     ColumnType judged = type.isTemporal() ? ColumnType.TIMESTAMP : ColumnType.STRING;
     Field oneWay = new Field("one_way", ColumnType.STRING);
@@ -86,12 +88,12 @@ public interface Spelling {
             .distinct()
             .with(written.map(written.type(), Spelling::narrowed).as(written))
             .with(
-                written.map(oneWay.type(), ways.get(0)::plain).as(oneWay),
+                written.map(oneWay.type(), ways.getFirst()::plain).as(oneWay),
                 written.map(otherWay.type(), ways.get(1)::plain).as(otherWay))
             .with(oneWay.convert(judged, zone).as(one), otherWay.convert(judged, zone).as(other))
             .totals(readByOne, readByOther, disputed);
     if (row.number(readByOne) == row.number(readByOther) && row.number(disputed) > 0) {
-      return new Undecided(ways.get(0), ways.get(1));
+      return new Undecided(ways.getFirst(), ways.get(1));
     }
     return ways.get(row.number(readByOne) >= row.number(readByOther) ? 0 : 1);
   }

@@ -45,7 +45,7 @@ public record TypedRows(Table table, Relation rows, long read, BatchSummary summ
 
   /** The events of one or more posts, which have the same columns, as if they had come in one. */
   public static TypedRows joining(List<TypedRows> posts) {
-    TypedRows first = posts.get(0);
+    TypedRows first = posts.getFirst();
     return posts.size() == 1
         ? first
         : first.with(
@@ -105,7 +105,7 @@ public record TypedRows(Table table, Relation rows, long read, BatchSummary summ
     Expr faults = countIf(faulty);
     Row totals =
         rows.fetch(Stream.concat(BatchSummary.TOTALS.stream(), Stream.of(read, faults)).toList())
-            .get(0);
+            .getFirst();
     return new Attempt(
         typing, rows, BatchSummary.of(totals), totals.number(read), totals.number(faults));
   }
@@ -123,7 +123,7 @@ public record TypedRows(Table table, Relation rows, long read, BatchSummary summ
             .orderBy(List.of(Typing.ROW_NUMBER))
             .limit(1)
             .fetch(shown)
-            .get(0);
+            .getFirst();
     long number = row.number(Typing.ROW_NUMBER);
     String others =
         attempt.faults() > 1

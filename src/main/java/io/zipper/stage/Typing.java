@@ -68,11 +68,10 @@ final class Typing {
         .filter(column -> column.name().isBlank())
         .forEach(column -> conversions.read(column, null, true));
     raw.times()
-        .forEach(
-            (name, column) ->
-                fields.put(
-                    new Field(name, ColumnType.TIMESTAMP),
-                    conversions.read(column, ColumnType.TIMESTAMP, true)));
+        .forEach((name, column) ->
+            fields.put(
+                new Field(name, ColumnType.TIMESTAMP),
+                conversions.read(column, ColumnType.TIMESTAMP, true)));
     String changedAt = raw.given().containsKey("changed_at") ? "given_changed_at" : changedAt();
     addOwnFields(changedAt);
     this.op = op(changedAt);
@@ -145,13 +144,12 @@ final class Typing {
   private String misfit(IntFunction<String> result, ColumnType type) {
     String cases =
         conversions.fallible().stream()
-            .map(
-                i ->
-                    " WHEN %s%s THEN %s"
-                        .formatted(
-                            conversions.misfits(i),
-                            conversions.get(i).always() || onlyPuts() ? "" : " AND op = " + Op.PUT,
-                            result.apply(i)))
+            .map(i ->
+                " WHEN %s%s THEN %s"
+                    .formatted(
+                        conversions.misfits(i),
+                        conversions.get(i).always() || onlyPuts() ? "" : " AND op = " + Op.PUT,
+                        result.apply(i)))
             .collect(joining());
     return cases.isEmpty() ? sql.nullOf(type) : "CASE" + cases + " END";
   }
@@ -200,9 +198,8 @@ final class Typing {
     if (mark != null) {
       match
           .find(mark.column())
-          .ifPresent(
-              column ->
-                  cases.append(" WHEN " + isMarked(column, mark.value()) + " THEN " + Op.DELETE));
+          .ifPresent(column ->
+              cases.append(" WHEN " + isMarked(column, mark.value()) + " THEN " + Op.DELETE));
     }
     String otherwise = raw.given().containsKey("op") ? "given_op" : Op.PUT.toString();
     return cases.isEmpty() ? otherwise : "CASE" + cases + " ELSE " + otherwise + " END";

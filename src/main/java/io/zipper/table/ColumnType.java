@@ -52,12 +52,11 @@ public record ColumnType(Kind kind, int precision, int scale) {
   @JsonCreator(mode = JsonCreator.Mode.DELEGATING)
   public static ColumnType parse(String text) {
     return find(text)
-        .orElseThrow(
-            () ->
-                Code.BAD_DEFINITION.because(
-                    Problem.quote(text)
-                        + " is not a type. Use string, boolean, int, bigint, double, decimal(p,s)"
-                        + " with p up to 38, date, timestamp or binary."));
+        .orElseThrow(() ->
+            Code.BAD_DEFINITION.because(
+                Problem.quote(text)
+                    + " is not a type. Use string, boolean, int, bigint, double, decimal(p,s)"
+                    + " with p up to 38, date, timestamp or binary."));
   }
 
   public static Optional<ColumnType> find(String text) {

@@ -79,7 +79,7 @@ public record Table(
 
   /** Whether the column joined after the table's first load, and so has a time before it. */
   public boolean gainedLater(Column column) {
-    return column.joined().isAfter(keys().get(0).joined());
+    return column.joined().isAfter(keys().getFirst().joined());
   }
 
   /** Whether the history reaches the last date that is over. */

@@ -61,17 +61,16 @@ public enum Views {
           case RECENT -> versions.all(openStates, closedStates).where(layout.till().gt(cutoff));
         };
     ShownDates dates = new ShownDates(layout);
-    return rows.statement(
-        query ->
-            "SELECT %s, %s AS %s, %s AS %s FROM (%s) v"
-                .formatted(
-                    commas(
-                        layout.table().columns(),
-                        column -> Field.of(column) + " AS " + sql.quote(column.name())),
-                    Rendering.byName(sql, dates.wall(layout.opened())),
-                    sql.quote(definition.startColumn()),
-                    Rendering.byName(sql, dates.end(layout.till())),
-                    sql.quote(definition.endColumn()),
-                    query));
+    return rows.statement(query ->
+        "SELECT %s, %s AS %s, %s AS %s FROM (%s) v"
+            .formatted(
+                commas(
+                    layout.table().columns(),
+                    column -> Field.of(column) + " AS " + sql.quote(column.name())),
+                Rendering.byName(sql, dates.wall(layout.opened())),
+                sql.quote(definition.startColumn()),
+                Rendering.byName(sql, dates.end(layout.till())),
+                sql.quote(definition.endColumn()),
+                query));
   }
 }

@@ -31,27 +31,30 @@ import org.springframework.context.annotation.Configuration;
 /** The parts of Swagger UI that all calls share. */
 @Configuration(proxyBeanMethods = false)
 class ApiDescription {
-  private static final String INTRODUCTION =
-      """
-      Zipper keeps the history of tables as zipper tables (SCD type 2): one row for each version of a key.
+  private static String introduction(String codes) {
+    return """
+    Zipper keeps the history of tables as zipper tables (SCD type 2): one row for each version of a key.
 
-      To try it, open these calls in turn and press **Execute**. The examples are filled in.
+    To try it, open these calls in turn and press **Execute**. The examples are filled in.
 
-      1. `PUT /tables/{table}` defines a table by its key.
-      2. `POST /tables/{table}/loads/full` loads the example rows for `2024-03-01`. To send a file, choose `multipart/form-data`.
-      3. Change a value in the rows, and load them for `2024-03-02`.
-      4. `GET /tables/{table}/history/{id}` shows the key's two versions.
+    1. `PUT /tables/{table}` defines a table by its key.
+    2. `POST /tables/{table}/loads/full` loads the example rows for `2024-03-01`. To send a file, choose `multipart/form-data`.
+    3. Change a value in the rows, and load them for `2024-03-02`.
+    4. `GET /tables/{table}/history/{id}` shows the key's two versions.
 
-      Dates are `2024-03-01` or `20240301`, and can be loaded, corrected or reverted in any order.
+    Dates are `2024-03-01` or `20240301`, and can be loaded, corrected or reverted in any order.
 
-      <details><summary>Error codes</summary>
+    <details><summary>Error codes</summary>
 
-      | Status | `code` | Meaning |
-      |---|---|---|
-      %s
+    | Status | `code` | Meaning |
+    |---|---|---|
+    %s
 
-      </details>
-      """;
+    </details>
+    """
+        .formatted(codes);
+  }
+
   private static final String EXAMPLE_CSV =
       "id,name,city\n1,Alpha Store,Beijing\n2,Beta Store,Shanghai\n";
 
@@ -66,7 +69,7 @@ class ApiDescription {
             .map(code -> "| %d | `%s` | %s |".formatted(code.status(), code.slug(), code.meaning()))
             .collect(joining("\n"));
     return new OpenAPI()
-        .info(new Info().title("Zipper").version("1").description(INTRODUCTION.formatted(codes)))
+        .info(new Info().title("Zipper").version("1").description(introduction(codes)))
         .components(
             new Components()
                 .addSecuritySchemes(

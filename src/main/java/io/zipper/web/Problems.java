@@ -84,38 +84,37 @@ public class Problems {
 
   /** The problem to show for a failure of this request. */
   public static Problem explain(Exception failure, HttpServletRequest request) {
-    if (failure instanceof MethodArgumentTypeMismatchException mismatch) {
-      return mismatch.getMostSpecificCause() instanceof Problem problem
-          ? problem
-          : badValue(mismatch.getName(), mismatch.getValue());
-    }
-    if (failure instanceof BindException invalid && invalid.getFieldError() != null) {
-      return badValue(
-          invalid.getFieldError().getField(), invalid.getFieldError().getRejectedValue());
-    }
-    if (failure instanceof MissingServletRequestParameterException missing) {
-      return Code.BAD_REQUEST.because(
-          "The call needs the query parameter '" + missing.getParameterName() + "'. Add it.");
-    }
-    if (failure instanceof InvalidParameterException) {
-      return Code.BAD_REQUEST.because(
-          "The query or the form cannot be decoded. Percent-encode its values as UTF-8.");
-    }
-    if (failure instanceof ErrorResponse refusal && refusal.getStatusCode().is4xxClientError()) {
-      String call = request.getMethod() + " " + Problem.quote(request.getRequestURI());
-      return switch (refusal.getStatusCode().value()) {
-        case 404 ->
-            Code.NOT_FOUND.because("There is no " + call + ". /swagger-ui.html lists the calls.");
-        case 405 ->
-            Code.METHOD_NOT_ALLOWED.because(
-                "There is no " + call + ". /swagger-ui.html lists the calls.");
-        default ->
-            Code.BAD_REQUEST.because(
-                requireNonNullElse(refusal.getBody().getDetail(), "")
-                    + " /swagger-ui.html describes the call.");
-      };
-    }
-    return explain(failure);
+    return switch (failure) {
+      case MethodArgumentTypeMismatchException mismatch ->
+          mismatch.getMostSpecificCause() instanceof Problem problem
+              ? problem
+              : badValue(mismatch.getName(), mismatch.getValue());
+      case BindException invalid when invalid.getFieldError() != null ->
+          badValue(invalid.getFieldError().getField(), invalid.getFieldError().getRejectedValue());
+      case MissingServletRequestParameterException missing ->
+          Code.BAD_REQUEST.because(
+              "The call needs the query parameter '" + missing.getParameterName() + "'. Add it.");
+      case InvalidParameterException _ ->
+          Code.BAD_REQUEST.because(
+              "The query or the form cannot be decoded. Percent-encode its values as UTF-8.");
+      case ErrorResponse refusal when refusal.getStatusCode().is4xxClientError() ->
+          refused(refusal, request);
+      default -> explain(failure);
+    };
+  }
+
+  private static Problem refused(ErrorResponse refusal, HttpServletRequest request) {
+    String noSuchCall =
+        "There is no %s %s. /swagger-ui.html lists the calls."
+            .formatted(request.getMethod(), Problem.quote(request.getRequestURI()));
+    return switch (refusal.getStatusCode().value()) {
+      case 404 -> Code.NOT_FOUND.because(noSuchCall);
+      case 405 -> Code.METHOD_NOT_ALLOWED.because(noSuchCall);
+      default ->
+          Code.BAD_REQUEST.because(
+              requireNonNullElse(refusal.getBody().getDetail(), "")
+                  + " /swagger-ui.html describes the call.");
+    };
   }
 
   /**

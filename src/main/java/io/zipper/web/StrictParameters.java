@@ -72,27 +72,26 @@ class StrictParameters implements HandlerInterceptor, WebMvcConfigurer {
           .query(request.getQueryString())
           .build()
           .getQueryParams()
-          .forEach(
-              (name, values) -> {
-                if (!takesMany.containsKey(name)) {
-                  throw Code.UNKNOWN_PARAMETER.because(
-                      "The call does not take %s. It takes: %s."
-                          .formatted(
-                              Problem.quote(name),
-                              takesMany.isEmpty()
-                                  ? "no parameters"
-                                  : String.join(", ", takesMany.keySet())));
-                }
-                if (values.size() > 1 && !takesMany.get(name)) {
-                  throw Code.BAD_REQUEST.because(
-                      "'" + name + "' is given more than once. Keep one.");
-                }
-                // A bare flag would bind as absent, and an empty date would mean the present.
-                if (!takesMany.get(name) && (values.get(0) == null || values.get(0).isEmpty())) {
-                  throw Code.BAD_REQUEST.because(
-                      "'" + name + "' has no value. Give it one, or leave it out.");
-                }
-              });
+          .forEach((name, values) -> {
+            if (!takesMany.containsKey(name)) {
+              throw Code.UNKNOWN_PARAMETER.because(
+                  "The call does not take %s. It takes: %s."
+                      .formatted(
+                          Problem.quote(name),
+                          takesMany.isEmpty()
+                              ? "no parameters"
+                              : String.join(", ", takesMany.keySet())));
+            }
+            if (values.size() > 1 && !takesMany.get(name)) {
+              throw Code.BAD_REQUEST.because("'" + name + "' is given more than once. Keep one.");
+            }
+            // A bare flag would bind as absent, and an empty date would mean the present.
+            if (!takesMany.get(name)
+                && (values.getFirst() == null || values.getFirst().isEmpty())) {
+              throw Code.BAD_REQUEST.because(
+                  "'" + name + "' has no value. Give it one, or leave it out.");
+            }
+          });
     }
     return true;
   }

@@ -127,10 +127,9 @@ public class Uploads {
     // A browser's type for a file is a guess from its name, and often a wrong one.
     return () ->
         FileFormat.named("." + FilenameUtils.getExtension(filename.replaceFirst("(?i)\\.gz$", "")))
-            .or(
-                () ->
-                    FileFormat.named(type.getType() + "/" + type.getSubtype())
-                        .filter(format -> !filename.endsWith(".xls")));
+            .or(() ->
+                FileFormat.named(type.getType() + "/" + type.getSubtype())
+                    .filter(format -> !filename.endsWith(".xls")));
   }
 
   private static long unzippedBytes(Path file) throws IOException {

@@ -65,16 +65,15 @@ final class Clusters {
               """,
               "history", history, "table", table.name()));
       double textbook =
-          Report.seconds(
-              () ->
-                  cluster.run(
-                      Script.of(
-                          "CREATE TABLE {history}_new STORED AS ORC AS {query};\n"
-                              + "INSERT OVERWRITE TABLE {history} SELECT * FROM {history}_new",
-                          "history",
-                          history,
-                          "query",
-                          query)));
+          Report.seconds(() ->
+              cluster.run(
+                  Script.of(
+                      "CREATE TABLE {history}_new STORED AS ORC AS {query};\n"
+                          + "INSERT OVERWRITE TABLE {history} SELECT * FROM {history}_new",
+                      "history",
+                      history,
+                      "query",
+                      query)));
       Report.faster(name + ": incremental load, against the textbook job", daily, textbook, 5);
     }
   }
@@ -85,29 +84,23 @@ final class Clusters {
     try (ZipperProcess service = serviceOn(Servers.cluster(kind))) {
       Map<String, Double> usual = new HashMap<>();
       Shapes.all()
-          .forEach(
-              (name, shape) -> {
-                TestTable table = service.api().table(shape.definition());
-                lab.load(table, "full", 0, shape.full(0));
-                // The first shape's first loads also warm the server up.
-                int day = usual.isEmpty() ? 2 : 1;
-                if (usual.isEmpty()) {
-                  lab.load(table, "full", 1, shape.full(1));
-                }
-                for (String load : List.of("incremental", "full")) {
-                  double seconds =
-                      lab.load(
-                          table,
-                          load,
-                          day,
-                          load.equals("full") ? shape.full(day) : shape.changes(day));
-                  Report.ratio(
-                      server + name + ": " + load,
-                      seconds,
-                      usual.computeIfAbsent(load, unused -> seconds));
-                  day++;
-                }
-              });
+          .forEach((name, shape) -> {
+            TestTable table = service.api().table(shape.definition());
+            lab.load(table, "full", 0, shape.full(0));
+            // The first shape's first loads also warm the server up.
+            int day = usual.isEmpty() ? 2 : 1;
+            if (usual.isEmpty()) {
+              lab.load(table, "full", 1, shape.full(1));
+            }
+            for (String load : List.of("incremental", "full")) {
+              double seconds =
+                  lab.load(
+                      table, load, day, load.equals("full") ? shape.full(day) : shape.changes(day));
+              Report.ratio(
+                  server + name + ": " + load, seconds, usual.computeIfAbsent(load, _ -> seconds));
+              day++;
+            }
+          });
       Report.ratio(
           server + "a load of one key with 2,000 dates, against 20",
           nextLoad(lab, service.api(), 2_000),

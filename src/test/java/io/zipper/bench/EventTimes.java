@@ -48,13 +48,12 @@ final class EventTimes {
     Runnable send =
         () -> Stream.generate(files::poll).takeWhile(Objects::nonNull).forEach(this::post);
     double seconds =
-        Report.seconds(
-            () ->
-                Stream.generate(
-                        () -> CompletableFuture.runAsync(send, work -> new Thread(work).start()))
-                    .limit(senders)
-                    .toList()
-                    .forEach(CompletableFuture::join));
+        Report.seconds(() ->
+            Stream.generate(
+                    () -> CompletableFuture.runAsync(send, work -> new Thread(work).start()))
+                .limit(senders)
+                .toList()
+                .forEach(CompletableFuture::join));
     double rate = EVENTS / (seconds + Lab.settle(table));
     Report.line(
         "Change events in posts of %,d, %d at a time".formatted(size, senders),

@@ -31,13 +31,10 @@ final class FirstLoads {
           lab.file(
               "versions.parquet",
               IntStream.range(0, 4)
-                  .mapToObj(
-                      n ->
-                          "SELECT *, DATE '2018-01-01' + (id %% 90 + %d)::INT AS start_date, %s AS end_date FROM (%s)"
-                              .formatted(
-                                  n * 100,
-                                  n == 3 ? "NULL" : "start_date + 100",
-                                  history.allChanged(n)))
+                  .mapToObj(n ->
+                      "SELECT *, DATE '2018-01-01' + (id %% 90 + %d)::INT AS start_date, %s AS end_date FROM (%s)"
+                          .formatted(
+                              n * 100, n == 3 ? "NULL" : "start_date + 100", history.allChanged(n)))
                   .collect(joining(" UNION ALL ")));
       Report.within(
           "Importing %,d versions, against CREATE TABLE AS".formatted(4 * history.keys()),

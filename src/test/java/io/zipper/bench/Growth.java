@@ -17,9 +17,8 @@ final class Growth {
   static void run(Lab lab) {
     Map<String, Double> small = measure(lab, Shape.mixed(5_000_000));
     measure(lab, Shape.mixed(50_000_000))
-        .forEach(
-            (work, seconds) ->
-                Report.ratio(work + " with 50M keys, against 5M", seconds, small.get(work)));
+        .forEach((work, seconds) ->
+            Report.ratio(work + " with 50M keys, against 5M", seconds, small.get(work)));
   }
 
   private static Map<String, Double> measure(Lab lab, Shape shape) {

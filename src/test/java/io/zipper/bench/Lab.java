@@ -87,42 +87,39 @@ final class Lab implements AutoCloseable {
     String name = file.getFileName().toString();
     String type = FileFormat.named(name.substring(name.lastIndexOf('.'))).orElseThrow().mediaType();
     // Large buffers, since the client shares the machine with the service.
-    return Report.seconds(
-        () -> {
-          try {
-            HttpURLConnection call =
-                (HttpURLConnection)
-                    URI.create(table.api().base() + table.path() + "/" + action)
-                        .toURL()
-                        .openConnection();
-            call.setDoOutput(true);
-            call.setFixedLengthStreamingMode(Files.size(file));
-            call.setRequestProperty("Content-Type", type);
-            try (OutputStream out = call.getOutputStream();
-                InputStream in = Files.newInputStream(file)) {
-              IOUtils.copy(in, out, 1 << 20);
-            }
-            if (call.getResponseCode() != 200) {
-              throw new IllegalStateException(
-                  new String(call.getErrorStream().readAllBytes(), UTF_8));
-            }
-            call.getInputStream().transferTo(OutputStream.nullOutputStream());
-          } catch (IOException e) {
-            throw new UncheckedIOException(e);
-          }
-        });
+    return Report.seconds(() -> {
+      try {
+        HttpURLConnection call =
+            (HttpURLConnection)
+                URI.create(table.api().base() + table.path() + "/" + action)
+                    .toURL()
+                    .openConnection();
+        call.setDoOutput(true);
+        call.setFixedLengthStreamingMode(Files.size(file));
+        call.setRequestProperty("Content-Type", type);
+        try (OutputStream out = call.getOutputStream();
+            InputStream in = Files.newInputStream(file)) {
+          IOUtils.copy(in, out, 1 << 20);
+        }
+        if (call.getResponseCode() != 200) {
+          throw new IllegalStateException(new String(call.getErrorStream().readAllBytes(), UTF_8));
+        }
+        call.getInputStream().transferTo(OutputStream.nullOutputStream());
+      } catch (IOException e) {
+        throw new UncheckedIOException(e);
+      }
+    });
   }
 
   static double download(TestTable table, String query, OutputStream out) {
-    return Report.seconds(
-        () -> {
-          try (InputStream in =
-              URI.create(table.api().base() + table.path() + "/" + query).toURL().openStream()) {
-            IOUtils.copy(in, out, 1 << 20);
-          } catch (IOException e) {
-            throw new UncheckedIOException(e);
-          }
-        });
+    return Report.seconds(() -> {
+      try (InputStream in =
+          URI.create(table.api().base() + table.path() + "/" + query).toURL().openStream()) {
+        IOUtils.copy(in, out, 1 << 20);
+      } catch (IOException e) {
+        throw new UncheckedIOException(e);
+      }
+    });
   }
 
   /** Waits for the table's turn, and so for the tidying after its last load. */

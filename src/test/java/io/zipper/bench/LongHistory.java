@@ -66,10 +66,8 @@ final class LongHistory {
             .toList();
     double[] seconds =
         IntStream.range(0, count)
-            .mapToDouble(
-                i ->
-                    Lab.upload(
-                        table, "loads/incremental?date=" + Shape.date(first + i), files.get(i)))
+            .mapToDouble(i ->
+                Lab.upload(table, "loads/incremental?date=" + Shape.date(first + i), files.get(i)))
             .toArray();
     seconds[count - 1] += Lab.settle(table);
     return seconds;
@@ -95,22 +93,20 @@ final class LongHistory {
     Baselines.prepareDbt(lab, shape, "history");
     double dbt =
         IntStream.rangeClosed(DAYS + 1, DAYS + BASELINE_LOADS)
-                .mapToDouble(
-                    day ->
-                        Baselines.dbt(
-                            lab, shape, lab.file("batch.parquet", shape.changes(day)), day, false))
+                .mapToDouble(day ->
+                    Baselines.dbt(
+                        lab, shape, lab.file("batch.parquet", shape.changes(day)), day, false))
                 .sum()
             / BASELINE_LOADS;
     Report.faster("Incremental load, against dbt's shape", daily, dbt, 4);
     String rewrite =
         Baselines.textbook(shape, "history", "'" + lab.path("batch.parquet") + "'", DAYS + 1);
     double textbook =
-        Report.seconds(
-            () ->
-                lab.run(
-                    "BEGIN; CREATE TEMP TABLE rewritten AS "
-                        + rewrite
-                        + "; CREATE OR REPLACE TABLE history AS FROM rewritten; COMMIT"));
+        Report.seconds(() ->
+            lab.run(
+                "BEGIN; CREATE TEMP TABLE rewritten AS "
+                    + rewrite
+                    + "; CREATE OR REPLACE TABLE history AS FROM rewritten; COMMIT"));
     lab.run("DROP TABLE rewritten; DROP TABLE history");
     Report.faster("Incremental load, against the textbook job", daily, textbook, 25);
 

@@ -106,10 +106,9 @@ final class Pulls {
     shop.run("DELETE FROM users WHERE id % 1000 = 0");
     double[] seconds =
         tables.stream()
-            .mapToDouble(
-                table ->
-                    Report.median(
-                        5, () -> table.pull("incremental", Rows.daysAgo(0) + "&dryRun=true").ok()))
+            .mapToDouble(table ->
+                Report.median(
+                    5, () -> table.pull("incremental", Rows.daysAgo(0) + "&dryRun=true").ok()))
             .toArray();
     Report.within(
         "Looking for hard deletes among %,d keys, against `mariadb --quick` printing them"

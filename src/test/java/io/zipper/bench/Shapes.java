@@ -29,13 +29,12 @@ final class Shapes {
     Shape million = Shape.mixed(1_000_000);
     Map<String, String> wide = new LinkedHashMap<>();
     IntStream.range(0, 150)
-        .forEach(
-            n ->
-                wide.put(
-                    "v" + n,
-                    n % 2 == 0
-                        ? "(hash(h, " + n + ") % 1000)::INT"
-                        : "'v' || hash(i, " + n + ") % 1000"));
+        .forEach(n ->
+            wide.put(
+                "v" + n,
+                n % 2 == 0
+                    ? "(hash(h, " + n + ") % 1000)::INT"
+                    : "'v' || hash(i, " + n + ") % 1000"));
     Map<String, Shape> shapes = new LinkedHashMap<>();
     shapes.put("1M `bigint` keys", million);
     shapes.put("1M UUID keys", million.keyedBy(Map.of("id", "md5(i::VARCHAR)::UUID::VARCHAR")));
@@ -57,18 +56,17 @@ final class Shapes {
       manyDates(api);
       manyTables(api, 21);
       all()
-          .forEach(
-              (name, shape) -> {
-                againstDbt(lab, api, name + ", no history", shape, 0);
-                if (shape.share() > 0) {
-                  againstDbt(
-                      lab,
-                      api,
-                      name + ", 4 versions a key",
-                      shape,
-                      (int) Math.round(3 / shape.share()));
-                }
-              });
+          .forEach((name, shape) -> {
+            againstDbt(lab, api, name + ", no history", shape, 0);
+            if (shape.share() > 0) {
+              againstDbt(
+                  lab,
+                  api,
+                  name + ", 4 versions a key",
+                  shape,
+                  (int) Math.round(3 / shape.share()));
+            }
+          });
     }
   }
 

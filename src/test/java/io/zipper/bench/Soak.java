@@ -171,11 +171,11 @@ public final class Soak {
       Thread.sleep(10_000);
       wire.cutAfter(random.nextInt(5_000));
       footprints.add(Footprint.of(service.process()));
-      System.out.println(footprints.get(footprints.size() - 1));
+      System.out.println(footprints.getLast());
     }
     // The first half of these is the last process warming up.
     Footprint warm = footprints.get(footprints.size() / 2);
-    Footprint last = footprints.get(footprints.size() - 1);
+    Footprint last = footprints.getLast();
     if (last.residentMib() > warm.residentMib() * 1.05
         || last.fileHandles() > warm.fileHandles() * 1.25) {
       faults.add("The footprint grew from " + warm + " to " + last);
@@ -224,13 +224,13 @@ public final class Soak {
   private void send(TestTable stream, int sender) {
     checkEvents(stream, sender);
     int post = (int) count("posts sent");
-    String event =
-        "{'op':'u','after':{'id':%d,'sender':'s%d','v':%d},'source':{'ts_ms':1709287200000,'file':'b','pos':%d}}";
     Reply reply =
         stream.events(
             "debezium",
             IntStream.range(0, KEYS)
-                .mapToObj(key -> event.formatted(sender * KEYS + key, sender, post, post))
+                .mapToObj(key ->
+                    "{'op':'u','after':{'id':%d,'sender':'s%d','v':%d},'source':{'ts_ms':1709287200000,'file':'b','pos':%d}}"
+                        .formatted(sender * KEYS + key, sender, post, post))
                 .toArray(String[]::new));
     answeredRuns.add(reply.ok().json().get("id").asString());
     answeredPosts.set(sender, post);
@@ -269,6 +269,6 @@ public final class Soak {
   }
 
   private long count(String what) {
-    return tally.computeIfAbsent(what, unused -> new AtomicLong()).incrementAndGet();
+    return tally.computeIfAbsent(what, _ -> new AtomicLong()).incrementAndGet();
   }
 }

@@ -42,10 +42,9 @@ class ConsoleTest {
   static void start() {
     Path driver =
         Processes.onPath("chromedriver")
-            .orElseThrow(
-                () ->
-                    Processes.unavailable(
-                        "Tests of the console need chromedriver and Chromium on the PATH."));
+            .orElseThrow(() ->
+                Processes.unavailable(
+                    "Tests of the console need chromedriver and Chromium on the PATH."));
     zipper = Zipper.withShop(List.of("--spring.profiles.active=demo"));
     ChromeOptions options =
         new ChromeOptions()
@@ -217,11 +216,10 @@ class ConsoleTest {
     await()
         .atMost(Duration.ofSeconds(20))
         .pollInterval(Duration.ofSeconds(1))
-        .until(
-            () -> {
-              find("#operations-Loads-full button.execute").click();
-              return new TestTable(zipper.api(), table).get("loads/" + D1).status() == 200;
-            });
+        .until(() -> {
+          find("#operations-Loads-full button.execute").click();
+          return new TestTable(zipper.api(), table).get("loads/" + D1).status() == 200;
+        });
     awaitText("#operations-Loads-full .live-responses-table", "succeeded");
     screenshot("swagger");
   }

@@ -162,11 +162,10 @@ id,v,at,n
     TestTable table = api().table();
     table.full(D1, one("A")).ok();
     List<CompletableFuture<String>> retries =
-        Stream.generate(
-                () ->
-                    CompletableFuture.supplyAsync(
-                        () -> table.incremental(D2, one("B")).counts(),
-                        work -> new Thread(work).start()))
+        Stream.generate(() ->
+                CompletableFuture.supplyAsync(
+                    () -> table.incremental(D2, one("B")).counts(),
+                    work -> new Thread(work).start()))
             .limit(3)
             .toList();
     assertThat(retries.stream().map(CompletableFuture::join)).containsOnly("0 1 0 0");

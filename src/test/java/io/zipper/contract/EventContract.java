@@ -72,12 +72,11 @@ public interface EventContract extends Contract {
             List.<String[]>of(new String[] {insert, toB, delete, insert, toB}), "B 1-",
             List.of(new String[] {insert}, new String[] {delete, insert}), "A 1-",
             List.of(new String[] {toB}, restarted, restarted), "C 1-");
-    endings.forEach(
-        (posts, ending) -> {
-          TestTable table = api().table("'zone': 'UTC'");
-          posts.forEach(post -> table.events("canal", post).ok());
-          assertThat(table.spans("v")).containsExactly(ending);
-        });
+    endings.forEach((posts, ending) -> {
+      TestTable table = api().table("'zone': 'UTC'");
+      posts.forEach(post -> table.events("canal", post).ok());
+      assertThat(table.spans("v")).containsExactly(ending);
+    });
   }
 
   @Test

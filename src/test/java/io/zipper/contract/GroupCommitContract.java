@@ -86,12 +86,11 @@ public interface GroupCommitContract extends Contract {
 
   private List<JsonNode> ended(List<String> ids) {
     return ids.stream()
-        .map(
-            id ->
-                await()
-                    .pollDelay(Duration.ZERO)
-                    .atMost(Duration.ofMinutes(2))
-                    .until(() -> api().get("/runs/" + id).json(), run -> run.has("finishedAt")))
+        .map(id ->
+            await()
+                .pollDelay(Duration.ZERO)
+                .atMost(Duration.ofMinutes(2))
+                .until(() -> api().get("/runs/" + id).json(), run -> run.has("finishedAt")))
         .toList();
   }
 

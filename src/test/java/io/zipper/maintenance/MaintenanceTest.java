@@ -50,10 +50,9 @@ class MaintenanceTest {
       table = zipper.api().table();
       table.full("2024-01-01", one("first")).ok();
       CompletableFuture<Void> loads =
-          CompletableFuture.runAsync(
-              () ->
-                  IntStream.rangeClosed(10, 30)
-                      .forEach(day -> table.full("2024-01-" + day, one("v" + day)).ok()));
+          CompletableFuture.runAsync(() ->
+              IntStream.rangeClosed(10, 30)
+                  .forEach(day -> table.full("2024-01-" + day, one("v" + day)).ok()));
       backup = zipper.api().call("POST", "/backup").ok().response().body();
       loads.join();
     }
@@ -152,10 +151,9 @@ class MaintenanceTest {
                 Problem.loggable(
                     new IllegalStateException(
                         new NumberFormatException("For input string: \"person-4711\"")))))
-        .noneMatch(
-            logged ->
-                Stream.iterate(logged, Objects::nonNull, Throwable::getCause)
-                    .anyMatch(cause -> cause.toString().contains("4711")));
+        .noneMatch(logged ->
+            Stream.iterate(logged, Objects::nonNull, Throwable::getCause)
+                .anyMatch(cause -> cause.toString().contains("4711")));
   }
 
   @Test
@@ -199,12 +197,8 @@ deletedWhen: {column: gone, equals: 1}
               "zipper_run_duration_seconds_count{kind=\"full\",table=\"T\"} 1",
                   "zipper_table_last_success_age_seconds{table=\"T\"}");
       await()
-          .until(
-              () ->
-                  api.get("/actuator/health")
-                      .ok()
-                      .text()
-                      .contains("\"dead\":\"source-unreachable\""));
+          .until(() ->
+              api.get("/actuator/health").ok().text().contains("\"dead\":\"source-unreachable\""));
       assertThat(
               api.get("/actuator/health")
                   .json()

@@ -21,7 +21,7 @@ import java.util.stream.Stream;
 
 /**
  * Makes the fixture of the stored format: a backup, and what it answers. Run it once for a new
- * format number, with {@code dev/run upkeep.FormatFixture}. A released format's fixture is never
+ * format number, with {@code dev/run migration.FormatFixture}. A released format's fixture is never
  * made again.
  */
 public final class FormatFixture {

@@ -55,12 +55,11 @@ class MigrationTest {
         await()
             .atMost(Duration.ofMinutes(1))
             .pollInterval(Duration.ofMillis(1))
-            .until(
-                () -> {
-                  String log = Files.readString(service.log(), ISO_8859_1);
-                  // The kill before may have come too late.
-                  return log.contains(statement) || log.contains("Started ZipperApplication");
-                });
+            .until(() -> {
+              String log = Files.readString(service.log(), ISO_8859_1);
+              // The kill before may have come too late.
+              return log.contains(statement) || log.contains("Started ZipperApplication");
+            });
         service.kill();
       }
       try (Zipper zipper = Zipper.start(service.dataDir(), List.of())) {

@@ -53,12 +53,11 @@ class MemoryTest {
 
   private static List<Map<String, Object>> wide(int columns, String value) {
     return IntStream.range(0, 20)
-        .mapToObj(
-            id -> {
-              Map<String, Object> row = row("id", id);
-              IntStream.range(1, columns).forEach(column -> row.put("c" + column, value + id));
-              return row;
-            })
+        .mapToObj(id -> {
+          Map<String, Object> row = row("id", id);
+          IntStream.range(1, columns).forEach(column -> row.put("c" + column, value + id));
+          return row;
+        })
         .toList();
   }
 
@@ -79,19 +78,17 @@ class MemoryTest {
     String cell = "x".repeat(Limits.CELL_BYTES);
     Stream.generate(() -> zipper.api().table())
         .limit(6)
-        .map(
-            table ->
-                CompletableFuture.runAsync(
-                    () ->
-                        List.of(D1, D2)
-                            .forEach(
-                                date ->
-                                    table
-                                        .csv(
-                                            "loads/full?date=" + date,
-                                            "id,v,w\n1," + cell + "," + date + "\n")
-                                        .ok()),
-                    work -> new Thread(work).start()))
+        .map(table ->
+            CompletableFuture.runAsync(
+                () ->
+                    List.of(D1, D2)
+                        .forEach(date ->
+                            table
+                                .csv(
+                                    "loads/full?date=" + date,
+                                    "id,v,w\n1," + cell + "," + date + "\n")
+                                .ok()),
+                work -> new Thread(work).start()))
         .toList()
         .forEach(CompletableFuture::join);
   }
@@ -125,18 +122,16 @@ class MemoryTest {
     TestTable table = zipper.api().table();
     Cancellation query = new Cancellation();
     CompletableFuture<Reply> load;
-    try (Admission.Place unused = localEngine.admission().forQuery(query);
+    try (Admission.Place _ = localEngine.admission().forQuery(query);
         LocalSession hog = localEngine.open(query)) {
       // An index cannot be evicted, so this fills the memory for good.
       hog.execute("CREATE TEMP TABLE filler (text VARCHAR PRIMARY KEY)");
-      assertThatThrownBy(
-              () ->
-                  IntStream.range(0, 9_999)
-                      .forEach(
-                          step ->
-                              hog.execute(
-                                  "INSERT INTO filler SELECT md5((i + %d * 5000)::VARCHAR) || repeat('x', 1000) FROM range(5000) r(i)"
-                                      .formatted(step))))
+      assertThatThrownBy(() ->
+              IntStream.range(0, 9_999)
+                  .forEach(step ->
+                      hog.execute(
+                          "INSERT INTO filler SELECT md5((i + %d * 5000)::VARCHAR) || repeat('x', 1000) FROM range(5000) r(i)"
+                              .formatted(step))))
           .matches(SqlFailure::lackedMemory);
       load = CompletableFuture.supplyAsync(() -> table.full(D1, many(200_000, "x".repeat(300))));
       await()

@@ -133,22 +133,21 @@ class QueryBoundsTest {
     Field number = new Field("n", ColumnType.BIGINT);
     String json = "CASE WHEN n = 5999999 THEN error('late') ELSE md5(n::VARCHAR) END";
     MockHttpServletResponse response = new MockHttpServletResponse();
-    assertThatThrownBy(
-            () ->
-                queries.answer(
-                    new TableName(table.name()),
-                    reading ->
-                        new Query(
-                            Relation.of(reading.local(), "failing", failing, List.of(number)),
-                            List.of(number),
-                            List.of(number),
-                            List.of(),
-                            json,
-                            null,
-                            List.of()),
-                    new OutputOptions(null, null, "ndjson", null),
-                    new MockHttpServletRequest(),
-                    response))
+    assertThatThrownBy(() ->
+            queries.answer(
+                new TableName(table.name()),
+                reading ->
+                    new Query(
+                        Relation.of(reading.local(), "failing", failing, List.of(number)),
+                        List.of(number),
+                        List.of(number),
+                        List.of(),
+                        json,
+                        null,
+                        List.of()),
+                new OutputOptions(null, null, "ndjson", null),
+                new MockHttpServletRequest(),
+                response))
         .hasMessageContaining("late");
     assertThat(response.isCommitted()).isTrue();
   }

@@ -41,18 +41,17 @@ class CrashTest {
       for (int kill = 0; kill < 4; kill++) {
         int before = answered.size();
         CompletableFuture<Void> loads =
-            CompletableFuture.runAsync(
-                () -> {
-                  while (true) {
-                    // Out of order, so that backfills are cut off too.
-                    String date =
-                        LocalDate.of(2020, 1, 1)
-                            .plusDays(day.incrementAndGet() * 37L % 1009)
-                            .toString();
-                    table.full(date, many(KEYS, date)).ok();
-                    answered.add(date);
-                  }
-                });
+            CompletableFuture.runAsync(() -> {
+              while (true) {
+                // Out of order, so that backfills are cut off too.
+                String date =
+                    LocalDate.of(2020, 1, 1)
+                        .plusDays(day.incrementAndGet() * 37L % 1009)
+                        .toString();
+                table.full(date, many(KEYS, date)).ok();
+                answered.add(date);
+              }
+            });
         await()
             .atMost(Duration.ofMinutes(1))
             .until(() -> answered.size() > before || loads.isDone());

@@ -70,10 +70,9 @@ class LedgerTest {
       List.of(D1, D2).forEach(date -> table.full(date, one("A")).ok());
       List.of(1, 2, 3).forEach(again -> table.full(D3, List.of()).is(422));
       await()
-          .until(
-              () ->
-                  lines(zipper.api().get("/runs").json().get("runs").values(), "date")
-                      .equals(List.of(D3, D3, D2)));
+          .until(() ->
+              lines(zipper.api().get("/runs").json().get("runs").values(), "date")
+                  .equals(List.of(D3, D3, D2)));
     }
     try (Zipper zipper =
         Zipper.start("--zipper.retention-interval=100ms", "--zipper.runs.keep-for=1s")) {

@@ -109,8 +109,7 @@ class DebeziumTest {
               + cases.stream()
                   .map(one -> "INSERT INTO %s VALUES (2, %s)".formatted(one.table(), one.value()))
                   .collect(joining(";\n")));
-      return debezium.through(
-          "\"op\":\"c\"", "\"table\":\"" + cases.get(cases.size() - 1).table() + "\"");
+      return debezium.through("\"op\":\"c\"", "\"table\":\"" + cases.getLast().table() + "\"");
     }
   }
 
@@ -121,49 +120,48 @@ class DebeziumTest {
             + "'}";
     TestTable pulled = api.table(definition);
     pulled.pull("full", D1).ok();
-    messages.forEach(
-        (settings, all) -> {
-          List<JsonNode> own =
-              all.stream()
-                  .filter(text -> text.contains("\"table\":\"" + one.table() + "\""))
-                  .map(JsonFile.MAPPER::readTree)
-                  .filter(message -> message.get("payload").has("op"))
-                  .toList();
-          assertThat(own).hasSize(2);
-          String said = settings.equals(MENDED) ? "&exactNulls=true&exactYears=true" : "";
-          for (JsonNode message : own) {
-            // Another mode's NULL for a time out of its range shows only by the schema.
-            boolean looksOrdinary =
-                OTHER_MODES.contains(settings) && message.at("/payload/after/v").isNull();
-            for (JsonNode sent :
-                looksOrdinary ? List.of(message) : List.of(message, message.get("payload"))) {
-              Reply reply = post(pulled, sent, "&dryRun=true" + said);
-              String what =
-                  "%s %s [%s] %s: %s"
-                      .formatted(
-                          one.type(),
-                          one.value(),
-                          settings,
-                          sent.equals(message) ? "with its schema" : "bare",
-                          message.at("/payload/after"));
-              boolean same = reply.status() == 200 && reply.counts().equals("0 0 0 1");
-              boolean refused = reply.status() == 422 && reply.text().contains("'v'");
-              soft.assertThat(same || refused).as("%s gave %s", what, reply.text()).isTrue();
-              boolean isChange = sent.equals(message) && message.equals(own.get(1));
-              if (isChange && settings.isEmpty()) {
-                soft.assertThat(refused)
-                    .as("whether %s is refused: %s", what, reply.text())
-                    .isEqualTo(one.refused());
-              }
-              if (isChange && settings.equals(MENDED) && refused) {
-                soft.assertThat(reply.text()).as(what).containsAnyOf("zeroDates", "'exclude'");
-              }
-              if (message.equals(own.get(1)) && settings.isEmpty()) {
-                checkEventFirst(api.table(definition), sent, what);
-              }
-            }
+    messages.forEach((settings, all) -> {
+      List<JsonNode> own =
+          all.stream()
+              .filter(text -> text.contains("\"table\":\"" + one.table() + "\""))
+              .map(JsonFile.MAPPER::readTree)
+              .filter(message -> message.get("payload").has("op"))
+              .toList();
+      assertThat(own).hasSize(2);
+      String said = settings.equals(MENDED) ? "&exactNulls=true&exactYears=true" : "";
+      for (JsonNode message : own) {
+        // Another mode's NULL for a time out of its range shows only by the schema.
+        boolean looksOrdinary =
+            OTHER_MODES.contains(settings) && message.at("/payload/after/v").isNull();
+        for (JsonNode sent :
+            looksOrdinary ? List.of(message) : List.of(message, message.get("payload"))) {
+          Reply reply = post(pulled, sent, "&dryRun=true" + said);
+          String what =
+              "%s %s [%s] %s: %s"
+                  .formatted(
+                      one.type(),
+                      one.value(),
+                      settings,
+                      sent.equals(message) ? "with its schema" : "bare",
+                      message.at("/payload/after"));
+          boolean same = reply.status() == 200 && reply.counts().equals("0 0 0 1");
+          boolean refused = reply.status() == 422 && reply.text().contains("'v'");
+          soft.assertThat(same || refused).as("%s gave %s", what, reply.text()).isTrue();
+          boolean isChange = sent.equals(message) && message.equals(own.get(1));
+          if (isChange && settings.isEmpty()) {
+            soft.assertThat(refused)
+                .as("whether %s is refused: %s", what, reply.text())
+                .isEqualTo(one.refused());
           }
-        });
+          if (isChange && settings.equals(MENDED) && refused) {
+            soft.assertThat(reply.text()).as(what).containsAnyOf("zeroDates", "'exclude'");
+          }
+          if (message.equals(own.get(1)) && settings.isEmpty()) {
+            checkEventFirst(api.table(definition), sent, what);
+          }
+        }
+      }
+    });
   }
 
   private void checkEventFirst(TestTable table, JsonNode message, String what) {

@@ -316,12 +316,11 @@ class FileTest {
             List.of("a "),
             "id,v\n综合计划部,\n",
             List.of("综合计划部"))
-        .forEach(
-            (file, keys) -> {
-              TestTable table = api.table();
-              table.csv(LOAD, file).ok();
-              assertThat(table.lines("snapshot", "id")).isEqualTo(keys);
-            });
+        .forEach((file, keys) -> {
+          TestTable table = api.table();
+          table.csv(LOAD, file).ok();
+          assertThat(table.lines("snapshot", "id")).isEqualTo(keys);
+        });
   }
 
   @Test

@@ -75,18 +75,21 @@ class MySqlTest {
             .formatted(table.name(), type, table.name(), stored));
     table.pull("full", D1).ok();
     assertThat(table.lines("snapshot", "v")).containsExactly(expected);
-    String canal =
-        "{'table':'%s','type':'INSERT','es':1709373600000,'mysqlType':{'id':'int','v':'%s'},'data':[{'id':'1','v':%s}]}";
     assertThat(
             table
                 .events(
                     "canal&zone=Europe/Berlin",
-                    canal.formatted(table.name(), type.replace('\'', '`'), byCanal))
+                    "{'table':'%s','type':'INSERT','es':1709373600000,'mysqlType':{'id':'int','v':'%s'},'data':[{'id':'1','v':%s}]}"
+                        .formatted(table.name(), type.replace('\'', '`'), byCanal))
                 .counts())
         .isEqualTo("0 0 0 1");
-    String debezium =
-        "{'op':'c','after':{'id':1,'v':%s},'source':{'table':'%s','ts_ms':1709460000000,'file':'f','pos':4}}";
-    assertThat(table.events("debezium", debezium.formatted(byDebezium, table.name())).counts())
+    assertThat(
+            table
+                .events(
+                    "debezium",
+                    "{'op':'c','after':{'id':1,'v':%s},'source':{'table':'%s','ts_ms':1709460000000,'file':'f','pos':4}}"
+                        .formatted(byDebezium, table.name()))
+                .counts())
         .isEqualTo("0 0 0 1");
   }
 

@@ -85,11 +85,10 @@ public final class DebeziumEngine implements AutoCloseable {
   public List<String> through(String... texts) {
     await()
         .atMost(Duration.ofMinutes(3))
-        .until(
-            () ->
-                failure != null
-                    || messages.stream()
-                        .anyMatch(message -> Stream.of(texts).allMatch(message::contains)));
+        .until(() ->
+            failure != null
+                || messages.stream()
+                    .anyMatch(message -> Stream.of(texts).allMatch(message::contains)));
     if (failure != null) {
       throw new IllegalStateException(failure);
     }

@@ -39,7 +39,7 @@ public final class Model {
   }
 
   private Day day(String date) {
-    return days.computeIfAbsent(date, unused -> new Day());
+    return days.computeIfAbsent(date, _ -> new Day());
   }
 
   /** The rows become all that the date says. */
@@ -163,10 +163,10 @@ public final class Model {
       if (state != null
           && previous != null
           && without(untracked, state).equals(without(untracked, previous))) {
-        versions.get(versions.size() - 1).putAll(state);
+        versions.getLast().putAll(state);
       } else if (day.getValue().speaksOf(key) && !Objects.equals(state, previous)) {
         if (previous != null) {
-          versions.get(versions.size() - 1).put("end_date", day.getKey());
+          versions.getLast().put("end_date", day.getKey());
         }
         if (state != null) {
           Map<String, Object> version = new HashMap<>(state);

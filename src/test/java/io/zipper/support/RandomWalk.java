@@ -228,16 +228,15 @@ public final class RandomWalk {
                 table.name(),
                 table.name(),
                 sent(rows, null).stream()
-                    .map(
-                        row ->
-                            "(%s, '%s', nullif('%s', 'null'), nullif('%s', 'null'), '%s', %s)"
-                                .formatted(
-                                    row.get("id"),
-                                    row.get("a"),
-                                    row.get("b"),
-                                    row.get("c"),
-                                    row.get("op"),
-                                    deferred.contains(row.get("id")) ? "'2025-01-01'" : "NULL"))
+                    .map(row ->
+                        "(%s, '%s', nullif('%s', 'null'), nullif('%s', 'null'), '%s', %s)"
+                            .formatted(
+                                row.get("id"),
+                                row.get("a"),
+                                row.get("b"),
+                                row.get("c"),
+                                row.get("op"),
+                                deferred.contains(row.get("id")) ? "'2025-01-01'" : "NULL"))
                     .collect(joining(", "))));
     table.pull("full", date + "&replace=true&force=source-has-moved-on&force=only-copy").ok();
     model.pull(date, rows, deferred);
@@ -339,13 +338,12 @@ public final class RandomWalk {
   private static List<Map<String, Object>> sent(
       Map<Integer, Map<String, Object>> rows, String changedAt) {
     List<Map<String, Object>> sent = new ArrayList<>();
-    rows.forEach(
-        (key, row) -> {
-          Map<String, Object> full = row == null ? row("id", key) : new LinkedHashMap<>(row);
-          full.remove("d", null);
-          full.putAll(row("op", row == null ? "D" : "U", "at", changedAt));
-          sent.add(full);
-        });
+    rows.forEach((key, row) -> {
+      Map<String, Object> full = row == null ? row("id", key) : new LinkedHashMap<>(row);
+      full.remove("d", null);
+      full.putAll(row("op", row == null ? "D" : "U", "at", changedAt));
+      sent.add(full);
+    });
     return sent;
   }
 

@@ -49,11 +49,10 @@ public final class Rows {
   /** Each row's values in these columns, as text with spaces between. */
   public static List<String> lines(Collection<JsonNode> rows, String... columns) {
     return rows.stream()
-        .map(
-            row ->
-                Arrays.stream(columns)
-                    .map(column -> row.required(column).isNull() ? "NULL" : text(row.get(column)))
-                    .collect(joining(" ")))
+        .map(row ->
+            Arrays.stream(columns)
+                .map(column -> row.required(column).isNull() ? "NULL" : text(row.get(column)))
+                .collect(joining(" ")))
         .toList();
   }
 

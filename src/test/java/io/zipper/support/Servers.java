@@ -128,15 +128,13 @@ public final class Servers {
     File[] versions = requireNonNullElse(new File("/usr/lib/postgresql").listFiles(), new File[0]);
     Path bin =
         Processes.onPath("initdb")
-            .or(
-                () ->
-                    Arrays.stream(versions)
-                        .map(version -> version.toPath().resolve("bin/initdb"))
-                        .filter(Files::exists)
-                        .findFirst())
-            .orElseThrow(
-                () ->
-                    Processes.unavailable("Tests that need PostgreSQL need its initdb installed."))
+            .or(() ->
+                Arrays.stream(versions)
+                    .map(version -> version.toPath().resolve("bin/initdb"))
+                    .filter(Files::exists)
+                    .findFirst())
+            .orElseThrow(() ->
+                Processes.unavailable("Tests that need PostgreSQL need its initdb installed."))
             .getParent();
     Path folder = Processes.folder("postgres");
     Path log = folder.resolve("log");

@@ -102,13 +102,12 @@ public record TestTable(Api api, String name) {
    */
   public List<String> spans(String... columns) {
     return rows("versions").stream()
-        .map(
-            version ->
-                Rows.lines(List.of(version), columns).get(0)
-                    + " "
-                    + day(version.get("start_date"))
-                    + "-"
-                    + day(version.get("end_date")))
+        .map(version ->
+            Rows.lines(List.of(version), columns).get(0)
+                + " "
+                + day(version.get("start_date"))
+                + "-"
+                + day(version.get("end_date")))
         .toList();
   }
 

@@ -18,6 +18,7 @@ public final class ZipperProcess implements AutoCloseable {
     api = new Api("http://127.0.0.1:" + port, null);
     command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
     command.add("-Djava.io.tmpdir=" + folder);
+    command.add("--enable-native-access=ALL-UNNAMED");
     command.addAll(jvmOptions);
     Collections.addAll(
         command,

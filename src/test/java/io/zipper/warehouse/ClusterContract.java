@@ -122,6 +122,7 @@ abstract class ClusterContract implements WarehouseContract, TransactionContract
   }
 
   @Test
+  @SuppressWarnings("JUnitMethodInvoked") // The contract's own tests, against another service.
   void eventsContestTheNewestDateOnTheCluster() {
     WarehouseContract large = onCluster::api;
     large.anOvertakenEventIsJournaledAndALateOneChangesNothing();
@@ -129,6 +130,7 @@ abstract class ClusterContract implements WarehouseContract, TransactionContract
   }
 
   @Test
+  @SuppressWarnings("JUnitMethodInvoked") // The contract's own tests, against another service.
   void valuesAndQueriesAreTheSameOnTheCluster() {
     WarehouseContract large = onCluster::api;
     large.everyTypeComesBackAsItWent();
@@ -230,18 +232,15 @@ abstract class ClusterContract implements WarehouseContract, TransactionContract
     await()
         .atMost(Duration.ofMinutes(1))
         .ignoreExceptions()
-        .until(
-            () -> {
-              try (Connection beeline = cluster.connect()) {
-                return Database.lines(
-                            beeline,
-                            "SELECT part FROM zipper_"
-                                + table.name()
-                                + "__store WHERE part = 'open'")
-                        .size()
-                    == 1;
-              }
-            });
+        .until(() -> {
+          try (Connection beeline = cluster.connect()) {
+            return Database.lines(
+                        beeline,
+                        "SELECT part FROM zipper_" + table.name() + "__store WHERE part = 'open'")
+                    .size()
+                == 1;
+          }
+        });
   }
 
   private static Reading read(Zipper zipper, TestTable table) {
@@ -307,10 +306,9 @@ abstract class ClusterContract implements WarehouseContract, TransactionContract
     TestTable table = urlOnly.api().table("'intervals': 'closed', 'openEnd': '9999-99-99'");
     table.full(D1, many(3, "A")).ok();
     CompletableFuture<Void> loads =
-        CompletableFuture.runAsync(
-            () ->
-                Map.of(D2, "B", D3, "B")
-                    .forEach((date, value) -> table.full(date, many(3, value)).ok()));
+        CompletableFuture.runAsync(() ->
+            Map.of(D2, "B", D3, "B")
+                .forEach((date, value) -> table.full(date, many(3, value)).ok()));
     try (Connection beeline = cluster.connect()) {
       do {
         assertThat(Database.lines(beeline, "SELECT v FROM " + table.name() + "_current"))

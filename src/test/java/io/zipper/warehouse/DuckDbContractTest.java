@@ -71,10 +71,8 @@ class DuckDbContractTest implements WarehouseContract, TransactionContract {
     // One key in one second, so only the order of the lines decides.
     String[] lines =
         IntStream.range(0, 20_000)
-            .mapToObj(
-                i ->
-                    "{'type':'UPDATE','es':1709287200000,'data':[{'id':'1','v':'%d.5'}]}"
-                        .formatted(i))
+            .mapToObj(i ->
+                "{'type':'UPDATE','es':1709287200000,'data':[{'id':'1','v':'%d.5'}]}".formatted(i))
             .toArray(String[]::new);
     table.events("canal", lines).ok();
     assertThat(table.spans("v")).containsExactly("19999.50 1-");
@@ -170,12 +168,11 @@ class DuckDbContractTest implements WarehouseContract, TransactionContract {
   @Test
   void theEmbeddedEngineCannotReadTheServicesFiles() {
     try (LocalSession bench = bench()) {
-      assertThatThrownBy(
-              () ->
-                  bench.execute(
-                      "FROM read_text("
-                          + bench.literal(Zipper.shared().dataDir().resolve("instance-id"))
-                          + ")"))
+      assertThatThrownBy(() ->
+              bench.execute(
+                  "FROM read_text("
+                      + bench.literal(Zipper.shared().dataDir().resolve("instance-id"))
+                      + ")"))
           .hasMessageContaining("Permission");
     }
   }

@@ -66,11 +66,10 @@ interface TransactionContract {
   /** Each table's position and number of keys. */
   default List<String> positionsOf(List<TestTable> tables) {
     return tables.stream()
-        .map(
-            table ->
-                warehouse().get(new TableName(table.name())).replication().sourcePosition()
-                    + " "
-                    + table.rows("snapshot").size())
+        .map(table ->
+            warehouse().get(new TableName(table.name())).replication().sourcePosition()
+                + " "
+                + table.rows("snapshot").size())
         .toList();
   }
 
@@ -78,32 +77,29 @@ interface TransactionContract {
   default List<TestTable> twoTables() {
     List<TestTable> tables = List.of(service().api().table(), service().api().table());
     tables.forEach(table -> table.full(D1, many(2, "A")).ok());
-    tables.forEach(
-        table ->
-            service()
-                .context()
-                .getBean(Runner.class)
-                .exclusively(new TableName(table.name()), any -> table));
+    tables.forEach(table ->
+        service()
+            .context()
+            .getBean(Runner.class)
+            .exclusively(new TableName(table.name()), any -> table));
     return tables;
   }
 
   @Test
   default void severalTablesAndTheirPositionAreCommittedTogetherOrNotAtAll() {
     List<TestTable> tables = twoTables();
-    assertThatThrownBy(
-            () ->
-                commit(
-                    tables,
-                    stored -> {
-                      stored
-                          .session()
-                          .cancellation()
-                          .fenceWith(
-                              () -> {
-                                throw Code.INTERRUPTED.because("Stopped at the last moment.");
-                              });
-                      return reaching("bin.1:100").apply(stored);
-                    }))
+    assertThatThrownBy(() ->
+            commit(
+                tables,
+                stored -> {
+                  stored
+                      .session()
+                      .cancellation()
+                      .fenceWith(() -> {
+                        throw Code.INTERRUPTED.because("Stopped at the last moment.");
+                      });
+                  return reaching("bin.1:100").apply(stored);
+                }))
         .hasMessageContaining("last moment");
     assertThat(positionsOf(tables)).containsOnly("null 2");
 
@@ -141,16 +137,14 @@ interface TransactionContract {
     try (Reading stored = warehouse().read(new TableName(table.name()), new Cancellation())) {
       List<Field> slot = new Layout(stored.table()).slot();
       return ChangeSets.since(stored, revision)
-          .map(
-              keys ->
-                  keys.fetch(slot).stream()
-                      .map(
-                          row ->
-                              slot.stream()
-                                  .map(field -> row.text(field).orElseThrow())
-                                  .collect(joining(" ")))
-                      .sorted()
-                      .toList());
+          .map(keys ->
+              keys.fetch(slot).stream()
+                  .map(row ->
+                      slot.stream()
+                          .map(field -> row.text(field).orElseThrow())
+                          .collect(joining(" ")))
+                  .sorted()
+                  .toList());
     }
   }
 }

@@ -44,7 +44,7 @@ public record BatchSummary(
   }
 
   public static BatchSummary of(Relation batch) {
-    return of(batch.where(LIVE).fetch(TOTALS).get(0));
+    return of(batch.where(LIVE).fetch(TOTALS).getFirst());
   }
 
   /** Whether any row puts a key. */

@@ -88,11 +88,10 @@ final class ChangeBuilder {
   void states(Relation states, Expr come) {
     Expr isOpen = layout.till().eq(layout.date(BusinessDate.OPEN));
     Map.of(Part.OPEN, isOpen, Part.CLOSED, not(isOpen))
-        .forEach(
-            (part, belongs) -> {
-              add(part, states, belongs.and(come), rows -> rows);
-              remove(part, states, belongs.and(not(come)), rows -> rows);
-            });
+        .forEach((part, belongs) -> {
+          add(part, states, belongs.and(come), rows -> rows);
+          remove(part, states, belongs.and(not(come)), rows -> rows);
+        });
     Expr one = when(come, integer(1)).otherwise(integer(-1));
     grow(states, when(isOpen.and(not(GONE)), one), when(CLOSES.and(not(GONE)), one));
   }

@@ -92,18 +92,15 @@ final class Counters {
             .mapToObj(i -> new Field("amount" + i, ColumnType.BIGINT))
             .toList();
     List<Relation> figures = new ArrayList<>();
-    pending.forEach(
-        (scan, counters) -> {
-          List<Assignment> values = new ArrayList<>();
-          for (int i = 0; i < width; i++) {
-            values.add(
-                (i < counters.size() ? counters.get(i).amount : integer(0)).as(amounts.get(i)));
-          }
-          values.add(integer(figures.size()).as(SCAN));
-          values.add(
-              (scan.date() == null ? nullOf(DAY.type()) : scan.date().cast(DAY.type())).as(DAY));
-          figures.add(scan.rows().compute(values));
-        });
+    pending.forEach((scan, counters) -> {
+      List<Assignment> values = new ArrayList<>();
+      for (int i = 0; i < width; i++) {
+        values.add((i < counters.size() ? counters.get(i).amount : integer(0)).as(amounts.get(i)));
+      }
+      values.add(integer(figures.size()).as(SCAN));
+      values.add((scan.date() == null ? nullOf(DAY.type()) : scan.date().cast(DAY.type())).as(DAY));
+      figures.add(scan.rows().compute(values));
+    });
     pending.clear();
     Relation totals =
         Relation.union(figures)

@@ -78,7 +78,7 @@ final class ImpliedRows {
             .named("causes");
     Relation unsaid =
         causes
-            .where(layout.dt().lt(layout.date(fulls.get(fulls.size() - 1))))
+            .where(layout.dt().lt(layout.date(fulls.getLast())))
             .with(nextFull(fulls).as(layout.dt()))
             .distinct()
             .antiJoin(entries, layout.slot())
@@ -97,7 +97,7 @@ final class ImpliedRows {
   private Expr nextFull(List<BusinessDate> dates) {
     int half = dates.size() / 2;
     return half == 0
-        ? layout.date(dates.get(0))
+        ? layout.date(dates.getFirst())
         : when(layout.dt().lt(layout.date(dates.get(half - 1))), nextFull(dates.subList(0, half)))
             .otherwise(nextFull(dates.subList(half, dates.size())));
   }

@@ -96,9 +96,8 @@ final class Rewrite {
             .edits()
             .then(
                 edits(
-                        history.seenThrough(
-                            (part, rows) ->
-                                part == Part.LOG ? amendment.edits().applyTo(rows) : rows))
+                        history.seenThrough((part, rows) ->
+                            part == Part.LOG ? amendment.edits().applyTo(rows) : rows))
                     .materialize());
   }
 

@@ -52,11 +52,8 @@ public final class WholeHistory {
       // gives them.
       List<Assignment> ofRows =
           restamped.stream()
-              .map(
-                  one ->
-                      when(ORIGIN.eq(Origin.EVENT), one.field())
-                          .otherwise(one.value())
-                          .as(one.field()))
+              .map(one ->
+                  when(ORIGIN.eq(Origin.EVENT), one.field()).otherwise(one.value()).as(one.field()))
               .toList();
       history =
           history.seenThrough((part, rows) -> rows.with(part == Part.LOG ? ofRows : restamped));

@@ -58,7 +58,7 @@ public final class OnlyCopies {
   private static Relation notAmong(Layout layout, Relation rows, Relation others) {
     Alias other = new Alias("other");
     return rows.leftJoin(others.as(other), other.matches(layout.keys()))
-        .where(other.of(layout.keys().get(0)).isNull().or(not(other.agrees(layout.values()))))
+        .where(other.of(layout.keys().getFirst()).isNull().or(not(other.agrees(layout.values()))))
         .select(rows.fields());
   }
 }

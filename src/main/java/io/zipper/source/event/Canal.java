@@ -146,7 +146,7 @@ final class Canal implements Decoder {
       events.add(
           new Event(stamp, images.row(row, deletes, decoding), images.oldKey(old, row, decoding)));
     }
-    return events;
+    return List.copyOf(events);
   }
 
   private Event.Value value(String name, JsonNode value, JsonNode types) {

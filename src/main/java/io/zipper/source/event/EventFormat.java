@@ -13,10 +13,9 @@ public enum EventFormat {
     return Arrays.stream(values())
         .filter(format -> format.name().equalsIgnoreCase(name))
         .findFirst()
-        .orElseThrow(
-            () ->
-                Code.BAD_REQUEST.because(
-                    Problem.quote(name)
-                        + " is no format of events. Send format=canal or format=debezium."));
+        .orElseThrow(() ->
+            Code.BAD_REQUEST.because(
+                Problem.quote(name)
+                    + " is no format of events. Send format=canal or format=debezium."));
   }
 }

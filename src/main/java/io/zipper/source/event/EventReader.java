@@ -77,16 +77,15 @@ public final class EventReader {
         Optional.ofNullable(chosen).or(() -> Optional.ofNullable(table.batches().stream().table()));
     Optional<String> defined =
         Optional.ofNullable(table.definition().source()).map(Definition.Source::table);
-    return upload.reading(
-        () -> {
-          if (known.isPresent()) {
-            return readOf(known.get(), messages, scratch, new ConcurrentSkipListSet<>())
-                .map(events -> events.about(known.get()));
-          }
-          return defined.isPresent()
-              ? readOfOne(defined.get(), messages, scratch)
-              : readUnnamed(messages, scratch);
-        });
+    return upload.reading(() -> {
+      if (known.isPresent()) {
+        return readOf(known.get(), messages, scratch, new ConcurrentSkipListSet<>())
+            .map(events -> events.about(known.get()));
+      }
+      return defined.isPresent()
+          ? readOfOne(defined.get(), messages, scratch)
+          : readUnnamed(messages, scratch);
+    });
   }
 
   /** Most posts are about one table, and are parsed once. */

@@ -132,25 +132,22 @@ final class EventRows implements Closeable {
   private Shape shapeOf(Set<String> names) {
     List<String> keyNames =
         definition.key().stream()
-            .map(
-                key ->
-                    names.stream()
-                        .filter(name -> definition.lists(List.of(key), name))
-                        .findFirst()
-                        .orElseThrow(
-                            () ->
-                                new Event.Undecodable(
-                                    "the row has no key column "
-                                        + Problem.quote(key)
-                                        + ". Check that the events are this table's")))
+            .map(key ->
+                names.stream()
+                    .filter(name -> definition.lists(List.of(key), name))
+                    .findFirst()
+                    .orElseThrow(() ->
+                        new Event.Undecodable(
+                            "the row has no key column "
+                                + Problem.quote(key)
+                                + ". Check that the events are this table's")))
             .toList();
     return new Shape(
         keyNames,
         table.columns().stream()
-            .filter(
-                column ->
-                    !definition.lists(names, column.name())
-                        && !definition.lists(definition.retired(), column.name()))
+            .filter(column ->
+                !definition.lists(names, column.name())
+                    && !definition.lists(definition.retired(), column.name()))
             .min(Comparator.comparing(Column::joined)),
         names.size() == keyNames.size());
   }
@@ -165,15 +162,14 @@ final class EventRows implements Closeable {
     deletes |= event.deletes();
     event
         .row()
-        .forEach(
-            (name, value) -> {
-              TypeGuess guess = rows.set(name, value.text());
-              if (value.type() == null) {
-                guess.see(value.token(), value.text());
-              } else {
-                guess.state(value.type());
-              }
-            });
+        .forEach((name, value) -> {
+          TypeGuess guess = rows.set(name, value.text());
+          if (value.type() == null) {
+            guess.see(value.token(), value.text());
+          } else {
+            guess.state(value.type());
+          }
+        });
 
     rows.endRow(
         moment.dateText(),

@@ -49,14 +49,13 @@ final class Images {
   Map<String, Event.Value> row(
       JsonNode image, boolean deletes, BiFunction<String, JsonNode, Event.Value> decoding) {
     Map<String, Event.Value> values = new LinkedHashMap<>();
-    image.forEachEntry(
-        (name, value) -> {
-          Use use = use(name);
-          if (use != Use.NONE) {
-            values.put(
-                name, deletes && use != Use.KEY ? Event.Value.NULL : decoding.apply(name, value));
-          }
-        });
+    image.forEachEntry((name, value) -> {
+      Use use = use(name);
+      if (use != Use.NONE) {
+        values.put(
+            name, deletes && use != Use.KEY ? Event.Value.NULL : decoding.apply(name, value));
+      }
+    });
     return values;
   }
 
@@ -64,13 +63,12 @@ final class Images {
   Map<String, Event.Value> oldKey(
       JsonNode before, JsonNode row, BiFunction<String, JsonNode, Event.Value> decoding) {
     Map<String, Event.Value> values = new HashMap<>(0);
-    before.forEachEntry(
-        (name, value) -> {
-          // PostgreSQL leaves the columns outside the replica identity NULL.
-          if (use(name) == Use.KEY && !value.isNull() && !value.equals(row.get(name))) {
-            values.put(name, decoding.apply(name, value));
-          }
-        });
+    before.forEachEntry((name, value) -> {
+      // PostgreSQL leaves the columns outside the replica identity NULL.
+      if (use(name) == Use.KEY && !value.isNull() && !value.equals(row.get(name))) {
+        values.put(name, decoding.apply(name, value));
+      }
+    });
     return values;
   }
 

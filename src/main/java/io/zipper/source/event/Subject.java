@@ -28,7 +28,7 @@ record Subject(List<String> qualifiers, String name) {
   /** Whether it may be the table that is written so, with or without a database or schema. */
   boolean matches(String table) {
     List<String> parts = List.of(table.toLowerCase(Locale.ROOT).split("\\.", -1));
-    return (name.isEmpty() || List.of(name.split(",", -1)).contains(parts.get(parts.size() - 1)))
+    return (name.isEmpty() || List.of(name.split(",", -1)).contains(parts.getLast()))
         && (qualifiers.isEmpty() || qualifiers.containsAll(parts.subList(0, parts.size() - 1)));
   }
 

@@ -109,7 +109,7 @@ final class DelimitedFile {
                   || (upload.hasHeader()
                       && cells.size() > 1
                       && parser.stream().limit(1).anyMatch(first -> first.size() > 1));
-          return Optional.of(lead).filter(unused -> fits);
+          return Optional.of(lead).filter(_ -> fits);
         }
         if (row.getRecordNumber() > Grid.HEADER_SEARCH_ROWS) {
           break;

@@ -29,26 +29,24 @@ public record Upload(Path file, FileFormat format, Charset charset, boolean hasH
   /** The file's rows on the local engine. A header is known by the definition's key columns. */
   public RawRows read(LocalSession local, Definition definition, Progress progress) {
     RawRows rows =
-        reading(
-            () ->
-                switch (format) {
-                  case CSV, TSV -> new DelimitedFile(this, local, definition, progress).read();
-                  case JSON, NDJSON ->
-                      JsonFile.read(this, local, Set.copyOf(definition.nullText()), progress);
-                  case PARQUET -> ParquetFile.read(file, local, definition.zone());
-                  case XLSX -> XlsxFile.read(file, local, definition, progress);
-                });
+        reading(() ->
+            switch (format) {
+              case CSV, TSV -> new DelimitedFile(this, local, definition, progress).read();
+              case JSON, NDJSON ->
+                  JsonFile.read(this, local, Set.copyOf(definition.nullText()), progress);
+              case PARQUET -> ParquetFile.read(file, local, definition.zone());
+              case XLSX -> XlsxFile.read(file, local, definition, progress);
+            });
     if (definition.nullText().isEmpty()) {
       return rows;
     }
     String texts = commas(definition.nullText(), local.dialect()::string);
-    return rows.withEach(
-        column ->
-            column.isText()
-                ? column.readAs(
-                    "CASE WHEN NOT list_contains([%s], %s) THEN %s END"
-                        .formatted(texts, column.expression(), column.expression()))
-                : column);
+    return rows.withEach(column ->
+        column.isText()
+            ? column.readAs(
+                "CASE WHEN NOT list_contains([%s], %s) THEN %s END"
+                    .formatted(texts, column.expression(), column.expression()))
+            : column);
   }
 
   /** The file as text. A byte-order mark names its own encoding. Bytes that do not decode fail. */

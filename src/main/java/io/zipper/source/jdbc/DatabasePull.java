@@ -168,9 +168,8 @@ final class DatabasePull implements SourceView {
       throws IOException {
     List<Field> fields =
         needed.stream()
-            .map(
-                transfer ->
-                    new Field("f" + table.transfers().indexOf(transfer), transfer.spooled()))
+            .map(transfer ->
+                new Field("f" + table.transfers().indexOf(transfer), transfer.spooled()))
             .toList();
     String relation =
         spool.finish(

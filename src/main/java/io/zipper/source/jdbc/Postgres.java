@@ -146,8 +146,7 @@ final class Postgres implements Vendor {
         widest = Math.max(widest, rowBytes);
         rowBytes = 0;
         result.setFetchSize(
-            Math.toIntExact(
-                Math.max(1, Math.min(Math.min(++rows, MOST_ROWS), FETCH_BYTES / widest))));
+            Math.toIntExact(Math.clamp(FETCH_BYTES / widest, 1, Math.min(++rows, MOST_ROWS))));
         return result.next();
       }
 

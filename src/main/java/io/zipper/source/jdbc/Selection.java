@@ -95,10 +95,8 @@ final class Selection {
       RawColumn column = named(columns, pull.definition().key().get(part), "key");
       List<Optional<String>> values =
           keys.stream()
-              .map(
-                  key ->
-                      Optional.ofNullable(key.get(part))
-                          .flatMap(text -> literal.apply(column, text)))
+              .map(key ->
+                  Optional.ofNullable(key.get(part)).flatMap(text -> literal.apply(column, text)))
               .distinct()
               .toList();
       if (values.stream().allMatch(Optional::isPresent)) {
@@ -231,10 +229,8 @@ final class Selection {
     return column
         .formatIn(pull.definition())
         .flatMap(format -> format.sortable(inclusive.atZone(timeline.zone())))
-        .map(
-            text ->
-                comparison
-                    + (column.isText() || !text.matches("-?\\d+") ? "'" + text + "'" : text));
+        .map(text ->
+            comparison + (column.isText() || !text.matches("-?\\d+") ? "'" + text + "'" : text));
   }
 
   private static boolean isTime(RawColumn column) {
@@ -245,10 +241,9 @@ final class Selection {
     return columns.stream()
         .filter(column -> pull.definition().lists(List.of(name), column.name()))
         .findFirst()
-        .orElseThrow(
-            () ->
-                Code.MISSING_COLUMN.because(
-                    "The source has no column %s, which the definition names under '%s'. Correct the name, or list a new one under 'renamed'."
-                        .formatted(Problem.quote(name), field)));
+        .orElseThrow(() ->
+            Code.MISSING_COLUMN.because(
+                "The source has no column %s, which the definition names under '%s'. Correct the name, or list a new one under 'renamed'."
+                    .formatted(Problem.quote(name), field)));
   }
 }

@@ -121,11 +121,10 @@ public final class Sources {
 
   private Vendor vendor(String name, Endpoint endpoint) {
     return Vendor.of(String.valueOf(endpoint.url()))
-        .orElseThrow(
-            () ->
-                new IllegalArgumentException(
-                    "zipper.connections.%s.url must start with jdbc:mysql: (for MariaDB too) or jdbc:postgresql:"
-                        .formatted(name)));
+        .orElseThrow(() ->
+            new IllegalArgumentException(
+                "zipper.connections.%s.url must start with jdbc:mysql: (for MariaDB too) or jdbc:postgresql:"
+                    .formatted(name)));
   }
 
   private Connection connect(String name) {
@@ -134,12 +133,11 @@ public final class Sources {
     Properties settings = new Properties();
     vendor
         .defaultSettings()
-        .forEach(
-            (setting, value) -> {
-              if (!endpoint.url().contains(setting + "=")) {
-                settings.setProperty(setting, value);
-              }
-            });
+        .forEach((setting, value) -> {
+          if (!endpoint.url().contains(setting + "=")) {
+            settings.setProperty(setting, value);
+          }
+        });
     settings.putAll(vendor.requiredSettings());
     Optional.ofNullable(endpoint.username()).ifPresent(user -> settings.setProperty("user", user));
     Optional.ofNullable(endpoint.password())

@@ -56,10 +56,9 @@ final class WarehousePull implements SourceView {
     this.session = session;
     this.selection = new Selection(pull, sql::quote, (column, wall) -> wall);
     this.all =
-        ask(
-            () ->
-                session.read(
-                    selection.probe(List.of()), none -> columns(none.getMetaData(), pull, sql)));
+        ask(() ->
+            session.read(
+                selection.probe(List.of()), none -> columns(none.getMetaData(), pull, sql)));
   }
 
   @Override
@@ -122,12 +121,11 @@ final class WarehousePull implements SourceView {
     Dialect sql = session.dialect();
     String rows =
         pull.readDates().stream()
-            .map(
-                date ->
-                    selection.query(
-                            "src.*, " + sql.date(date, pull.definition().grain()) + " AS zipper_dt",
-                            date)
-                        + selection.filter(all, date, window))
+            .map(date ->
+                selection.query(
+                        "src.*, " + sql.date(date, pull.definition().grain()) + " AS zipper_dt",
+                        date)
+                    + selection.filter(all, date, window))
             .collect(joining(" UNION ALL "));
     List<RawColumn> needed = columns();
     List<String> altered =

@@ -67,17 +67,15 @@ final class Catalog {
         .list("SELECT stamp FROM zipper.tables" + where(name), row -> row.getString(1))
         .stream()
         .findFirst()
-        .map(
-            stamp -> {
-              Cached known = cache.get(name);
-              if (known == null || !known.stamp().equals(stamp)) {
-                known =
-                    new Cached(
-                        stamp, StoredJson.MAPPER.treeToValue(load(local, name), Table.class));
-                cache.put(name, known);
-              }
-              return known.table();
-            });
+        .map(stamp -> {
+          Cached known = cache.get(name);
+          if (known == null || !known.stamp().equals(stamp)) {
+            known =
+                new Cached(stamp, StoredJson.MAPPER.treeToValue(load(local, name), Table.class));
+            cache.put(name, known);
+          }
+          return known.table();
+        });
   }
 
   private static JsonNode load(LocalSession local, TableName name) {

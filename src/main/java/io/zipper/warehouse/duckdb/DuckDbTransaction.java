@@ -37,11 +37,10 @@ final class DuckDbTransaction implements Transaction {
 
   @Override
   public void commit(List<Change> changes) {
-    local.commit(
-        () -> {
-          changes.forEach(this::apply);
-          local.cancellation().seal();
-        });
+    local.commit(() -> {
+      changes.forEach(this::apply);
+      local.cancellation().seal();
+    });
   }
 
   /** Makes the change, within a transaction of DuckDB that has begun. */
@@ -57,13 +56,12 @@ final class DuckDbTransaction implements Transaction {
           change.table().size().versions() - before.size().versions() > Sorting.ROW_GROUP_ROWS;
       change
           .edits()
-          .forEach(
-              (part, edit) -> {
-                long added = storage.edit(next, part, edit, many || edit.clears());
-                if (part == Part.OPEN) {
-                  tidying.noteStates(change.table(), added);
-                }
-              });
+          .forEach((part, edit) -> {
+            long added = storage.edit(next, part, edit, many || edit.clears());
+            if (part == Part.OPEN) {
+              tidying.noteStates(change.table(), added);
+            }
+          });
     } else {
       storage.drop();
     }

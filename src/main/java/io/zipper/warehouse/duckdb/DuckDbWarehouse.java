@@ -27,12 +27,11 @@ public final class DuckDbWarehouse implements Warehouse {
 
   public DuckDbWarehouse(LocalEngine localEngine, Migration migration) {
     this.localEngine = localEngine;
-    commit(
-        local -> {
-          if (catalog.prepare(local) < Layout.FORMAT) {
-            migrate(local, migration);
-          }
-        });
+    commit(local -> {
+      if (catalog.prepare(local) < Layout.FORMAT) {
+        migrate(local, migration);
+      }
+    });
   }
 
   /**
@@ -67,11 +66,10 @@ public final class DuckDbWarehouse implements Warehouse {
 
   @Override
   public void drop(TableName name) {
-    commit(
-        local -> {
-          new Storage(local, name).drop();
-          catalog.drop(local, name);
-        });
+    commit(local -> {
+      new Storage(local, name).drop();
+      catalog.drop(local, name);
+    });
   }
 
   @Override
@@ -148,14 +146,12 @@ public final class DuckDbWarehouse implements Warehouse {
   @Override
   public void tidy(TableName name, Cancellation cancellation) {
     if (tidying.mayBeDue(name)) {
-      commit(
-          local ->
-              catalog
-                  .find(local, name)
-                  .map(Layout::new)
-                  .filter(Layout::isStored)
-                  .ifPresent(
-                      layout -> tidying.sortIfDue(layout.table(), new Sorting(local, layout))));
+      commit(local ->
+          catalog
+              .find(local, name)
+              .map(Layout::new)
+              .filter(Layout::isStored)
+              .ifPresent(layout -> tidying.sortIfDue(layout.table(), new Sorting(local, layout))));
     }
     if (tidying.takeReload(localEngine.logBytes())) {
       localEngine.reload();

@@ -24,7 +24,7 @@ final class Commits {
   }
 
   void commit(List<Succession> tables) {
-    String deciding = tables.size() == 1 ? prepare(tables.get(0).next()) : prepareAll(tables);
+    String deciding = tables.size() == 1 ? prepare(tables.getFirst().next()) : prepareAll(tables);
     session.cancellation().seal();
     try {
       session.execute("CREATE VIEW " + deciding);

@@ -162,7 +162,7 @@ public final class HiveWarehouse implements Warehouse {
 
   private HiveTransaction begin(
       List<Manifest> stored, Cancellation cancellation, boolean mayFetch) {
-    String prefix = stored.get(0).names().writing();
+    String prefix = stored.getFirst().names().writing();
     // A Spark session remembers the files of every table it has read, and a source's query may name
     // any.
     boolean needsNewSession =
@@ -177,13 +177,12 @@ public final class HiveWarehouse implements Warehouse {
             new HiveTransaction(
                 transfer,
                 stored.stream()
-                    .map(
-                        manifest ->
-                            new Snapshot(
-                                transfer,
-                                manifest,
-                                mayFetch && isSmall(manifest) && !readsCluster(manifest),
-                                () -> {}))
+                    .map(manifest ->
+                        new Snapshot(
+                            transfer,
+                            manifest,
+                            mayFetch && isSmall(manifest) && !readsCluster(manifest),
+                            () -> {}))
                     .toList(),
                 new Commits(transfer.cluster(), connections, manifests),
                 keepSuperseded,
@@ -235,12 +234,11 @@ public final class HiveWarehouse implements Warehouse {
     manifests
         .committed(session, names)
         .filter(manifest -> manifest.format() < Layout.FORMAT)
-        .ifPresent(
-            manifest -> {
-              try (Transaction transaction = begin(List.of(manifest), new Cancellation(), true)) {
-                transaction.commit(List.of(migration.rewrite(transaction.table(names.table()))));
-              }
-            });
+        .ifPresent(manifest -> {
+          try (Transaction transaction = begin(List.of(manifest), new Cancellation(), true)) {
+            transaction.commit(List.of(migration.rewrite(transaction.table(names.table()))));
+          }
+        });
   }
 
   @Override
@@ -296,10 +294,9 @@ public final class HiveWarehouse implements Warehouse {
     swept.remove(name);
     try (HiveSession session = open()) {
       current(session, name, true)
-          .ifPresent(
-              stored ->
-                  new Commits(session, connections, manifests)
-                      .commit(List.of(new Commits.Succession(stored, stored.again()))));
+          .ifPresent(stored ->
+              new Commits(session, connections, manifests)
+                  .commit(List.of(new Commits.Succession(stored, stored.again()))));
     }
   }
 
@@ -309,9 +306,8 @@ public final class HiveWarehouse implements Warehouse {
       for (TableName name : names()) {
         Names names = new Names(name);
         current(session, name, true)
-            .ifPresent(
-                manifest ->
-                    new Sweeper(session, names, staging).partitions(manifest, keepSuperseded));
+            .ifPresent(manifest ->
+                new Sweeper(session, names, staging).partitions(manifest, keepSuperseded));
       }
     }
   }

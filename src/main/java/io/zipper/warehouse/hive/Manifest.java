@@ -97,7 +97,7 @@ record Manifest(
             ? Field.concat(layout.fields(Part.LOG), layout.fields(Part.OPEN))
             : List.<Field>of()) {
       List<ColumnType> history = new ArrayList<>(nextTypes.getOrDefault(field.name(), List.of()));
-      if (history.isEmpty() || !history.get(history.size() - 1).equals(field.type())) {
+      if (history.isEmpty() || !history.getLast().equals(field.type())) {
         history.add(field.type());
       }
       nextTypes.put(field.name(), history);
@@ -119,9 +119,8 @@ record Manifest(
 
   List<Segment> segments(Part part, DateRange filed) {
     return segments.stream()
-        .filter(
-            segment ->
-                segment.part() == part && segment.overlaps(filed.from().day(), filed.to().day()))
+        .filter(segment ->
+            segment.part() == part && segment.overlaps(filed.from().day(), filed.to().day()))
         .toList();
   }
 
@@ -136,7 +135,7 @@ record Manifest(
   }
 
   private static String value(String name, List<ColumnType> history) {
-    ColumnType type = history.get(history.size() - 1);
+    ColumnType type = history.getLast();
     String column = column(new Field(name, type));
     if (history.size() == 1) {
       return column;
@@ -145,7 +144,7 @@ record Manifest(
     return "coalesce("
         + column
         + ", "
-        + HiveDialect.INSTANCE.widen(value(name, earlier), earlier.get(earlier.size() - 1), type)
+        + HiveDialect.INSTANCE.widen(value(name, earlier), earlier.getLast(), type)
         + ")";
   }
 }

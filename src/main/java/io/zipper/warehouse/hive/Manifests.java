@@ -56,7 +56,7 @@ final class Manifests {
       Optional<String> id = Claims.committedId(session, names, settles);
       Manifest known = cache.get(names.table());
       if (id.isEmpty() || (known != null && known.id().equals(id.get()))) {
-        return id.map(unused -> known);
+        return id.map(_ -> known);
       }
       String encoded =
           String.join(
@@ -108,11 +108,10 @@ final class Manifests {
   /** The properties that hold manifests which are not this one, and can never follow it. */
   static List<String> obsolete(Set<String> properties, Manifest committed) {
     return properties.stream()
-        .filter(
-            key ->
-                key.startsWith(PROPERTY)
-                    && !key.contains(committed.id())
-                    && Manifest.number(key) <= Manifest.number(committed.id()))
+        .filter(key ->
+            key.startsWith(PROPERTY)
+                && !key.contains(committed.id())
+                && Manifest.number(key) <= Manifest.number(committed.id()))
         .toList();
   }
 

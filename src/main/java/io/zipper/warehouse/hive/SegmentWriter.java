@@ -57,9 +57,8 @@ final class SegmentWriter {
     List<Partitioning.Rewrite> rewrites = new ArrayList<>();
     change
         .edits()
-        .forEach(
-            (part, edit) ->
-                rewrites.add(Partitioning.forEdit(stored, change.table(), part, edit, commit)));
+        .forEach((part, edit) ->
+            rewrites.add(Partitioning.forEdit(stored, change.table(), part, edit, commit)));
     return write(change, rewrites);
   }
 
@@ -197,7 +196,7 @@ final class SegmentWriter {
         layout
             .filedBy(rewrite.part())
             .map(date -> segmentOf(date.cast(ColumnType.DATE), rewrite.written()))
-            .orElse(string(rewrite.written().get(0).name()))
+            .orElse(string(rewrite.written().getFirst().name()))
             .as(SEGMENT));
     return rows.compute(values);
   }
@@ -206,7 +205,7 @@ final class SegmentWriter {
   private static Expr segmentOf(Expr day, List<Segment> segments) {
     int half = segments.size() / 2;
     if (half == 0) {
-      return string(segments.get(0).name());
+      return string(segments.getFirst().name());
     }
     Expr through =
         constant(
@@ -223,10 +222,9 @@ final class SegmentWriter {
           .execute(
               transfer
                   .toCluster(Relation.union(rows).named("written"), false)
-                  .statement(
-                      query ->
-                          "INSERT INTO TABLE %s PARTITION (part, segment) SELECT * FROM (%s) written%s"
-                              .formatted(stored.names().store(), query, arrangement)));
+                  .statement(query ->
+                      "INSERT INTO TABLE %s PARTITION (part, segment) SELECT * FROM (%s) written%s"
+                          .formatted(stored.names().store(), query, arrangement)));
     }
   }
 }

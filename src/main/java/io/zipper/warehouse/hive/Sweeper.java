@@ -38,10 +38,8 @@ final class Sweeper {
     Instant cutoff = Instant.now().minus(keep);
     List<String> dead =
         session.list("SHOW PARTITIONS " + names.store(), row -> row.getString(1)).stream()
-            .filter(
-                path ->
-                    !live.contains(path)
-                        && Manifest.number(path) <= Manifest.number(committed.id()))
+            .filter(path ->
+                !live.contains(path) && Manifest.number(path) <= Manifest.number(committed.id()))
             .filter(path -> !committed.superseded().getOrDefault(path, Instant.MIN).isAfter(cutoff))
             .toList();
     if (!dead.isEmpty()) {

@@ -77,13 +77,12 @@ final class UserViews {
     Set<String> existing = session.tables();
     // ALTER, because Spark's CREATE OR REPLACE leaves a moment with no view.
     queries(manifest)
-        .forEach(
-            (name, query) ->
-                session.execute(
-                    (existing.contains(name) ? "ALTER VIEW " : "CREATE VIEW ")
-                        + session.dialect().quote(name)
-                        + " AS "
-                        + query));
+        .forEach((name, query) ->
+            session.execute(
+                (existing.contains(name) ? "ALTER VIEW " : "CREATE VIEW ")
+                    + session.dialect().quote(name)
+                    + " AS "
+                    + query));
     session.execute(
         "ALTER TABLE %s SET TBLPROPERTIES ('%s' = '%s')"
             .formatted(manifest.names().store(), PROPERTY, fingerprint(manifest)));

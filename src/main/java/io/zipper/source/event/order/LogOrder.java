@@ -53,7 +53,7 @@ final class LogOrder<T> {
    */
   private boolean isRedelivery(EventStamp event, List<EventStamp> peers) {
     if (!peers.isEmpty() && !event.hasPosition()) {
-      Placed<T> last = events.get(events.size() - 1);
+      Placed<T> last = events.getLast();
       if (!areApart(event, last.stamp(), LONG_WAIT) && event.follows(last.stamp())) {
         return !last.isNew()
             && peers.stream()
