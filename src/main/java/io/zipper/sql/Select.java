@@ -82,10 +82,14 @@ record Select(
     return new Select(keywords, columns, computed, from, conditions, clauses + " " + clause);
   }
 
-  /** If its fields are only taken by name, their order is free, and a star is quicker to plan. */
+  /**
+   * If its fields are only taken by name, their order is free, and a star is quicker to plan. Hive
+   * forgets the names of a star that is grouped.
+   */
   String render(WithClause with, boolean takenByName) {
     boolean starred =
         takenByName
+            && isOpen()
             && !from.fields().isEmpty()
             && from.fields().stream().allMatch(field -> field.name().equals(columns.get(field)));
     Set<Field> covered = starred ? Set.copyOf(from.fields()) : Set.of();
