@@ -94,7 +94,12 @@
     <dependency>
       <groupId>org.postgresql</groupId>
       <artifactId>postgresql</artifactId>
-      <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <!-- The compiler reads the annotations of PostgreSQL's driver. -->
+      <groupId>org.checkerframework</groupId>
+      <artifactId>checker-qual</artifactId>
+      <version>4.5.0</version>
     </dependency>
     <dependency>
       <groupId>org.apache.commons</groupId>

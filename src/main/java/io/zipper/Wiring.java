@@ -4,6 +4,7 @@ import io.zipper.local.Admission;
 import io.zipper.local.LocalEngine;
 import io.zipper.settings.Settings;
 import io.zipper.settings.StartRefused;
+import io.zipper.source.jdbc.Databases;
 import io.zipper.source.jdbc.Sources;
 import io.zipper.warehouse.Migration;
 import io.zipper.warehouse.Warehouse;
@@ -52,7 +53,12 @@ class Wiring {
   }
 
   @Bean
-  Sources sources(Settings settings) {
-    return new Sources(settings.connections());
+  Databases databases(Settings settings) {
+    return new Databases(settings.connections());
+  }
+
+  @Bean
+  Sources sources(Databases databases) {
+    return new Sources(databases);
   }
 }

@@ -23,7 +23,7 @@ class ArchitectureTest {
     noClasses()
         .that()
         .resideInAnyPackage(
-            "io.zipper.engine", "io.zipper.stage", "io.zipper.table", "io.zipper.sql")
+            "io.zipper.history..", "io.zipper.stage", "io.zipper.table", "io.zipper.sql")
         .should()
         .dependOnClassesThat()
         .resideInAnyPackage(

@@ -8,8 +8,10 @@ import io.swagger.v3.oas.annotations.media.Schema;
 import io.swagger.v3.oas.annotations.tags.Tag;
 import io.zipper.problem.Code;
 import io.zipper.problem.Limits;
+import io.zipper.publish.Copies;
 import io.zipper.table.Definition;
 import io.zipper.table.StoredJson;
+import io.zipper.table.Table;
 import io.zipper.table.TableName;
 import io.zipper.warehouse.Warehouse;
 import jakarta.servlet.http.HttpServletRequest;
@@ -42,11 +44,13 @@ class TableController {
 
   private final Tables tables;
   private final Warehouse warehouse;
+  private final Copies copies;
 
   /** All tables, by name. */
   record TableList(List<TableInfo> tables) {}
 
-  TableController(Tables tables, Warehouse warehouse) {
+  TableController(Tables tables, Warehouse warehouse, Copies copies) {
+    this.copies = copies;
     this.tables = tables;
     this.warehouse = warehouse;
   }
@@ -54,13 +58,17 @@ class TableController {
   @GetMapping
   @Operation(summary = "List the tables")
   TableList list() {
-    return new TableList(tables.all().stream().map(TableInfo::of).toList());
+    return new TableList(tables.all().stream().map(this::describe).toList());
   }
 
   @GetMapping("/{table}")
   @Operation(summary = "Describe a table")
   TableInfo get(@PathVariable TableName table) {
-    return TableInfo.of(warehouse.get(table));
+    return describe(warehouse.get(table));
+  }
+
+  private TableInfo describe(Table table) {
+    return TableInfo.of(table, copies.status(table).orElse(null));
   }
 
   @PutMapping("/{table}")
@@ -99,8 +107,9 @@ class TableController {
               + ".");
     }
     Tables.Defined defined = tables.define(table, document);
+    tables.awaitCopy(defined.table());
     return ResponseEntity.status(defined.created() ? HttpStatus.CREATED : HttpStatus.OK)
-        .body(TableInfo.of(defined.table()));
+        .body(describe(defined.table()));
   }
 
   @DeleteMapping("/{table}")

@@ -1,6 +1,8 @@
 package io.zipper.catalog;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import io.swagger.v3.oas.annotations.media.Schema;
+import io.zipper.publish.CopyStatus;
 import io.zipper.table.Batches;
 import io.zipper.table.Column;
 import io.zipper.table.Definition;
@@ -22,7 +24,8 @@ public record TableInfo(
     @Nullable String purgedThrough,
     int loadedDates,
     @Schema(description = "Keys with an open version.") long keys,
-    long versions) {
+    long versions,
+    @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable CopyStatus published) {
 
   /** A stored column. */
   public record ColumnInfo(
@@ -32,7 +35,12 @@ public record TableInfo(
       boolean retired,
       @Schema(description = "The date with which it joined the table.") String since) {}
 
+  /** With no word of its copy. */
   public static TableInfo of(Table table) {
+    return of(table, null);
+  }
+
+  static TableInfo of(Table table, @Nullable CopyStatus published) {
     Batches batches = table.batches();
     return new TableInfo(
         table.name(),
@@ -43,7 +51,8 @@ public record TableInfo(
         Optional.ofNullable(batches.purgedThrough()).map(table::show).orElse(null),
         batches.loaded().size(),
         table.size().keys(),
-        table.size().versions());
+        table.size().versions(),
+        published);
   }
 
   private static ColumnInfo describe(Table table, Column column) {

@@ -2,6 +2,9 @@ package io.zipper.catalog;
 
 import io.zipper.history.Change;
 import io.zipper.history.plan.WholeHistory;
+import io.zipper.problem.Code;
+import io.zipper.problem.Problem;
+import io.zipper.publish.Copies;
 import io.zipper.run.Ledger;
 import io.zipper.run.Runner;
 import io.zipper.sql.Cancellation;
@@ -25,6 +28,7 @@ import tools.jackson.databind.JsonNode;
 public class Tables {
   private final Warehouse warehouse;
   private final Runner runner;
+  private final Copies copies;
   private final Ledger ledger;
   private final Clock clock;
   private final ApplicationEventPublisher events;
@@ -38,9 +42,11 @@ public class Tables {
   Tables(
       Warehouse warehouse,
       Runner runner,
+      Copies copies,
       Ledger ledger,
       Clock clock,
       ApplicationEventPublisher events) {
+    this.copies = copies;
     this.warehouse = warehouse;
     this.runner = runner;
     this.ledger = ledger;
@@ -62,15 +68,35 @@ public class Tables {
     if (known.isPresent()) {
       return new Defined(known.get(), false);
     }
+    // Outside the table's turn, which a target that hangs must not hold.
+    copies.checkPublishable(name, Definitions.read(document, clock.getZone()), this::all);
     Defined defined =
         runner.exclusively(
             name,
-            cancellation ->
-                warehouse.find(name).isEmpty()
-                    ? create(name, document)
-                    : update(name, document, cancellation));
+            cancellation -> {
+              Defined stored =
+                  warehouse.find(name).isEmpty()
+                      ? create(name, document)
+                      : update(name, document, cancellation);
+              // Within it, so that the runs queued behind wait for the copy too.
+              var _ = copies.publish(stored.table());
+              return stored;
+            });
     events.publishEvent(new Changed(name));
     return defined;
+  }
+
+  /** Waits until the copy has the table's definition. It throws if the copy then lacks any rows. */
+  void awaitCopy(Table table) {
+    try {
+      if (copies.status(table).filter(copy -> !copy.current()).isPresent()) {
+        copies.await(table);
+      }
+    } catch (Problem e) {
+      if (!table.columns().isEmpty() || e.code() == Code.PUBLISH_CONFLICT) {
+        throw e.code().because("The definition is stored. " + e.detail());
+      }
+    }
   }
 
   private Defined create(TableName name, JsonNode document) {
@@ -89,7 +115,7 @@ public class Tables {
       Change change =
           WholeHistory.redefine(transaction.table(name), next, RowOrder.restamping(stored, next));
       transaction.commit(List.of(change));
-      return new Defined(change.table(), false);
+      return new Defined(warehouse.get(name), false);
     }
   }
 

@@ -2,17 +2,16 @@ package io.zipper.history;
 
 import static io.zipper.history.Layout.ARRIVAL;
 import static io.zipper.sql.Sql.bigint;
-import static io.zipper.sql.Sql.min;
-import static java.util.Objects.requireNonNullElse;
 
+import io.zipper.sql.Field;
 import io.zipper.sql.Relation;
+import io.zipper.table.Backlog;
 import io.zipper.table.BusinessDate;
 import io.zipper.table.DateRange;
 import io.zipper.table.Table;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
@@ -20,107 +19,118 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What each commit changed, kept until every copy of the table has applied it. A change set has the
- * keys whose states came or went, each with a date before which none of its versions differs.
+ * What each commit changed, kept for a published table until its copy has applied it. A change set
+ * lists the states that came or went, by key, start of version and end.
  */
 public final class ChangeSets {
-
   private ChangeSets() {}
 
+  /** The change together with its change set, if the table is published. */
+  public static Change recordedIn(StoredTable stored, Change change) {
+    Table table = change.table();
+    Layout layout = new Layout(table);
+    Backlog backlog = table.replication().backlog();
+    if (table.definition().publish() == null || !layout.isStored()) {
+      return new Change(with(table, null), change.edits());
+    }
+    if (backlog == null || change.edits().values().stream().anyMatch(Change.Edit::clears)) {
+      return adding(change, Backlog.fresh(), edit(true, null, null));
+    }
+    List<Relation> states =
+        Stream.of(Part.OPEN, Part.CLOSED)
+            .flatMap(part -> edited(stored, layout, part, change.edits().get(part)))
+            .map(rows -> rows.select(listed(layout)))
+            .toList();
+    if (states.isEmpty()) {
+      return change;
+    }
+    Backlog next = backlog.extended(!table.erasures().equals(stored.table().erasures()));
+    Relation changeSet =
+        Relation.union(states).with(bigint(next.last()).as(ARRIVAL)).materialize("change_set");
+    return adding(change, next, edit(false, null, changeSet));
+  }
+
+  private static Stream<Relation> edited(
+      StoredTable stored, Layout layout, Part part, Change.@Nullable Edit edit) {
+    if (edit == null) {
+      return Stream.empty();
+    }
+    DateRange filed = layout.filedBy(part).isPresent() ? edit.range() : DateRange.ALL;
+    return Stream.concat(
+        Stream.ofNullable(edit.added()),
+        Stream.ofNullable(edit.removed())
+            .map(removed ->
+                stored.rows(layout, part, filed).semiJoin(removed, layout.identity(part))));
+  }
+
   /**
-   * The change by which a table keeps the change sets after a revision and drops the others. With
-   * none, it keeps no more.
+   * The states that came or went after a change set. Nothing, if the table has not kept them all.
    */
-  public static Change keepingAfter(StoredTable stored, @Nullable Long revision) {
+  public static Optional<Relation> since(StoredTable stored, long id) {
+    Layout layout = new Layout(stored.table());
+    Backlog backlog = stored.table().replication().backlog();
+    if (backlog == null) {
+      return Optional.empty();
+    }
+    Relation kept = stored.rows(layout, Part.CHANGED, DateRange.ALL);
+    boolean isKnown =
+        id == backlog.after()
+            || id == backlog.last()
+            || (backlog.spans(id) && kept.where(ARRIVAL.eq(bigint(id))).count() > 0);
+    return isKnown
+        ? Optional.of(kept.where(ARRIVAL.gt(bigint(id))).select(listed(layout)))
+        : Optional.empty();
+  }
+
+  /** The versions, as they are now, that show anything of those states. */
+  public static Relation versionsOf(StoredTable stored, Relation states) {
+    Layout layout = new Layout(stored.table());
+    Versions versions = new Versions(layout);
+    if (layout.keepsGoneStates()) {
+      // A type 1 or type 0 value shows in all of a key's versions.
+      return versions.endingAfter(stored, BusinessDate.DAWN).semiJoin(states, layout.keys());
+    }
+    BusinessDate beforeFirstEnd =
+        states
+            .span(layout.till())
+            .map(DateRange::from)
+            .filter(end -> end.isBefore(BusinessDate.OPEN))
+            .map(stored.table().timeline()::previous)
+            .orElse(BusinessDate.OPEN);
+    return versions
+        .endingAfter(stored, beforeFirstEnd)
+        .semiJoin(states, Field.concat(layout.keys(), layout.opened()));
+  }
+
+  /** The change that drops the change sets up to one. */
+  public static Change droppingThrough(StoredTable stored, long id) {
     Table table = stored.table();
     Layout layout = new Layout(table);
-    Long kept = table.replication().changeSetsAfter();
-    // Those that were never kept cannot be had now.
-    Long after =
-        revision == null
-            ? null
-            : (Long) Math.max(revision, requireNonNullElse(kept, table.revision()));
-    Table next = table.with(table.replication().keepingChangeSetsAfter(after));
-    if (after == null || !layout.parts().contains(Part.CHANGED)) {
-      return Change.of(next);
+    Backlog backlog = table.replication().backlog();
+    if (backlog == null || !backlog.spans(id)) {
+      return Change.of(table);
     }
     Relation applied =
         stored
             .rows(layout, Part.CHANGED, DateRange.ALL)
-            .where(ARRIVAL.le(bigint(after)))
+            .where(ARRIVAL.le(bigint(id)))
             .select(layout.identity(Part.CHANGED))
             .materialize("applied");
-    return new Change(next, Map.of(Part.CHANGED, edit(false, applied, null)));
+    return adding(Change.of(table), backlog.droppingThrough(id), edit(false, applied, null));
   }
 
-  /**
-   * Each key that has changed since a revision, with the date from which its versions must be read
-   * again as {@code dt}. Nothing, if only the whole table will do.
-   */
-  public static Optional<Relation> since(StoredTable stored, long revision) {
-    Layout layout = new Layout(stored.table());
-    Long kept = stored.table().replication().changeSetsAfter();
-    if (kept == null
-        || revision < kept
-        || revision > stored.table().revision()
-        || !layout.isStored()) {
-      return Optional.empty();
-    }
-    return Optional.of(
-        stored
-            .rows(layout, Part.CHANGED, DateRange.ALL)
-            .where(ARRIVAL.gt(bigint(revision)))
-            .groupBy(layout.keys(), min(layout.dt()).as(layout.dt())));
+  private static List<Field> listed(Layout layout) {
+    return Field.concat(layout.keys(), layout.opened(), layout.till());
   }
 
-  /** The change together with its change set, if the table keeps those. */
-  public static Change recordedIn(Table before, Change change) {
-    Table table = change.table();
-    Layout layout = new Layout(table);
-    if (table.replication().changeSetsAfter() == null) {
-      return change;
-    }
-    Map<Part, Change.Edit> edits = new EnumMap<>(Part.class);
+  private static Change adding(Change change, Backlog backlog, Change.Edit changeSets) {
+    Map<Part, Change.Edit> edits = new EnumMap<>(Map.of(Part.CHANGED, changeSets));
     edits.putAll(change.edits());
-    if (showsEveryRowAnew(before, change)) {
-      edits.put(Part.CHANGED, edit(true, null, null));
-      edits.keySet().retainAll(layout.parts());
-      return new Change(
-          table.with(table.replication().keepingChangeSetsAfter(table.revision())), edits);
-    }
-    List<Relation> keys =
-        Stream.of(edits.get(Part.OPEN), edits.get(Part.CLOSED))
-            .filter(Objects::nonNull)
-            .flatMap(edit -> Stream.of(edit.removed(), edit.added()))
-            .filter(Objects::nonNull)
-            .map(states -> states.select(layout.keys()))
-            .toList();
-    if (!keys.isEmpty()) {
-      Relation changed =
-          Relation.union(keys)
-              .distinct()
-              .with(
-                  layout.date(firstEnd(layout, edits.get(Part.CLOSED))).as(layout.dt()),
-                  bigint(table.revision()).as(ARRIVAL));
-      edits.put(Part.CHANGED, edit(false, null, changed));
-    }
-    return new Change(table, edits);
+    return new Change(with(change.table(), backlog), edits);
   }
 
-  private static boolean showsEveryRowAnew(Table before, Change change) {
-    return !before.definition().equals(change.table().definition())
-        || !new Versions(new Layout(before))
-            .fields()
-            .equals(new Versions(new Layout(change.table())).fields())
-        || change.edits().values().stream().anyMatch(Change.Edit::clears);
-  }
-
-  /** No version that differs ends before this. A type 1 or type 0 value shows in all of a key's. */
-  private static BusinessDate firstEnd(Layout layout, Change.@Nullable Edit closed) {
-    if (layout.keepsGoneStates()) {
-      return BusinessDate.DAWN;
-    }
-    return closed == null ? BusinessDate.OPEN : closed.range().from();
+  private static Table with(Table table, @Nullable Backlog backlog) {
+    return table.with(table.replication().with(backlog));
   }
 
   private static Change.Edit edit(

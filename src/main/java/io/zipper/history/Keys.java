@@ -89,7 +89,8 @@ public final class Keys {
     return function("concat", ColumnType.STRING, parts).map(ColumnType.STRING, Dialect::sha256);
   }
 
-  private static Expr canonical(Expr part) {
+  /** A key column as text that stays the same when its type widens. */
+  public static Expr canonical(Expr part) {
     ColumnType type = part.type();
     if (type.isTemporal()) {
       return function(

@@ -47,7 +47,7 @@ public final class Layout {
   /** The entry counts for its date and key. Others were overtaken, and are only in the journal. */
   public static final Field LIVE = new Field("live", ColumnType.BOOLEAN);
 
-  /** The revision that brought the entry. */
+  /** The revision that brought the entry, or the id of a change set. */
   public static final Field ARRIVAL = new Field("arrival", ColumnType.BIGINT);
 
   /** Orders the entries of one key that arrived together. */
@@ -110,7 +110,7 @@ public final class Layout {
       return EnumSet.noneOf(Part.class);
     }
     return EnumSet.range(
-        Part.LOG, table.replication().changeSetsAfter() == null ? Part.CLOSED : Part.CHANGED);
+        Part.LOG, table.replication().backlog() == null ? Part.CLOSED : Part.CHANGED);
   }
 
   public Grain grain() {
@@ -226,7 +226,7 @@ public final class Layout {
       case OPEN, CLOSED ->
           Field.concat(
               Field.concat(keys, content()), firsts(), GONE, opened(), since(), till(), CLOSES);
-      case CHANGED -> Field.concat(keys, dt(), ARRIVAL);
+      case CHANGED -> Field.concat(keys, opened(), till(), ARRIVAL);
     };
   }
 
@@ -235,7 +235,7 @@ public final class Layout {
     return Field.concat(keys, dt());
   }
 
-  /** The fields that tell a row from every other of its part. */
+  /** The fields that tell a row from every other of its part, or a key's rows of one change set. */
   public List<Field> identity(Part part) {
     return switch (part) {
       case LOG -> Field.concat(slot(), ARRIVAL, ORDINAL);

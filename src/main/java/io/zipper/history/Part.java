@@ -10,7 +10,7 @@ public enum Part {
   OPEN,
   /** The states that have ended. */
   CLOSED,
-  /** The {@link ChangeSets} that some copy of the table has yet to apply. */
+  /** The {@link ChangeSets} that the table's copy may have yet to apply. */
   CHANGED;
 
   @Override

@@ -7,6 +7,7 @@ import io.swagger.v3.oas.annotations.tags.Tag;
 import io.zipper.problem.Code;
 import io.zipper.problem.Limits;
 import io.zipper.problem.Problem;
+import io.zipper.publish.Copies;
 import io.zipper.run.Ledger;
 import io.zipper.run.Run;
 import io.zipper.table.Batch;
@@ -15,8 +16,11 @@ import io.zipper.table.Table;
 import io.zipper.table.TableName;
 import io.zipper.warehouse.Warehouse;
 import io.zipper.web.Problems;
+import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 import org.springframework.http.HttpStatus;
 import org.springframework.http.ResponseEntity;
@@ -31,7 +35,10 @@ import org.springframework.web.bind.annotation.RestController;
 @RequestMapping("/tables/{table}/loads")
 @Tag(name = "Loads")
 class SensorController {
+  private static final Duration COPY_WAIT = Duration.ofSeconds(3);
+
   private final Warehouse warehouse;
+  private final Copies copies;
   private final Ledger ledger;
 
   /** A date that holds a batch. */
@@ -40,7 +47,8 @@ class SensorController {
   /** A page of loaded dates, oldest first. */
   record LoadedDates(List<Loaded> rows, @Nullable String next) {}
 
-  SensorController(Warehouse warehouse, Ledger ledger) {
+  SensorController(Warehouse warehouse, Copies copies, Ledger ledger) {
+    this.copies = copies;
     this.warehouse = warehouse;
     this.ledger = ledger;
   }
@@ -83,6 +91,7 @@ class SensorController {
     table.checkReadable(date);
     Optional<Batch> batch = table.batches().at(date);
     if (batch.isPresent()) {
+      checkPublished(table, date);
       return ResponseEntity.ok(new Loaded(table.show(date), batch.get().kind()));
     }
     Optional<Run> last = ledger.lastAttempt(name, date);
@@ -96,5 +105,22 @@ class SensorController {
             "The last run for %s failed with %s: %s"
                 .formatted(table.show(date), error.code().slug(), error.detail()));
     return Problems.response(failed, failed.code().status(), last.orElseThrow().id());
+  }
+
+  /**
+   * The copy itself is asked, since another instance may have written it, or someone dropped it.
+   */
+  private void checkPublished(Table table, BusinessDate date) {
+    try {
+      copies.publish(table).orTimeout(COPY_WAIT.toMillis(), TimeUnit.MILLISECONDS).join();
+    } catch (CompletionException e) {
+      throw Code.NOT_LOADED.because(
+          "%s is committed. %s Ask again later."
+              .formatted(
+                  table.show(date),
+                  e.getCause() instanceof Problem problem
+                      ? problem.detail()
+                      : "It is still being published."));
+    }
   }
 }

@@ -18,6 +18,10 @@ import java.util.Locale;
 public final class DuckDbDialect implements Dialect {
   public static final DuckDbDialect INSTANCE = new DuckDbDialect();
 
+  /** The options of a COPY that writes one column of text as it is, a line for each row. */
+  public static final String PLAIN_LINES =
+      "FORMAT csv, HEADER false, QUOTE '', ESCAPE '', DELIMITER '\u0001'";
+
   private DuckDbDialect() {}
 
   @Override

@@ -8,6 +8,8 @@ import io.zipper.sql.Dialect;
 import io.zipper.sql.Field;
 import io.zipper.sql.Relation;
 import io.zipper.sql.Session;
+import io.zipper.sql.Sql;
+import io.zipper.table.ColumnType;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -15,6 +17,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -119,6 +122,23 @@ public final class Spool implements Closeable {
   /** Ends the file, and gives its rows. */
   public Relation finish(Session session, List<Field> fields) throws IOException {
     return Relation.of(session, "spooled", finish(fields), Field.concat(fields, ROW_END))
+        .select(fields);
+  }
+
+  /** The same, where each binary cell was added as base64. */
+  public Relation finishWithBase64(Session session, List<Field> fields) throws IOException {
+    List<Field> binary =
+        fields.stream().filter(field -> field.type().equals(ColumnType.BINARY)).toList();
+    UnaryOperator<Field> encoded = field -> new Field(field.name() + "_base64", ColumnType.STRING);
+    return finish(
+            session,
+            fields.stream()
+                .map(field -> binary.contains(field) ? encoded.apply(field) : field)
+                .toList())
+        .with(
+            binary,
+            field ->
+                Sql.function("from_base64", field.type(), List.of(encoded.apply(field))).as(field))
         .select(fields);
   }
 

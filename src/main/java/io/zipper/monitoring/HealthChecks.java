@@ -1,6 +1,7 @@
 package io.zipper.monitoring;
 
 import io.zipper.problem.Problem;
+import io.zipper.publish.Copies;
 import io.zipper.run.LedgerFile;
 import io.zipper.source.jdbc.Sources;
 import io.zipper.table.Table;
@@ -20,8 +21,8 @@ import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.scheduling.annotation.Scheduled;
 
 /**
- * The service is down only if its warehouse or ledger is. A dead source or a stale table is a
- * detail, since taking the service out of rotation would mend neither.
+ * The service is down only if its warehouse or ledger is. A dead source, a stale table or a copy
+ * that lags is a detail, since taking the service out of rotation would mend none.
  */
 @Configuration(proxyBeanMethods = false)
 class HealthChecks {
@@ -64,6 +65,18 @@ class HealthChecks {
                 "lastSuccess", state.lastSuccess().map(Instant::toString).orElse("never"),
                 "fresh", table.isFresh(clock.instant())));
       }
+      return Health.up().withDetails(details).build();
+    };
+  }
+
+  @Bean
+  HealthIndicator copiesHealthIndicator(TableMetrics metrics, Copies copies) {
+    return () -> {
+      Map<String, Object> details = new TreeMap<>();
+      metrics.freshness().stream()
+          .map(TableMetrics.Freshness::table)
+          .forEach(table ->
+              copies.status(table).ifPresent(copy -> details.put(table.name().value(), copy)));
       return Health.up().withDetails(details).build();
     };
   }

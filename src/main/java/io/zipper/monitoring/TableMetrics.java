@@ -1,8 +1,10 @@
 package io.zipper.monitoring;
 
+import io.micrometer.core.instrument.FunctionCounter;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.zipper.catalog.Tables;
+import io.zipper.publish.Copies;
 import io.zipper.query.Queries;
 import io.zipper.run.Ledger;
 import io.zipper.run.Run;
@@ -35,6 +37,7 @@ public class TableMetrics {
   private final Warehouse warehouse;
   private final Ledger ledger;
   private final Runner runner;
+  private final Copies copies;
   private final Clock clock;
   private final Map<TableName, Freshness> tables = new ConcurrentHashMap<>();
 
@@ -47,7 +50,9 @@ public class TableMetrics {
       Ledger ledger,
       Runner runner,
       Queries queries,
+      Copies copies,
       Clock clock) {
+    this.copies = copies;
     this.registry = registry;
     this.warehouse = warehouse;
     this.ledger = ledger;
@@ -121,10 +126,16 @@ public class TableMetrics {
       registry.getMeters().stream()
           .filter(meter -> name.value().equals(meter.getId().getTag("table")))
           .forEach(registry::remove);
-    } else if (tables.put(
-            name, new Freshness(table.get(), ledger.lastSuccess(name).map(Run::finishedAt)))
-        == null) {
+      return;
+    }
+    Freshness before =
+        tables.put(name, new Freshness(table.get(), ledger.lastSuccess(name).map(Run::finishedAt)));
+    if (before == null) {
       register(name);
+    }
+    if (table.get().definition().publish() != null
+        && (before == null || before.table().definition().publish() == null)) {
+      registerCopy(name);
     }
   }
 
@@ -170,6 +181,31 @@ public class TableMetrics {
                 runner.activeRuns().stream()
                     .filter(active -> active.run().table().equals(name))
                     .count());
+  }
+
+  private void registerCopy(TableName name) {
+    gauge(
+        name,
+        "zipper.publish.current",
+        "1 if the copy has every commit",
+        state ->
+            copies
+                .status(state.table())
+                .map(copy -> copy.current() ? 1.0 : 0.0)
+                .orElse(Double.NaN));
+    gauge(
+        name,
+        "zipper.publish.lag.seconds",
+        "For how long the copy has not been current",
+        state ->
+            copies
+                .status(state.table())
+                .map(copy -> (double) copy.lagSeconds())
+                .orElse(Double.NaN));
+    FunctionCounter.builder("zipper.publish.failures", copies, all -> (double) all.failures(name))
+        .tag("table", name.value())
+        .description("Attempts to publish that failed")
+        .register(registry);
   }
 
   private void gauge(

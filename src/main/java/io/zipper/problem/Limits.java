@@ -7,6 +7,7 @@ public final class Limits {
   public static final int CELL_BYTES = 16 << 20;
   public static final int ROW_BYTES = 32 << 20;
   public static final int DEFINITION_BYTES = 1 << 20;
+  public static final int STATEMENT_BYTES = 1 << 20;
 
   /** The most dates that one catch-up or import marks as loaded. */
   public static final int DATES_PER_RUN = 100_000;

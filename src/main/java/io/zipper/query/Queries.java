@@ -17,17 +17,22 @@ import io.zipper.warehouse.Warehouse;
 import io.zipper.web.Hangups;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
+import java.io.File;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.util.Optional;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.BiFunction;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.springframework.http.MediaType;
@@ -45,6 +50,8 @@ public class Queries implements AutoCloseable {
   private final LocalEngine localEngine;
   private final Settings.Queries settings;
   private final ExecutorService pool;
+  private final ScheduledExecutorService diskWatch =
+      Executors.newSingleThreadScheduledExecutor(new CustomizableThreadFactory("query-disk-"));
   private final Semaphore places;
   // Each download has a copy of its whole result in scratch until the caller has taken it.
   private final Semaphore downloads;
@@ -53,6 +60,16 @@ public class Queries implements AutoCloseable {
   /** What the caller's thread does while it waits. */
   private interface Meanwhile {
     void run() throws IOException;
+  }
+
+  /** Work whose answer is a file. */
+  interface FileQuery {
+    Object write(Export export, Consumer<List<String>> warn, Cancellation cancellation);
+  }
+
+  /** Sends an answer whose rows are the lines of a file. */
+  interface Sender<T> {
+    void send(T about, Path lines) throws IOException;
   }
 
   Queries(Warehouse warehouse, LocalEngine localEngine, Settings settings) {
@@ -74,8 +91,11 @@ public class Queries implements AutoCloseable {
       HttpServletRequest request)
       throws IOException {
     return run(
-        table,
-        reading -> Page.of(reading, question.apply(reading), size, after),
+        cancellation -> {
+          try (Reading reading = warehouse.read(table, cancellation)) {
+            return Page.of(reading, question.apply(reading), size, after);
+          }
+        },
         request,
         () -> {});
   }
@@ -88,40 +108,101 @@ public class Queries implements AutoCloseable {
       HttpServletRequest request,
       HttpServletResponse response)
       throws IOException {
-    Optional<FileFormat> format = output.file();
-    if (format.isEmpty()) {
+    if (output.file().isEmpty()) {
       Page page = page(table, question, output.pageSize(), output.after(), request);
       response.setContentType(MediaType.APPLICATION_JSON_VALUE);
       page.writeTo(response.getOutputStream());
       return;
     }
+    download(
+        table.value(),
+        output,
+        (export, warn, cancellation) -> {
+          try (Reading reading = warehouse.read(table, cancellation)) {
+            Query query = question.apply(reading);
+            warn.accept(query.warnings());
+            export.write(reading, query);
+            return query;
+          }
+        },
+        request,
+        response);
+  }
+
+  /** Answers with a file of that name, which is sent as it is written. */
+  void download(
+      String name,
+      OutputOptions output,
+      FileQuery query,
+      HttpServletRequest request,
+      HttpServletResponse response)
+      throws IOException {
     long deadline = System.nanoTime() + settings.timeout().toNanos();
     awaitDownload(deadline, request);
     try (Scratch scratch = localEngine.newScratch()) {
-      Path file = scratch.newFile(requireNonNull(output.format()));
+      Export export =
+          new Export(
+              output.file().orElseThrow(),
+              Boolean.TRUE.equals(output.verbatim()),
+              scratch.newFile(requireNonNull(output.format())));
       // A slow caller may take as long as it likes, until others wait for its place.
       Download download =
           new Download(
-              file,
-              format.get(),
-              table + "." + output.format(),
+              export.file(),
+              export.format(),
+              name + "." + output.format(),
               response,
               () -> System.nanoTime() - deadline > 0 && waitingDownloads.get() > 0);
       run(
-          table,
-          reading -> {
-            Query query = question.apply(reading);
-            download.warn(query.warnings());
-            Export.write(
-                reading, query, format.get(), Boolean.TRUE.equals(output.verbatim()), file);
-            return file;
-          },
+          withinDisk(export, cancellation -> query.write(export, download::warn, cancellation)),
           request,
           download::sendChunks);
       download.sendRest();
     } finally {
       downloads.release();
     }
+  }
+
+  /** Has rows written as lines of JSON, and sent once all are there. */
+  <T> void spool(
+      BiFunction<Export, Cancellation, T> query, Sender<T> sender, HttpServletRequest request)
+      throws IOException {
+    try (Scratch scratch = localEngine.newScratch()) {
+      Export export = new Export(FileFormat.NDJSON, true, scratch.newFile("ndjson"));
+      sender.send(
+          run(
+              withinDisk(export, cancellation -> query.apply(export, cancellation)),
+              request,
+              () -> {}),
+          export.file());
+    }
+  }
+
+  /**
+   * The work is stopped once its file has taken half of the free disk, so that loads keep theirs.
+   */
+  private <T> Function<Cancellation, T> withinDisk(Export export, Function<Cancellation, T> work) {
+    File file = export.file().toFile();
+    return cancellation -> {
+      Future<?> watch =
+          diskWatch.scheduleWithFixedDelay(
+              () -> {
+                if (file.length() > 0 && file.length() > file.getUsableSpace()) {
+                  cancellation.cancel(
+                      Code.TOO_LARGE.because(
+                          "The result takes over half of the free disk. Narrow it, or free space"
+                              + " under zipper.data-dir."));
+                }
+              },
+              POLL_MILLIS,
+              POLL_MILLIS,
+              TimeUnit.MILLISECONDS);
+      try {
+        return work.apply(cancellation);
+      } finally {
+        watch.cancel(false);
+      }
+    };
   }
 
   private void awaitDownload(long deadline, HttpServletRequest request) {
@@ -141,8 +222,7 @@ public class Queries implements AutoCloseable {
     }
   }
 
-  private <T> T run(
-      TableName table, Function<Reading, T> work, HttpServletRequest request, Meanwhile meanwhile)
+  private <T> T run(Function<Cancellation, T> work, HttpServletRequest request, Meanwhile meanwhile)
       throws IOException {
     if (!places.tryAcquire()) {
       throw Code.BUSY.because(settings.maxWaiting() + " queries are already waiting. Retry later.");
@@ -151,9 +231,8 @@ public class Queries implements AutoCloseable {
     CompletableFuture<T> result =
         CompletableFuture.supplyAsync(
             () -> {
-              try (Admission.Place _ = localEngine.admission().forQuery(cancellation);
-                  Reading reading = warehouse.read(table, cancellation)) {
-                return work.apply(reading);
+              try (Admission.Place _ = localEngine.admission().forQuery(cancellation)) {
+                return work.apply(cancellation);
               } finally {
                 places.release();
               }
@@ -197,5 +276,6 @@ public class Queries implements AutoCloseable {
   @Override
   public void close() {
     pool.shutdownNow();
+    diskWatch.shutdownNow();
   }
 }

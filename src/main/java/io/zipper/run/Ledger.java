@@ -103,9 +103,7 @@ public class Ledger {
     Collections.addAll(
         values,
         error == null ? null : error.code().slug(),
-        error == null
-            ? null
-            : error.detail().substring(0, Math.min(error.detail().length(), LONGEST_DETAIL)),
+        error == null ? null : storable(error),
         run.id());
     jdbc.sql(
             """
@@ -118,6 +116,17 @@ public class Ledger {
                 + OPEN)
         .params(values)
         .update();
+  }
+
+  /** Adds an error to a run that has ended. */
+  void amend(String id, Run.Failure error) {
+    jdbc.sql("UPDATE job_run SET error_code = ?, error_detail = ? WHERE id = ?")
+        .params(error.code().slug(), storable(error), id)
+        .update();
+  }
+
+  private static String storable(Run.Failure error) {
+    return error.detail().substring(0, Math.min(error.detail().length(), LONGEST_DETAIL));
   }
 
   public Optional<Run> find(String id) {

@@ -32,7 +32,7 @@ public record Run(
     @Schema(description = "The first date of a range.") @Nullable String from,
     boolean dryRun,
     Status status,
-    @Schema(description = "While it runs: reading, checking, comparing or committing.")
+    @Schema(description = "While it runs: reading, checking, comparing, committing or publishing.")
         @Nullable String phase,
     @Schema(description = "While it runs: the rows read so far.") @Nullable Long rowsSoFar,
     @Nullable Counts rows,
@@ -83,7 +83,7 @@ public record Run(
     }
   }
 
-  /** Why a run failed. */
+  /** Why a run failed, or why the copy lacks its commit. */
   public record Failure(@Schema(type = "string") Code code, String detail) {}
 
   /** A key, and whether it is inserted, updated or deleted. */
@@ -162,6 +162,57 @@ public record Run(
     Status end = problem.code() == Code.CANCELLED ? Status.CANCELLED : Status.FAILED;
     return at(
         end, null, null, new Failure(problem.code(), problem.detail()), startedAt, now(clock));
+  }
+
+  /** A run that has committed, as it shows until its table's copy has the commit too. */
+  Run publishing() {
+    return new Run(
+        id,
+        table,
+        kind,
+        date,
+        from,
+        dryRun,
+        Status.RUNNING,
+        "publishing",
+        null,
+        null,
+        null,
+        null,
+        warnings,
+        null,
+        requestedBy,
+        queuedAt,
+        startedAt,
+        null);
+  }
+
+  /** A run that has committed, and whose table's copy could not follow. */
+  Run unpublished(Problem problem) {
+    return new Run(
+        id,
+        table,
+        kind,
+        date,
+        from,
+        dryRun,
+        status,
+        null,
+        null,
+        rows,
+        effect,
+        sample,
+        warnings,
+        new Failure(problem.code(), "The history is committed. " + problem.detail()),
+        requestedBy,
+        queuedAt,
+        startedAt,
+        finishedAt);
+  }
+
+  /** Whether it has written, or could have. */
+  boolean hasCommitted() {
+    return status == Status.SUCCEEDED && !dryRun && kind != Kind.VERIFY;
   }
 
   private Run at(

@@ -185,12 +185,12 @@ public class Runner {
 
   /** The run as it is now. */
   public Run get(String id) {
-    return activeRuns.find(id).map(ActiveRun::run).orElseGet(() -> ledger.get(id));
+    return activeRuns.live(id).orElseGet(() -> ledger.get(id));
   }
 
   /** A run from the ledger, with its live progress if this instance has it. */
   public Run live(Run recorded) {
-    return activeRuns.find(recorded.id()).map(ActiveRun::run).orElse(recorded);
+    return activeRuns.live(recorded.id()).orElse(recorded);
   }
 
   /** Cancels a run, and waits for it to end if this instance has it. */
@@ -199,7 +199,7 @@ public class Runner {
     if (active != null && cancel(active)) {
       return active.await();
     }
-    Run run = get(id);
+    Run run = active == null ? ledger.get(id) : active.run();
     if (active == null && run.status().isOpen()) {
       ledger.requestCancel(id);
     } else if (run.status() != Run.Status.CANCELLED) {

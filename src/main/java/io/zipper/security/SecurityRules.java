@@ -68,7 +68,7 @@ class SecurityRules {
                 .hasRole(reader)
                 .requestMatchers(HttpMethod.HEAD, "/**")
                 .hasRole(reader)
-                .requestMatchers(HttpMethod.POST, "/tables/*/lookup")
+                .requestMatchers(HttpMethod.POST, "/tables/*/lookup", "/sql")
                 .hasRole(reader)
                 .requestMatchers(
                     HttpMethod.POST,

@@ -95,7 +95,8 @@ public record Definition(
         @JsonInclude(JsonInclude.Include.NON_NULL)
         @Nullable Period retention,
     @Schema(defaultValue = "start_date") String startColumn,
-    @Schema(defaultValue = "end_date") String endColumn) {
+    @Schema(defaultValue = "end_date") String endColumn,
+    @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Publish publish) {
 
   /** How the end of a version is shown. */
   public enum Intervals {
@@ -182,7 +183,8 @@ public record Definition(
         recent,
         retention,
         startColumn,
-        endColumn);
+        endColumn,
+        publish);
   }
 
   public boolean detectsHardDeletes() {

@@ -37,6 +37,7 @@ public final class Definitions {
           Map.entry("intervals", "half-open or closed"),
           Map.entry("source", "an object with connection, and table or query"),
           Map.entry("deletedWhen", "an object with column, and equals or notNull"),
+          Map.entry("publish", "an object with connection, and optionally table"),
           Map.entry("hardDeletes", "detect or ignore"),
           Map.entry("formats", "an object of column names and formats"),
           Map.entry("nullText", "a list of texts"),
@@ -66,6 +67,7 @@ public final class Definitions {
       filled.put("openEnd", BusinessDate.OPEN.day().toString());
     }
     requireWithin(filled, "source", "connection");
+    requireWithin(filled, "publish", "connection");
     requireWithin(filled, "deletedWhen", "column");
 
     Definition definition = bind(filled);
@@ -177,6 +179,10 @@ public final class Definitions {
     check(
         !start.isEmpty() && !end.isEmpty() && !start.equals(end),
         "'startColumn' and 'endColumn' must be two different names.");
+    check(
+        definition.publish() == null || !(Publish.adds(start) || Publish.adds(end)),
+        "A published copy has its own is_current and version_id. Give 'startColumn' and 'endColumn'"
+            + " other names.");
   }
 
   private static void checkPeriod(String field, Period period) {

@@ -227,6 +227,11 @@ public record Table(
                  + " startColumn and endColumn to other names, or list the column under exclude.")
                 .formatted(Problem.quote(column.name())));
       }
+      if (definition.publish() != null && Publish.adds(folded)) {
+        throw Code.COLUMN_CLASH.because(
+            "The data has a column %s, and a published copy adds one of that name. Give it another under 'renamed'."
+                .formatted(Problem.quote(column.name())));
+      }
     }
     int highest = next.stream().mapToInt(Column::id).reduce(lastColumnId, Math::max);
 

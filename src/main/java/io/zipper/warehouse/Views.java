@@ -48,7 +48,7 @@ public enum Views {
 
   /** The view's query. It shows versions under the user's names, in the table's interval style. */
   public String query(Layout layout, Relation openStates, Relation closedStates) {
-    Dialect sql = openStates.session().dialect();
+
     Definition definition = layout.table().definition();
     Versions versions = new Versions(layout);
     Expr cutoff =
@@ -60,6 +60,13 @@ public enum Views {
           case CURRENT -> versions.open(openStates);
           case RECENT -> versions.all(openStates, closedStates).where(layout.till().gt(cutoff));
         };
+    return shown(layout, rows);
+  }
+
+  /** A query of some versions, with the columns of a view. */
+  public static String shown(Layout layout, Relation rows) {
+    Dialect sql = rows.session().dialect();
+    Definition definition = layout.table().definition();
     ShownDates dates = new ShownDates(layout);
     return rows.statement(query ->
         "SELECT %s, %s AS %s, %s AS %s FROM (%s) v"

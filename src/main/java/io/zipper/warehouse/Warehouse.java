@@ -31,6 +31,9 @@ public interface Warehouse extends AutoCloseable {
 
   Reading read(TableName name, Cancellation cancellation);
 
+  /** For a caller's own SQL. A cluster refuses, since it has an endpoint for that. */
+  WholeReading readAll(Cancellation cancellation);
+
   Transaction begin(List<TableName> names, Cancellation cancellation);
 
   /** Whether dropped rows hold so much disk that {@link #compact} is worth its while. */

@@ -6,6 +6,7 @@ import io.zipper.problem.Problem;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.beans.PropertyEditorSupport;
+import java.io.IOException;
 import java.lang.reflect.RecordComponent;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -56,11 +57,13 @@ class StrictParameters implements HandlerInterceptor, WebMvcConfigurer {
   }
 
   @Override
-  public boolean preHandle(
-      HttpServletRequest request, HttpServletResponse response, Object handler) {
-    // Before anything asks for a parameter: the server would take the file for a form, and consume
+  public boolean preHandle(HttpServletRequest request, HttpServletResponse response, Object handler)
+      throws IOException {
+    // Before anything asks for a parameter: the server would take the body for a form, and consume
     // it.
-    if (String.valueOf(request.getContentType())
+    if (handler instanceof HandlerMethod call && call.hasMethodAnnotation(TakesText.class)) {
+      request.getInputStream();
+    } else if (String.valueOf(request.getContentType())
             .startsWith(MediaType.APPLICATION_FORM_URLENCODED_VALUE)
         && request.getMethod().equals("POST")
         && Uploads.hasBody(request)) {

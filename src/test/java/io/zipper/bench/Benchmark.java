@@ -14,13 +14,14 @@ public final class Benchmark {
     System.out.println("| Work | Zipper | Baseline | Result | Target |\n|---|---|---|---|---|");
     for (String group :
         groups.length == 0
-            ? List.of("pull", "history", "files", "disk", "shapes")
+            ? List.of("pull", "history", "files", "disk", "shapes", "publish")
             : List.of(groups)) {
       try (Lab lab = new Lab()) {
         switch (group) {
           case "pull" -> Pulls.run();
           case "history" -> new LongHistory(lab).run();
           case "files" -> FirstLoads.run(lab);
+          case "publish" -> new Publishing(lab).run();
           case "disk" -> DiskUse.run(lab);
           case "shapes" -> Shapes.run(lab);
           case "huge" -> Growth.run(lab);
@@ -29,8 +30,8 @@ public final class Benchmark {
           case "hive-tables", "spark-tables" -> Clusters.manyTables(group.replace("-tables", ""));
           default ->
               throw new IllegalArgumentException(
-                  "The groups are pull, history, files, disk, shapes and huge, and hive and spark,"
-                      + " each also with -shapes or -tables");
+                  "The groups are pull, history, files, disk, shapes, publish and huge, and hive"
+                      + " and spark, each also with -shapes or -tables");
         }
       }
     }

@@ -9,6 +9,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.zipper.support.RandomWalk;
 import io.zipper.support.Reply;
+import io.zipper.support.Servers;
 import io.zipper.support.TestTable;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -78,7 +79,9 @@ id,v,at
 
   @Test
   default void randomWritesMatchTheModel() {
-    new RandomWalk(api(), 1).take(12);
+    RandomWalk walk = new RandomWalk(api(), 1);
+    walk.publish("shop", Servers.mySql());
+    walk.take(12);
   }
 
   @Test

@@ -73,6 +73,15 @@ public record Api(String base, String token) {
     return call("GET", path);
   }
 
+  public Reply sql(String statement) {
+    return sql("", statement);
+  }
+
+  /** With parameters, as in {@code ?limit=1}. */
+  public Reply sql(String query, String statement) {
+    return call("POST", "/sql" + query, statement.getBytes(UTF_8), "Content-Type", "text/plain");
+  }
+
   /**
    * A new table. Its key is {@code id} unless the fields, in which ' stands for ", say otherwise.
    */

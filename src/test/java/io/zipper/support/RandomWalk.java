@@ -16,6 +16,8 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Random;
 import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -45,6 +47,10 @@ public final class RandomWalk {
   private int keyType;
   private boolean renamed;
   private int clock;
+  private PublishedCopy copy;
+
+  /** Makes a write, which must commit. */
+  private Consumer<Supplier<Reply>> writer = write -> write.get().ok();
 
   private record Policies(List<String> overwrite, List<String> original, List<String> untracked) {}
 
@@ -84,6 +90,18 @@ public final class RandomWalk {
 
   public TestTable table() {
     return table;
+  }
+
+  /** From now on the table is published, and its copy is compared too. */
+  public PublishedCopy publish(String connection, Database target) {
+    copy = new PublishedCopy(table, connection, target, table.name() + "_copy");
+    define();
+    return copy;
+  }
+
+  /** Has each write made by one who may disturb it, and returns once the copy is current. */
+  public void writeThrough(Consumer<Supplier<Reply>> disturber) {
+    writer = disturber;
   }
 
   public void take(int steps) {
@@ -166,6 +184,10 @@ public final class RandomWalk {
                 "d",
                 "start_date",
                 "end_date"));
+    if (copy != null) {
+      copy.assertAgrees("seed %d, %s".formatted(seed, after));
+      copy.noteCommit();
+    }
     JsonNode described = table.api().get(table.path()).json();
     assertThat(described.get("versions").asInt()).isEqualTo(expected.size());
     assertThat(described.get("keys").asLong())
@@ -176,21 +198,28 @@ public final class RandomWalk {
     Map<Integer, Map<String, Object>> rows = someRows(date);
     switch (action) {
       case FULL -> {
-        table.full(date + "&replace=true&force=only-copy", sent(rows, null)).ok();
+        writer.accept(() -> table.full(date + "&replace=true&force=only-copy", sent(rows, null)));
         model.replace(date, rows, true);
       }
       case REPLACE -> {
-        table.incremental(date + "&replace=true&force=only-copy", sent(rows, null)).ok();
+        writer.accept(
+            () -> table.incremental(date + "&replace=true&force=only-copy", sent(rows, null)));
         model.replace(date, rows, false);
       }
       case OVERLAY -> {
-        table.incremental(date, sent(rows, null)).ok();
+        writer.accept(() -> table.incremental(date, sent(rows, null)));
         model.overlay(date, rows);
       }
       case PULL -> pull(date, rows);
       case CATCH_UP -> catchUp(date, rows);
       case EVENTS -> post(log.someOf(date, random));
-      case REVERT -> table.revert(date + "?force=only-copy").is(model.revert(date) ? 200 : 404);
+      case REVERT -> {
+        if (model.revert(date)) {
+          writer.accept(() -> table.revert(date + "?force=only-copy"));
+        } else {
+          table.revert(date).is(404);
+        }
+      }
       case POLICY, WIDEN_KEY, RENAME -> redefine(action);
       case ERASE ->
           expected().stream().findAny().ifPresent(version -> erase((Integer) version.get("id")));
@@ -206,13 +235,12 @@ public final class RandomWalk {
           sent.remove("d");
           return sent;
         };
-    table
-        .events(
+    writer.accept(() ->
+        table.events(
             "debezium",
             events.stream()
                 .map(event -> event.message(table.name(), asSent))
-                .toArray(String[]::new))
-        .ok();
+                .toArray(String[]::new)));
     events.forEach(model::event);
   }
 
@@ -238,7 +266,8 @@ public final class RandomWalk {
                                 row.get("op"),
                                 deferred.contains(row.get("id")) ? "'2025-01-01'" : "NULL"))
                     .collect(joining(", "))));
-    table.pull("full", date + "&replace=true&force=source-has-moved-on&force=only-copy").ok();
+    writer.accept(
+        () -> table.pull("full", date + "&replace=true&force=source-has-moved-on&force=only-copy"));
     model.pull(date, rows, deferred);
   }
 
@@ -247,12 +276,11 @@ public final class RandomWalk {
     Map<Integer, Map<String, Object>> later = someRows(date);
     List<Map<String, Object>> file = new ArrayList<>(sent(later, last));
     file.addAll(sent(rows, date));
-    table
-        .post(
+    writer.accept(() ->
+        table.post(
             "loads/incremental?from=" + date + "&to=" + last,
             "application/json",
-            JsonFile.MAPPER.writeValueAsBytes(file))
-        .ok();
+            JsonFile.MAPPER.writeValueAsBytes(file)));
     model.overlayAtMidnight(date, rows);
     model.overlay(dayAfter(date), Map.of());
     model.overlayAtMidnight(last, later);
@@ -269,7 +297,7 @@ public final class RandomWalk {
   }
 
   private void erase(int key) {
-    table.api().call("DELETE", table.path() + "/history/" + key).ok();
+    writer.accept(() -> table.api().call("DELETE", table.path() + "/history/" + key));
     model.erase(key);
   }
 
@@ -281,7 +309,7 @@ public final class RandomWalk {
             .skip(1)
             .findFirst();
     if (date.isPresent() && policies.original().isEmpty()) {
-      table.post("purge?before=" + date.get()).ok();
+      writer.accept(() -> table.post("purge?before=" + date.get()));
       model.purge(date.get());
     }
   }
@@ -295,12 +323,11 @@ public final class RandomWalk {
       define();
       List<Map<String, Object>> file =
           versions.stream().map(version -> sent(Map.of(0, version), null).get(0)).toList();
-      table
-          .post(
+      writer.accept(() ->
+          table.post(
               "import?intervals=half-open",
               "application/json",
-              JsonFile.MAPPER.writeValueAsBytes(file))
-          .ok();
+              JsonFile.MAPPER.writeValueAsBytes(file)));
       model = Model.importing(versions);
     }
   }
@@ -353,7 +380,7 @@ public final class RandomWalk {
             """
             'source': {'connection': 'shop', 'table': '%s'}, 'changedAt': ['at'], 'exclude': ['op', 'at'], 'retired': ['d'],
             'deletedWhen': {'column': 'op', 'equals': 'D'}, 'columns': {'id': '%s'}, 'renamed': %s,
-            'overwrite': %s, 'original': %s, 'untracked': %s\
+            'overwrite': %s, 'original': %s, 'untracked': %s%s\
             """
                 .formatted(
                     table.name(),
@@ -361,7 +388,8 @@ public final class RandomWalk {
                     renamed ? "{'a': 'a2'}" : "{}",
                     JsonFile.MAPPER.writeValueAsString(policies.overwrite()),
                     JsonFile.MAPPER.writeValueAsString(policies.original()),
-                    JsonFile.MAPPER.writeValueAsString(policies.untracked())))
+                    JsonFile.MAPPER.writeValueAsString(policies.untracked()),
+                    copy == null ? "" : ", " + copy.field()))
         .ok();
   }
 

@@ -56,6 +56,10 @@ public final class Wire implements AutoCloseable {
     return released;
   }
 
+  public void disarm() {
+    stalledRequest.set(null);
+  }
+
   public boolean isArmed() {
     return fatalRequest.get() != null || stalledRequest.get() != null;
   }

@@ -99,6 +99,7 @@ abstract class ClusterContract implements WarehouseContract, TransactionContract
   @Test
   void everyKindOfWriteGivesTheModelsHistoryOnTheCluster() {
     RandomWalk walk = new RandomWalk(onCluster.api(), 7);
+    walk.publish("shop", Servers.mySql());
     walk.takeEach();
     try (Reading reading = read(onCluster, walk.table())) {
       assertThat(reading.session())
@@ -137,6 +138,11 @@ abstract class ClusterContract implements WarehouseContract, TransactionContract
     large.keysAndValuesCompareExactlyAndStayText();
     large.everyQueryAnswersFromOneHistory();
     assertThat(staging).isEmptyDirectory();
+  }
+
+  @Test
+  void sqlIsLeftToTheCluster() {
+    urlOnly.api().sql("SELECT 1").refused(409, "not-available", "{table}_current");
   }
 
   @Test

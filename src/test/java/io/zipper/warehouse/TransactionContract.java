@@ -2,32 +2,24 @@ package io.zipper.warehouse;
 
 import static io.zipper.support.Rows.D1;
 import static io.zipper.support.Rows.D2;
-import static io.zipper.support.Rows.D3;
 import static io.zipper.support.Rows.many;
-import static io.zipper.support.Rows.row;
-import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.zipper.history.Change;
-import io.zipper.history.ChangeSets;
-import io.zipper.history.Layout;
 import io.zipper.history.plan.WholeHistory;
 import io.zipper.problem.Code;
 import io.zipper.query.Literals;
 import io.zipper.run.Runner;
-import io.zipper.sql.Cancellation;
-import io.zipper.sql.Field;
 import io.zipper.support.TestTable;
 import io.zipper.support.Zipper;
 import io.zipper.table.Table;
 import io.zipper.table.TableName;
 import java.util.List;
-import java.util.Optional;
 import java.util.function.Function;
 import org.junit.jupiter.api.Test;
 
-/** What a commit promises to a reader of a log and to a copy. No call over HTTP shows it. */
+/** What a commit promises to a reader of a log. No call over HTTP shows it. */
 interface TransactionContract {
 
   Zipper service();
@@ -107,44 +99,5 @@ interface TransactionContract {
     assertThat(positionsOf(tables)).containsOnly("bin.1:200 1");
     tables.get(1).incremental(D2, many(3, "B")).ok();
     assertThat(positionsOf(tables)).containsExactly("bin.1:200 1", "bin.1:200 3");
-  }
-
-  @Test
-  default void eachCommitLeavesItsChangeSetUntilThatIsApplied() {
-    TestTable table = service().api().table();
-    table.full(D1, many(4, "A")).ok();
-    assertThat(changedSince(table, 1)).as("none are kept unasked").isEmpty();
-    commit(List.of(table), stored -> ChangeSets.keepingAfter(stored, 1L));
-
-    table
-        .incremental(
-            D3, List.of(row("id", 1, "v", "B"), row("id", 2, "v", "A"), row("id", 7, "v", "B")))
-        .ok();
-    table.incremental(D2, List.of(row("id", 3, "v", "C"))).ok();
-    assertThat(changedSince(table, 1)).contains(List.of("1 " + D3, "3 " + D2, "7 " + D3));
-    commit(List.of(table), stored -> ChangeSets.keepingAfter(stored, 2L));
-    assertThat(changedSince(table, 1)).as("the copy is too old").isEmpty();
-    assertThat(changedSince(table, 2)).contains(List.of("3 " + D2));
-
-    table.revert(D3).ok();
-    assertThat(changedSince(table, 3)).contains(List.of("1 " + D3, "7 " + D3));
-    table.define("'overwrite': ['v']").ok();
-    assertThat(changedSince(table, 4)).as("every version may show otherwise").isEmpty();
-    assertThat(changedSince(table, 5)).contains(List.of());
-  }
-
-  private Optional<List<String>> changedSince(TestTable table, long revision) {
-    try (Reading stored = warehouse().read(new TableName(table.name()), new Cancellation())) {
-      List<Field> slot = new Layout(stored.table()).slot();
-      return ChangeSets.since(stored, revision)
-          .map(keys ->
-              keys.fetch(slot).stream()
-                  .map(row ->
-                      slot.stream()
-                          .map(field -> row.text(field).orElseThrow())
-                          .collect(joining(" ")))
-                  .sorted()
-                  .toList());
-    }
   }
 }

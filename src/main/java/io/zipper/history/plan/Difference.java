@@ -13,7 +13,7 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** The rows that only one of two relations has. */
-final class Difference {
+public final class Difference {
 
   /** Whether a row is of the second relation. */
   static final Field COMES = Field.flag("comes");
@@ -21,7 +21,7 @@ final class Difference {
   private Difference() {}
 
   /** Neither may hold a row twice. The fields that are carried are kept, but not compared. */
-  static Relation between(Relation before, Relation after, List<Field> carried) {
+  public static Relation between(Relation before, Relation after, List<Field> carried) {
     Field side = new Field("side", ColumnType.INT);
     List<Assignment> kept = new ArrayList<>(List.of(Sql.sum(side).as(side)));
     carried.forEach(field -> kept.add(min(field).as(field)));

@@ -4,33 +4,23 @@ import io.zipper.problem.Code;
 import io.zipper.problem.Problem;
 import io.zipper.progress.Progress;
 import io.zipper.sql.Cancellation;
-import io.zipper.sql.Endpoint;
 import io.zipper.stage.RawColumn;
 import io.zipper.warehouse.Reading;
 import io.zipper.warehouse.Warehouse;
 import java.io.IOException;
 import java.sql.Connection;
-import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.time.ZoneOffset;
-import java.util.Collections;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
-import java.util.Properties;
 import java.util.Set;
-import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.regex.Pattern;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
-/**
- * The databases that the service's settings name. It says why a pull failed, without any password.
- */
+/** Reads from the databases that the service's settings name, and says why a pull failed. */
 public final class Sources {
-  private static final Logger LOG = LoggerFactory.getLogger(Sources.class);
+
   private static final Set<Integer> MYSQL_DENIALS = Set.of(1044, 1045, 1130, 1142, 1143);
   private static final Set<Integer> MYSQL_KILLS = Set.of(1053, 1317, 1927);
 
@@ -38,24 +28,21 @@ public final class Sources {
   // recovery.
   private static final Set<Integer> MYSQL_SETBACKS = Set.of(1205, 1213, 1412, 1969, 3024);
   private static final Pattern SETBACK_STATES = Pattern.compile("40...|53...|55P03|57014|72000");
-  private static final int LONGEST_SILENCE_MILLIS = 3_600_000;
+  private final Databases databases;
 
-  private final Map<String, Endpoint> endpoints;
-
-  public Sources(Map<String, Endpoint> endpoints) {
-    this.endpoints = new TreeMap<>(endpoints);
-    endpoints.forEach(this::vendor);
+  public Sources(Databases databases) {
+    this.databases = databases;
   }
 
   public Set<String> names() {
-    return Collections.unmodifiableSet(endpoints.keySet());
+    return databases.names();
   }
 
   /** Does work on one consistent view of the pull's source. */
   public <T> T read(Pull pull, Reading warehouse, Progress progress, Function<SourceView, T> work) {
     String name = pull.source().connection();
     if (name.equals(Warehouse.OWN_CONNECTION)
-        && !endpoints.containsKey(name)
+        && !names().contains(name)
         && warehouse.servesAsSource()) {
       return work.apply(new WarehousePull(pull, warehouse.session()));
     }
@@ -80,7 +67,7 @@ public final class Sources {
 
   private <T> T connected(Pull pull, Cancellation cancellation, Work<T> work) {
     String name = pull.source().connection();
-    Vendor vendor = vendor(name, endpoint(name));
+    Vendor vendor = databases.vendor(name);
     Optional.ofNullable(pull.source().query()).ifPresent(vendor::checkQuery);
     Connection connection = connect(name);
     try {
@@ -100,74 +87,27 @@ public final class Sources {
     } catch (SQLException e) {
       throw explain(name, e, true);
     } finally {
-      hangUp(connection);
+      Databases.hangUp(connection);
     }
   }
 
   /** Connects and hangs up. It throws if the source cannot be reached or refuses. */
   public void check(String name) {
-    hangUp(connect(name));
-  }
-
-  private Endpoint endpoint(String name) {
-    Endpoint endpoint = endpoints.get(name);
-    if (endpoint == null) {
-      throw Code.NO_SOURCE.because(
-          "The service has no connection %s; it has %s. Correct the name, or start it with zipper.connections.<name>.url."
-              .formatted(Problem.quote(name), names()));
-    }
-    return endpoint;
-  }
-
-  private Vendor vendor(String name, Endpoint endpoint) {
-    return Vendor.of(String.valueOf(endpoint.url()))
-        .orElseThrow(() ->
-            new IllegalArgumentException(
-                "zipper.connections.%s.url must start with jdbc:mysql: (for MariaDB too) or jdbc:postgresql:"
-                    .formatted(name)));
+    Databases.hangUp(connect(name));
   }
 
   private Connection connect(String name) {
-    Endpoint endpoint = endpoint(name);
-    Vendor vendor = vendor(name, endpoint);
-    Properties settings = new Properties();
-    vendor
-        .defaultSettings()
-        .forEach((setting, value) -> {
-          if (!endpoint.url().contains(setting + "=")) {
-            settings.setProperty(setting, value);
-          }
-        });
-    settings.putAll(vendor.requiredSettings());
-    Optional.ofNullable(endpoint.username()).ifPresent(user -> settings.setProperty("user", user));
-    Optional.ofNullable(endpoint.password())
-        .ifPresent(password -> settings.setProperty("password", password));
     try {
-      Connection connection = DriverManager.getConnection(endpoint.url(), settings);
-      // The vendor's short time-out is for the greeting. A query may be silent for much longer.
-      if (settings.containsKey("socketTimeout")) {
-        connection.setNetworkTimeout(Runnable::run, LONGEST_SILENCE_MILLIS);
-      }
-      return connection;
+      return databases.connect(name);
     } catch (SQLException e) {
       throw explain(name, e, false);
-    }
-  }
-
-  private static void hangUp(Connection connection) {
-    try {
-      // Closing would first read the rest of a result that was given up.
-      connection.abort(Runnable::run);
-    } catch (SQLException e) {
-      LOG.debug("The source's connection was already gone");
     }
   }
 
   /** The cause is left off, so that no log line can show what the driver said of the URL. */
   private Problem explain(String name, SQLException failure, boolean connected) {
     String state = String.valueOf(failure.getSQLState());
-    String said =
-        endpoint(name).scrub(String.valueOf(failure.getMessage()).lines().findFirst().orElse(""));
+    String said = databases.said(name, failure);
     String settings = "zipper.connections." + name;
     if (state.equals("42501") && said.contains("row-level security")) {
       return Code.SOURCE_DENIED.because(

@@ -46,7 +46,7 @@ final class DuckDbTransaction implements Transaction {
   /** Makes the change, within a transaction of DuckDB that has begun. */
   void apply(Change planned) {
     Table before = table(planned.table().name()).table();
-    Change change = ChangeSets.recordedIn(before, planned);
+    Change change = ChangeSets.recordedIn(table(before.name()), planned);
     Layout stored = new Layout(before);
     Layout next = new Layout(change.table());
     Storage storage = new Storage(local, before.name());

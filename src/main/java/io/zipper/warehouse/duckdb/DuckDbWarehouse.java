@@ -11,6 +11,7 @@ import io.zipper.warehouse.Migration;
 import io.zipper.warehouse.Reading;
 import io.zipper.warehouse.Transaction;
 import io.zipper.warehouse.Warehouse;
+import io.zipper.warehouse.WholeReading;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -80,6 +81,33 @@ public final class DuckDbWarehouse implements Warehouse {
           local.execute("BEGIN");
           return new DuckDbReading(local, get(local, name));
         });
+  }
+
+  @Override
+  public WholeReading readAll(Cancellation cancellation) {
+    return open(
+        cancellation,
+        local -> {
+          local.execute("BEGIN");
+          return new AllTables(local, catalog);
+        });
+  }
+
+  private record AllTables(LocalSession local, Catalog catalog) implements WholeReading {
+    @Override
+    public List<TableName> names() {
+      return catalog.names(local);
+    }
+
+    @Override
+    public Reading table(TableName name) {
+      return new DuckDbReading(local, catalog.find(local, name).orElseThrow(name::missing));
+    }
+
+    @Override
+    public void close() {
+      local.close();
+    }
   }
 
   @Override

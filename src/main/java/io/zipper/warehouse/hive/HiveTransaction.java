@@ -59,7 +59,7 @@ final class HiveTransaction implements Transaction {
     return new Commits.Succession(
         stored.manifest(),
         new SegmentWriter(stored, transfer, keepSuperseded)
-            .write(ChangeSets.recordedIn(stored.table(), change)));
+            .write(ChangeSets.recordedIn(stored, change)));
   }
 
   /** Merges the table's old days into their months if that is due, and returns its commit. */

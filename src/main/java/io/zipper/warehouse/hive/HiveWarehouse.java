@@ -13,6 +13,7 @@ import io.zipper.warehouse.Reading;
 import io.zipper.warehouse.Transaction;
 import io.zipper.warehouse.Views;
 import io.zipper.warehouse.Warehouse;
+import io.zipper.warehouse.WholeReading;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDate;
@@ -132,6 +133,13 @@ public final class HiveWarehouse implements Warehouse {
           return new Snapshot(
               transfer, manifest, isSmall(manifest), () -> endReading(transfer, manifest, start));
         });
+  }
+
+  @Override
+  public WholeReading readAll(Cancellation cancellation) {
+    throw Code.NOT_AVAILABLE.because(
+        "POST /sql needs the embedded warehouse. On Hive or Spark, query the views {table},"
+            + " {table}_current and {table}_recent there.");
   }
 
   /** A dropped partition reads as empty, so a query that may have met one must not answer. */

@@ -1,7 +1,6 @@
 package io.zipper.warehouse.hive;
 
 import static io.zipper.sql.Sql.any;
-import static io.zipper.sql.Sql.function;
 import static io.zipper.sql.SqlText.commas;
 
 import io.zipper.local.LocalSession;
@@ -62,38 +61,26 @@ final class Transfer implements AutoCloseable {
     List<Field> fields = rows.fields();
     String texts =
         rows.compute(fields.stream().map(field -> field.text().as(asText(field))).toList()).query();
-    Relation spooled =
-        session.read(
-            texts,
-            result -> {
-              try (Spool spool = new Spool(local.newFile("csv"))) {
-                while (result.next()) {
-                  session.cancellation().check();
-                  for (int i = 1; i <= fields.size(); i++) {
-                    spool.add(result.getString(i));
-                  }
-                  spool.endRow();
-                }
-                return spool.finish(
-                    local,
-                    fields.stream().map(field -> isBinary(field) ? asText(field) : field).toList());
-              } catch (IOException e) {
-                throw new UncheckedIOException(e);
+    return session.read(
+        texts,
+        result -> {
+          try (Spool spool = new Spool(local.newFile("csv"))) {
+            while (result.next()) {
+              session.cancellation().check();
+              for (int i = 1; i <= fields.size(); i++) {
+                spool.add(result.getString(i));
               }
-            });
-    return spooled
-        .with(
-            fields.stream().filter(Transfer::isBinary).toList(),
-            field -> function("from_base64", field.type(), List.of(asText(field))).as(field))
-        .select(fields);
+              spool.endRow();
+            }
+            return spool.finishWithBase64(local, fields);
+          } catch (IOException e) {
+            throw new UncheckedIOException(e);
+          }
+        });
   }
 
   private static Field asText(Field field) {
     return new Field(field.name() + "_text", ColumnType.STRING);
-  }
-
-  private static boolean isBinary(Field field) {
-    return field.type().equals(ColumnType.BINARY);
   }
 
   /** Rows that are sent by SQL are only stored if they will be read again. */
