@@ -15,8 +15,8 @@ import java.util.stream.Stream;
 final class Publishing {
   private static final int NIGHTS = 7;
   private static final String PULLED =
-      "'zone': 'UTC', 'changedAt': ['seen'], 'hardDeletes': 'ignore', 'columns': {'seen':"
-          + " 'timestamp'}, 'source': {'connection': 'pg', 'table': 'users'}";
+      "'zone': 'UTC', 'changedAt': ['seen'], 'hardDeletes': 'ignore',"
+          + " 'source': {'connection': 'pg', 'table': 'users'}";
   private static final String PUBLISHED = ", 'publish': {'connection': 'pg'}";
 
   private final Lab lab;
@@ -43,7 +43,7 @@ final class Publishing {
 
   /** A table whose history is that of those many days, of which the last is day 400. */
   private TestTable imported(ZipperProcess service, int days) {
-    TestTable table = service.api().table(PULLED);
+    TestTable table = service.api().table("'zone': 'UTC'");
     String versions =
         "FROM (%s) WHERE end_date > DATE '%s'"
             .formatted(shape.versions(400), Shape.date(400 - days));
