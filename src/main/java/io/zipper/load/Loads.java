@@ -1,6 +1,7 @@
 package io.zipper.load;
 
 import io.zipper.history.Change;
+import io.zipper.history.Part;
 import io.zipper.history.StoredHistory;
 import io.zipper.history.plan.Plan;
 import io.zipper.history.plan.Planner;
@@ -8,7 +9,6 @@ import io.zipper.history.plan.Write;
 import io.zipper.history.pull.SkippedDates;
 import io.zipper.local.Scratch;
 import io.zipper.problem.Code;
-import io.zipper.problem.Problem;
 import io.zipper.progress.Progress;
 import io.zipper.run.ActiveRun;
 import io.zipper.run.Outcome;
@@ -110,14 +110,16 @@ public class Loads {
   private Outcome revert(RunContext context, BusinessDate date, LoadOptions options) {
     Table table = context.table();
     table.checkWritable(DateRange.of(date), clock.instant());
-    Problem notLoaded =
-        Code.NOT_LOADED.because(
-            table.show(date)
-                + " holds no batch, so there is nothing to revert. GET the table's /loads for those"
-                + " that do.");
     boolean loaded = table.batches().at(date).isPresent();
-    if (!loaded && table.batches().endsBefore(date)) {
-      throw notLoaded;
+    // Events, and the rows of a night that was skipped, lie on dates that are not loaded.
+    if (!loaded
+        && (table.batches().endsBefore(date)
+            || new StoredHistory(context.warehouse()).rows(Part.LOG, DateRange.of(date)).count()
+                == 0)) {
+      throw Code.NOT_LOADED.because(
+          table.show(date)
+              + " holds no batch, so there is nothing to revert. GET the table's /loads for those"
+              + " that do.");
     }
     context.progress().enter(Progress.Phase.COMPARING);
     Batches rest = table.batches().without(date);
@@ -140,9 +142,7 @@ public class Loads {
       write = SkippedDates.removedBy(context.warehouse(), write, skipped.get());
     }
     Plan plan = Planner.plan(context.warehouse(), write);
-    if (!loaded && plan.change().edits().isEmpty()) {
-      throw notLoaded;
-    }
+
     new Guards(context, options).afterPlanning(write, plan.lostKeys());
     return wasLast && !options.isDryRun()
         ? context.commit(

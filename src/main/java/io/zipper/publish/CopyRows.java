@@ -90,54 +90,69 @@ final class CopyRows {
   }
 
   Relation all() {
-    return shown(new Versions(layout).endingAfter(reading, BusinessDate.DAWN));
+    return shown(
+        identified(reading.toLocal(new Versions(layout).endingAfter(reading, BusinessDate.DAWN))));
   }
 
   /** Nothing, if the table cannot tell what has changed since then. */
   Optional<Delta> since(long changeSet) {
     return ChangeSets.since(reading, changeSet)
         .map(states -> {
-          Relation fresh = shown(ChangeSets.versionsOf(reading, states)).materialize("fresh");
-          List<Field> id = List.of(VERSION_ID);
-          Relation changed =
+          Relation fresh =
+              identified(reading.toLocal(ChangeSets.versionsOf(reading, states)))
+                  .materialize("fresh");
+          List<Field> version = Field.concat(layout.keys(), layout.opened());
+          Relation gone =
               identified(
-                  reading.toLocal(states.select(Field.concat(layout.keys(), layout.opened()))));
-          return new Delta(
-              changed.select(id).unionAll(fresh).distinct().orderBy(id), fresh.orderBy(id));
+                  reading.toLocal(states.select(version)).antiJoin(fresh, version).distinct());
+
+          List<Field> id = List.of(VERSION_ID);
+          return new Delta(gone.select(id).unionAll(fresh).orderBy(id), shown(fresh).orderBy(id));
         });
   }
 
   private Relation shown(Relation versions) {
-    return identified(reading.toLocal(versions))
+    return versions
         .with(
             start(layout), end(layout), new ShownDates(layout).isOpen(layout.till()).as(IS_CURRENT))
         .select(shapeOf(layout).fields());
   }
 
   /**
-   * Adds a UUID of version 8, from the SHA-256 of the key and the start. Each part goes in after
-   * its length, so no two keys give one text.
+   * Adds a UUID of version 8: 80 bits of the key's SHA-256, then the start in seconds since the
+   * year 1. A key's versions are thus neighbours in the primary key, and a change touches one page
+   * of it.
    */
   private Relation identified(Relation versions) {
+    // Each part goes in after its length, so no two keys give one text.
     List<Expr> parts =
-        Field.concat(layout.keys(), layout.opened()).stream()
-            .map(field ->
-                Keys.canonical(field)
+        layout.keys().stream()
+            .map(key ->
+                Keys.canonical(key)
                     .map(
                         ColumnType.STRING,
                         (_, text) -> "concat(strlen(%1$s), ':', %1$s)".formatted(text)))
             .toList();
-    Expr uuid =
+    Expr ofKey =
         DIGEST.map(
             ColumnType.STRING,
             (_, hex) ->
-                "concat(%1$s[1:8], '-', %1$s[9:12], '-8', %1$s[13:15], '-8', %1$s[16:18], '-', %1$s[19:30])"
+                "concat(%1$s[1:8], '-', %1$s[9:12], '-8', %1$s[13:15], '-8', %1$s[16:18], '-', %1$s[19:20])"
                     .formatted(hex));
+    Expr ofStart =
+        layout
+            .opened()
+            .cast(ColumnType.TIMESTAMP)
+            .map(
+                ColumnType.STRING,
+                (sql, start) ->
+                    "printf('%%010x', date_diff('second', %s, %s))"
+                        .formatted(sql.timestamp(BusinessDate.DAWN.stored()), start));
     return versions
         .with(
             function("concat", ColumnType.STRING, parts)
                 .map(ColumnType.STRING, Dialect::sha256)
                 .as(DIGEST))
-        .with(uuid.as(VERSION_ID));
+        .with(function("concat", ColumnType.STRING, List.of(ofKey, ofStart)).as(VERSION_ID));
   }
 }

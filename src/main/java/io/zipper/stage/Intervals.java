@@ -66,6 +66,12 @@ final class Intervals {
    * all.
    */
   static RawColumn withoutOpenEnds(RawColumn end, Definition definition, Dialect sql) {
+    if (end.type().isTemporal()) {
+      // Far quicker than a pattern, on each of an import's passes.
+      return end.readAs(
+          "CASE WHEN %1$s < %2$s THEN %1$s END"
+              .formatted(end.expression(), sql.cast(sql.timestamp(YEAR_9999), end.type())));
+    }
     String open = "\\+?(?:9999(?:\\D.*|\\d{4}|\\d{10})?|10000-.*|(?i:infinity))";
     String openEnd = definition.openEnd();
     if (openEnd != null) {
@@ -93,6 +99,7 @@ final class Intervals {
     Expr never = timestamp(BusinessDate.OPEN.stored());
     Expr onOpenDay =
         openDay(versions.table().definition())
+            .filter(day -> !day.startsWith("9999"))
             .map(day -> ENDED.cast(ColumnType.DATE).text().eq(string(day)))
             .orElse(FALSE);
     Expr isOpen = any(List.of(ENDED.isNull(), ENDED.ge(timestamp(YEAR_9999)), onOpenDay));

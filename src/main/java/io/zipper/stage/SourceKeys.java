@@ -2,7 +2,9 @@ package io.zipper.stage;
 
 import static io.zipper.history.Layout.OP;
 import static io.zipper.sql.Sql.FALSE;
+import static io.zipper.sql.Sql.bigint;
 import static io.zipper.sql.Sql.bool;
+import static io.zipper.sql.Sql.countRows;
 import static io.zipper.sql.Sql.integer;
 import static io.zipper.sql.Sql.not;
 import static io.zipper.sql.Sql.sum;
@@ -13,6 +15,7 @@ import io.zipper.history.Keys;
 import io.zipper.history.Layout;
 import io.zipper.history.Op;
 import io.zipper.progress.Progress;
+import io.zipper.sql.Alias;
 import io.zipper.sql.Expr;
 import io.zipper.sql.Field;
 import io.zipper.sql.Relation;
@@ -36,11 +39,10 @@ import org.jspecify.annotations.Nullable;
 public final class SourceKeys {
   private static final Field GONE_KEY = Field.flag("gone_key");
   private static final Field UNREAD = Field.flag("unread");
-  private static final Field FOUND = new Field("found", ColumnType.INT);
-  private static final Field MARKED = new Field("marked", ColumnType.INT);
-  private static final Field HELD = new Field("held", ColumnType.INT);
-  private static final Field SEEN = new Field("seen", ColumnType.INT);
-  private static final List<Field> COUNTS = List.of(FOUND, MARKED, HELD, SEEN);
+  private static final Field FOUND = new Field("found", ColumnType.BIGINT);
+  private static final Field MARKED = new Field("marked", ColumnType.BIGINT);
+  private static final Alias HELD = new Alias("held");
+  private static final Alias SEEN = new Alias("seen");
 
   private final Reading warehouse;
   private final Layout layout;
@@ -48,7 +50,7 @@ public final class SourceKeys {
   private final Relation differences;
 
   /**
-   * Compares the keys in one pass.
+   * Compares the keys in one join.
    *
    * @param all every row of the source, with at least its key and the column of {@code deletedWhen}
    * @param read the rows that the pull has read whole; none if that is all of them
@@ -65,40 +67,50 @@ public final class SourceKeys {
     this.layout = new Layout(match.table());
     this.keyColumns =
         match.table().keys().stream().map(key -> match.find(key.name()).orElseThrow()).toList();
-    Relation stored = open.apply(match.table()).select(layout.keys());
-    Expr one = integer(1);
-    List<Relation> sides = new ArrayList<>();
-    sides.add(
-        counting(
-            typed(all, match, spec),
-            Map.of(FOUND, one, MARKED, OP.eq(Op.DELETE).cast(ColumnType.INT))));
-    sides.add(
-        counting(
-            all.session().equals(stored.session()) ? stored : warehouse.toLocal(stored),
-            Map.of(HELD, one)));
-    if (read != null) {
-      sides.add(counting(typed(read, match(read, spec), spec), Map.of(SEEN, one)));
-    }
+    List<Field> keys = layout.keys();
+    Relation stored = open.apply(match.table()).select(keys);
     Expr unique = bool(requireNonNull(match.table().definition().source()).hasOneRowForEachKey());
-    Expr none = integer(0);
+    Expr isMarked = MARKED.gt(integer(0));
     Expr differs =
-        when(HELD.eq(none), MARKED.eq(none))
-            .otherwise(FOUND.eq(none).or(unique.and(MARKED.gt(none))));
+        when(HELD.of(keys.getFirst()).isNull(), not(isMarked))
+            .otherwise(FOUND.isNull().or(unique.and(isMarked)));
     Relation found =
-        Relation.union(sides)
-            .named("every_key")
-            .groupBy(layout.keys(), COUNTS.stream().map(count -> sum(count).as(count)).toList())
-            .where(differs.or(unique.and(FOUND.gt(one))))
-            .with(FOUND.eq(none).as(GONE_KEY), (read == null ? FALSE : FOUND.gt(SEEN)).as(UNREAD))
+        byKey(typed(all, match, spec))
+            .fullJoin(
+                (all.session().equals(stored.session()) ? stored : warehouse.toLocal(stored))
+                    .as(HELD),
+                HELD.matches(keys))
+            .where(differs.or(unique.and(FOUND.gt(integer(1)))))
+            .with(keys, key -> key.orElse(HELD.of(key)).as(key))
+            .named("differing");
+    Expr isUnread = FALSE;
+    if (read != null) {
+      Relation seen = typed(read, match(read, spec), spec).groupBy(keys, countRows().as(FOUND));
+      found = found.leftJoin(seen.as(SEEN), SEEN.matches(keys));
+      isUnread = FOUND.gt(SEEN.of(FOUND).orElse(integer(0))).orElse(FALSE);
+    }
+    found =
+        found
+            .with(FOUND.isNull().as(GONE_KEY), isUnread.as(UNREAD))
+            .select(Field.concat(keys, GONE_KEY, UNREAD))
             .materialize("differences");
     // An erased key stays out until the source changes it.
     this.differences =
         Keys.notErased(layout, layout.table().erasures(), found, layout.date(BusinessDate.DAWN));
   }
 
-  private Relation counting(Relation rows, Map<Field, Expr> counts) {
-    return rows.with(COUNTS, count -> counts.getOrDefault(count, integer(0)).as(count))
-        .select(Field.concat(layout.keys(), COUNTS));
+  /**
+   * Each key with its number of rows, and of those that mark it as deleted. Grouping is most of the
+   * cost, and is mostly not needed.
+   */
+  private Relation byKey(Relation rows) {
+    List<Field> keys = layout.keys();
+    Relation each = rows.select(Field.concat(keys, OP)).materialize("source_keys");
+    long count = each.count();
+    Expr marks = OP.eq(Op.DELETE).cast(MARKED.type());
+    return each.session().countDistinct(each, keys, count) == count
+        ? each.with(bigint(1).as(FOUND), marks.as(MARKED))
+        : each.groupBy(keys, countRows().as(FOUND), sum(marks).as(MARKED));
   }
 
   private ColumnMatch match(RawRows raw, BatchSpec spec) {
