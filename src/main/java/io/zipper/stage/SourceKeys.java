@@ -2,7 +2,6 @@ package io.zipper.stage;
 
 import static io.zipper.history.Layout.OP;
 import static io.zipper.sql.Sql.FALSE;
-import static io.zipper.sql.Sql.bigint;
 import static io.zipper.sql.Sql.bool;
 import static io.zipper.sql.Sql.countRows;
 import static io.zipper.sql.Sql.integer;
@@ -41,7 +40,8 @@ public final class SourceKeys {
   private static final Field UNREAD = Field.flag("unread");
   private static final Field FOUND = new Field("found", ColumnType.BIGINT);
   private static final Field MARKED = new Field("marked", ColumnType.BIGINT);
-  private static final Alias HELD = new Alias("held");
+  private static final Field HELD = new Field("held", ColumnType.BIGINT);
+  private static final Alias STORED = new Alias("stored");
   private static final Alias SEEN = new Alias("seen");
 
   private final Reading warehouse;
@@ -70,28 +70,26 @@ public final class SourceKeys {
     List<Field> keys = layout.keys();
     Relation stored = open.apply(match.table()).select(keys);
     Expr unique = bool(requireNonNull(match.table().definition().source()).hasOneRowForEachKey());
-    Expr isMarked = MARKED.gt(integer(0));
+    Expr none = integer(0);
     Expr differs =
-        when(HELD.of(keys.getFirst()).isNull(), not(isMarked))
-            .otherwise(FOUND.isNull().or(unique.and(isMarked)));
+        when(HELD.eq(none), MARKED.eq(none))
+            .otherwise(FOUND.eq(none).or(unique.and(MARKED.gt(none))));
     Relation found =
-        byKey(typed(all, match, spec))
-            .fullJoin(
-                (all.session().equals(stored.session()) ? stored : warehouse.toLocal(stored))
-                    .as(HELD),
-                HELD.matches(keys))
+        suspects(
+                typed(all, match, spec),
+                all.session().equals(stored.session()) ? stored : warehouse.toLocal(stored))
+            .groupBy(keys, sum(FOUND).as(FOUND), sum(MARKED).as(MARKED), sum(HELD).as(HELD))
             .where(differs.or(unique.and(FOUND.gt(integer(1)))))
-            .with(keys, key -> key.orElse(HELD.of(key)).as(key))
             .named("differing");
     Expr isUnread = FALSE;
     if (read != null) {
       Relation seen = typed(read, match(read, spec), spec).groupBy(keys, countRows().as(FOUND));
       found = found.leftJoin(seen.as(SEEN), SEEN.matches(keys));
-      isUnread = FOUND.gt(SEEN.of(FOUND).orElse(integer(0))).orElse(FALSE);
+      isUnread = FOUND.gt(SEEN.of(FOUND).orElse(none));
     }
     found =
         found
-            .with(FOUND.isNull().as(GONE_KEY), isUnread.as(UNREAD))
+            .with(FOUND.eq(none).as(GONE_KEY), isUnread.as(UNREAD))
             .select(Field.concat(keys, GONE_KEY, UNREAD))
             .materialize("differences");
     // An erased key stays out until the source changes it.
@@ -100,17 +98,23 @@ public final class SourceKeys {
   }
 
   /**
-   * Each key with its number of rows, and of those that mark it as deleted. Grouping is most of the
-   * cost, and is mostly not needed.
+   * The source's rows joined with the open keys. Grouping them all would cost three times the join,
+   * so those that simply match are left out, unless the counts show that some open key has several.
    */
-  private Relation byKey(Relation rows) {
+  private Relation suspects(Relation source, Relation stored) {
     List<Field> keys = layout.keys();
-    Relation each = rows.select(Field.concat(keys, OP)).materialize("source_keys");
-    long count = each.count();
-    Expr marks = OP.eq(Op.DELETE).cast(MARKED.type());
-    return each.session().countDistinct(each, keys, count) == count
-        ? each.with(bigint(1).as(FOUND), marks.as(MARKED))
-        : each.groupBy(keys, countRows().as(FOUND), sum(marks).as(MARKED));
+    Relation rows = source.select(Field.concat(keys, OP)).materialize("source_keys");
+    Relation joined =
+        rows.fullJoin(stored.as(STORED), STORED.matches(keys))
+            .with(
+                OP.isNotNull().cast(FOUND.type()).as(FOUND),
+                OP.eq(Op.DELETE).orElse(FALSE).cast(MARKED.type()).as(MARKED),
+                STORED.of(keys.getFirst()).isNotNull().cast(HELD.type()).as(HELD))
+            .with(keys, key -> key.orElse(STORED.of(key)).as(key))
+            .select(Field.concat(keys, FOUND, MARKED, HELD));
+    Relation odd = joined.where(FOUND.ne(HELD).or(MARKED.gt(integer(0)))).materialize("odd_keys");
+    Expr surplus = sum(FOUND.minus(HELD));
+    return rows.count() - stored.count() == odd.totals(surplus).number(surplus) ? odd : joined;
   }
 
   private ColumnMatch match(RawRows raw, BatchSpec spec) {
