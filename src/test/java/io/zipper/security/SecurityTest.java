@@ -64,6 +64,8 @@ class SecurityTest {
       assertThat(table.on(loader).full(D1, one("A")).ok().json().get("requestedBy").asString())
           .isEqualTo("the-loader");
       table.on(reader).csv("lookup?dateColumn=at", "id,at\n1,2024-03-01\n").ok();
+      reader.sql("FROM " + table.name()).ok();
+      reader.as(null).sql("SELECT 1").is(401);
       table.on(reader).revert(D1).refused(403, "forbidden");
       table.on(loader).define("").refused(403, "forbidden");
       for (String call :
