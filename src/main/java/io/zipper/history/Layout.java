@@ -4,6 +4,7 @@ import static io.zipper.sql.Sql.TRUE;
 import static io.zipper.sql.Sql.bigint;
 import static io.zipper.sql.Sql.constant;
 import static io.zipper.sql.Sql.nullOf;
+import static java.util.Objects.requireNonNull;
 
 import io.zipper.problem.Code;
 import io.zipper.sql.Alias;
@@ -22,6 +23,7 @@ import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.EnumSet;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -72,6 +74,7 @@ public final class Layout {
   private final Table table;
   private final List<Field> keys;
   private final List<Field> values = new ArrayList<>();
+  private final Map<Field, Field> carriedFrom = new LinkedHashMap<>();
   private final Map<Policy, List<Field>> byPolicy = new EnumMap<>(Policy.class);
 
   public Layout(Table table) {
@@ -84,6 +87,7 @@ public final class Layout {
         values.add(Field.of(column));
       }
     }
+    columns(Policy.ORIGINAL).forEach(column -> carriedFrom.put(first(column), column));
   }
 
   /** Refuses what a later release stored, which this one could only misread. */
@@ -130,7 +134,9 @@ public final class Layout {
     return byPolicy.getOrDefault(policy, List.of());
   }
 
-  /** The columns whose change starts a state, but no version. */
+  /**
+   * The columns whose change starts a state, but no version. So does a new change time or sequence.
+   */
   public List<Field> unversioned() {
     Set<Field> tracked = Set.copyOf(columns(Policy.TRACKED));
     return values.stream().filter(field -> !tracked.contains(field)).toList();
@@ -141,8 +147,14 @@ public final class Layout {
     return new Alias("first").of(original);
   }
 
-  public List<Field> firsts() {
-    return columns(Policy.ORIGINAL).stream().map(Layout::first).toList();
+  /** The fields that a state derives from a column's earlier values, and hands on to the next. */
+  public List<Field> carried() {
+    return List.copyOf(carriedFrom.keySet());
+  }
+
+  /** The column from whose value a carried field starts. */
+  public Field columnOf(Field carried) {
+    return requireNonNull(carriedFrom.get(carried));
   }
 
   /** All that an entry or a state holds about its key. */
@@ -150,8 +162,13 @@ public final class Layout {
     return Field.concat(values, CHANGED_AT, SEQ);
   }
 
+  /**
+   * Whether some policy {@link Policy#showsLatest}. A deleted key then needs a latest state too.
+   */
   public boolean keepsGoneStates() {
-    return !table.definition().overwrite().isEmpty() || !table.definition().original().isEmpty();
+    return Stream.of(Policy.values())
+        .anyMatch(
+            policy -> policy.showsLatest() && !policy.columnsIn(table.definition()).isEmpty());
   }
 
   /** Whether the same log gives other states under that layout. */
@@ -225,7 +242,7 @@ public final class Layout {
       case LOG -> Field.concat(batch(), ORIGIN, ARRIVAL);
       case OPEN, CLOSED ->
           Field.concat(
-              Field.concat(keys, content()), firsts(), GONE, opened(), since(), till(), CLOSES);
+              Field.concat(keys, content()), carried(), GONE, opened(), since(), till(), CLOSES);
       case CHANGED -> Field.concat(keys, opened(), till(), ARRIVAL);
     };
   }
@@ -263,9 +280,9 @@ public final class Layout {
   public Relation present(Layout stored, Part part, Relation rows, DateRange filed) {
     Map<String, Field> had = new HashMap<>();
     stored.fields(part).forEach(field -> had.put(field.name(), field));
-    // A column that has just become type 0 starts from its own value.
-    columns(Policy.ORIGINAL)
-        .forEach(field -> had.computeIfAbsent(first(field).name(), name -> had.get(field.name())));
+    // A column that has just been given its policy starts from its own value.
+    carriedFrom.forEach(
+        (carried, column) -> had.computeIfAbsent(carried.name(), _ -> had.get(column.name())));
     List<Assignment> changed = new ArrayList<>();
     for (Field field : fields(part)) {
       Field old = had.get(field.name());

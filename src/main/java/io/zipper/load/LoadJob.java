@@ -138,6 +138,7 @@ final class LoadJob {
     if (request.full()) {
       guards.afterPlanningFull(request, batch, plan);
     }
+    // Hard deletes have joined the batch as rows, but no row of the source asked for them.
     guards.afterPlanning(
         write, plan.lostKeys() + batch.summary().deletes() - found.summary().deletes());
     return Conclusion.of(context, plan, request.options().isDryRun());

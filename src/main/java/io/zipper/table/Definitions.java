@@ -9,6 +9,7 @@ import java.time.Period;
 import java.time.ZoneId;
 import java.time.temporal.ChronoUnit;
 import java.util.Collection;
+import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -20,12 +21,11 @@ import tools.jackson.databind.node.ObjectNode;
 /** Reads a definition as users write it: fills in the defaults, and refuses what makes no sense. */
 public final class Definitions {
   private static final JsonNode DEFAULTS =
-      StoredJson.MAPPER.readTree(
+      withEmptyPolicies(
           """
-          {"key": [], "changedAt": [], "lookback": "PT1H", "columns": {}, "exclude": [],
-           "retired": [], "renamed": {}, "overwrite": [], "original": [], "grain": "day",
-           "intervals": "half-open", "recent": "P3M", "startColumn": "start_date",
-           "endColumn": "end_date", "formats": {}, "nullText": [], "untracked": []}
+          {"changedAt": [], "lookback": "PT1H", "columns": {}, "exclude": [], "retired": [], "renamed": {},
+           "grain": "day", "intervals": "half-open", "recent": "P3M", "startColumn": "start_date",
+           "endColumn": "end_date", "formats": {}, "nullText": []}
           """);
   private static final Map<String, String> EXPECTED =
       Map.ofEntries(
@@ -45,6 +45,13 @@ public final class Definitions {
           Map.entry("renamed", "an object of old and new names"));
 
   private Definitions() {}
+
+  private static JsonNode withEmptyPolicies(String json) {
+    ObjectNode defaults = StoredJson.MAPPER.readTree(json).asObject();
+    EnumSet.complementOf(EnumSet.of(Policy.TRACKED))
+        .forEach(policy -> defaults.putArray(policy.toString()));
+    return defaults;
+  }
 
   /** The definition in a JSON document. One that names no zone gets the given one. */
   public static Definition read(JsonNode document, ZoneId defaultZone) {

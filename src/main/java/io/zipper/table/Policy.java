@@ -34,6 +34,14 @@ public enum Policy {
     return TRACKED;
   }
 
+  /** Whether every version shows what the key's latest state holds, and not its own. */
+  public boolean showsLatest() {
+    return switch (this) {
+      case OVERWRITE, ORIGINAL -> true;
+      case KEY, TRACKED, UNTRACKED -> false;
+    };
+  }
+
   /** The columns that a definition lists under this policy. */
   public List<String> columnsIn(Definition definition) {
     return columns.apply(definition);

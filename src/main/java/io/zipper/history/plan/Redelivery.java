@@ -16,7 +16,9 @@ import java.util.List;
 
 /**
  * A row that says of its key just what another from the same origin said is that row again. Only a
- * change event can say the same twice and mean it, and its sequence and mark tell it apart.
+ * change event can say the same twice and mean it, and its sequence and mark tell it apart. An
+ * event that is posted again never comes this far: {@code LogOrder} drops it, since one without a
+ * position can be told only by its neighbours.
  */
 public final class Redelivery {
 

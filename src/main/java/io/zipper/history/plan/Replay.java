@@ -66,7 +66,7 @@ final class Replay {
   Relation steps(Relation seeds, Relation entries) {
     List<Field> point =
         Field.concat(
-            Field.concat(layout.slot(), layout.content()), layout.firsts(), OP, layout.opened());
+            Field.concat(layout.slot(), layout.content()), layout.carried(), OP, layout.opened());
     Relation points =
         seeds
             .with(layout.since().as(layout.dt()), when(GONE, Op.DELETE).otherwise(Op.PUT).as(OP))
@@ -74,9 +74,7 @@ final class Replay {
             .unionAll(
                 entries
                     .where(OP.ne(Op.DEFER))
-                    .with(
-                        layout.columns(Policy.ORIGINAL),
-                        field -> Step.ifPut(field).as(Layout.first(field)))
+                    .with(layout.carried(), field -> Step.ifPut(layout.columnOf(field)).as(field))
                     .with(nullOf(layout.grain().type()).as(layout.opened())))
             .named("points");
     List<Field> overwritten = layout.columns(Policy.OVERWRITE);
@@ -102,7 +100,9 @@ final class Replay {
     Relation carried =
         steps
             .where(STARTS_STATE.or(isSeed))
-            .with(layout.firsts(), first -> soFar.firstNonNull(first).as(WAS.of(first)))
+            .with(
+                layout.columns(Policy.ORIGINAL).stream().map(Layout::first).toList(),
+                first -> soFar.firstNonNull(first).as(WAS.of(first)))
             .with(
                 soFar
                     .over(max(opened.orElse(when(STARTS_VERSION, layout.dt()))))

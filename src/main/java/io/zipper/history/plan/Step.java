@@ -102,7 +102,7 @@ final class Step {
    */
   static Relation startVersion(Layout layout, Relation entries, Expr till) {
     List<Field> carried =
-        Field.concat(layout.columns(Policy.OVERWRITE), layout.firsts(), layout.opened());
+        Field.concat(layout.columns(Policy.OVERWRITE), layout.carried(), layout.opened());
     Relation steps =
         entries
             .with(WAS.of(carried), field -> nullOf(field.type()).as(field))
