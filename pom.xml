@@ -19,6 +19,8 @@
   <properties>
     <java.version>25</java.version>
     <maven.compiler.failOnWarning>true</maven.compiler.failOnWarning>
+    <!-- No fixed time stamp: with one, Spring Boot sorts the jar's libraries, and Hive's must stay last. -->
+    <project.build.outputTimestamp>x</project.build.outputTimestamp>
     <duckdb.version>2.0.1.0</duckdb.version>
     <hadoop.version>3.5.0</hadoop.version>
     <springdoc.version>3.4.0</springdoc.version>
@@ -342,6 +344,9 @@
           <excludedGroups>${hive.tests}, ${spark.tests}</excludedGroups>
           <trimStackTrace>true</trimStackTrace>
         </configuration>
+      </plugin>
+      <plugin>
+        <artifactId>maven-failsafe-plugin</artifactId>
       </plugin>
       <plugin>
         <groupId>com.diffplug.spotless</groupId>

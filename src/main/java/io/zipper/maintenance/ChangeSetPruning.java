@@ -1,5 +1,6 @@
 package io.zipper.maintenance;
 
+import io.zipper.catalog.Tables;
 import io.zipper.history.ChangeSets;
 import io.zipper.publish.Copies;
 import io.zipper.run.Run;
@@ -12,11 +13,13 @@ import io.zipper.warehouse.Warehouse;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
+import java.util.function.BinaryOperator;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.context.event.EventListener;
@@ -35,15 +38,23 @@ class ChangeSetPruning {
   private static final Duration INTERVAL = Duration.ofMinutes(5);
 
   private final Copies copies;
+  private final Tables tables;
   private final Warehouse warehouse;
   private final Runner runner;
   private final Reclaiming reclaiming;
   private final Clock clock;
   private final Map<TableName, Instant> due = new ConcurrentHashMap<>();
   private final Set<TableName> underWay = ConcurrentHashMap.newKeySet();
+  private volatile boolean hasResumed;
 
   ChangeSetPruning(
-      Copies copies, Warehouse warehouse, Runner runner, Reclaiming reclaiming, Clock clock) {
+      Copies copies,
+      Tables tables,
+      Warehouse warehouse,
+      Runner runner,
+      Reclaiming reclaiming,
+      Clock clock) {
+    this.tables = tables;
     this.copies = copies;
     this.warehouse = warehouse;
     this.runner = runner;
@@ -51,33 +62,48 @@ class ChangeSetPruning {
     this.clock = clock;
   }
 
+  /** Only the instance that wrote a table prunes it. */
   @EventListener
   void note(Run run) {
-    if (run.kind() == Run.Kind.ERASE) {
-      due.remove(run.table());
+    if (copies.tables().contains(run.table())) {
+      pruneBy(
+          run.table(),
+          clock.instant().plus(run.kind() == Run.Kind.ERASE ? Duration.ZERO : INTERVAL));
     }
+  }
+
+  private void pruneBy(TableName table, Instant time) {
+    due.merge(table, time, BinaryOperator.minBy(Comparator.naturalOrder()));
   }
 
   @Scheduled(fixedDelay = 1, timeUnit = TimeUnit.SECONDS)
   void pruneDue() {
-    for (TableName name : copies.tables()) {
-      if (!clock.instant().isBefore(due.getOrDefault(name, Instant.MIN)) && underWay.add(name)) {
-        due.put(name, clock.instant().plus(INTERVAL));
+    if (!hasResumed) {
+      // A kill may have come between an erasure and its pruning.
+      tables.all().stream()
+          .filter(table ->
+              table.replication().backlog() != null
+                  && table.replication().backlog().namesErasedKey())
+          .forEach(table -> pruneBy(table.name(), clock.instant()));
+      hasResumed = true;
+    }
+    due.forEach((name, time) -> {
+      if (!clock.instant().isBefore(time) && underWay.add(name)) {
+        due.remove(name);
         // It waits for the copy and for the table's turn, and the other tables must not.
-        Thread.ofPlatform()
-            .daemon()
-            .name("prune-" + name)
-            .start(() -> {
-              try {
-                warehouse.find(name).ifPresent(this::prune);
-              } catch (RuntimeException e) {
-                LOG.warn("Could not drop the change sets of {}: {}", name, e.toString());
-                due.put(name, clock.instant().plusSeconds(10));
-              } finally {
-                underWay.remove(name);
-              }
-            });
+        Thread.ofPlatform().daemon().name("prune-" + name).start(() -> tryPrune(name));
       }
+    });
+  }
+
+  private void tryPrune(TableName name) {
+    try {
+      warehouse.find(name).ifPresent(this::prune);
+    } catch (RuntimeException e) {
+      LOG.warn("Could not drop the change sets of {}: {}", name, e.toString());
+      pruneBy(name, clock.instant().plusSeconds(10));
+    } finally {
+      underWay.remove(name);
     }
   }
 
@@ -91,7 +117,7 @@ class ChangeSetPruning {
     if (!backlog.spans(through)) {
       return;
     }
-    boolean erases = backlog.spans(backlog.lastErasure());
+    boolean erases = backlog.namesErasedKey();
     runner.exclusively(
         table.name(),
         cancellation -> {

@@ -8,7 +8,6 @@ import io.zipper.history.plan.WholeHistory;
 import io.zipper.problem.Code;
 import io.zipper.problem.Problem;
 import io.zipper.progress.Progress;
-import io.zipper.publish.Copies;
 import io.zipper.query.Literals;
 import io.zipper.run.ActiveRun;
 import io.zipper.run.Ledger;
@@ -34,11 +33,9 @@ class MaintenanceRuns {
   private final Runner runner;
   private final Ledger ledger;
   private final Reclaiming reclaiming;
-  private final Copies copies;
   private final Clock clock;
 
-  MaintenanceRuns(Runner runner, Ledger ledger, Reclaiming reclaiming, Copies copies, Clock clock) {
-    this.copies = copies;
+  MaintenanceRuns(Runner runner, Ledger ledger, Reclaiming reclaiming, Clock clock) {
     this.reclaiming = reclaiming;
     this.runner = runner;
     this.ledger = ledger;
@@ -47,7 +44,7 @@ class MaintenanceRuns {
 
   ActiveRun verify(Table table, String caller) {
     return runner.submit(
-        new RunRequest(table, Run.Kind.VERIFY, null, false, caller, this::verify, null));
+        new RunRequest(table, Run.Kind.VERIFY, null, false, caller, MaintenanceRuns::verify, null));
   }
 
   ActiveRun purge(Table table, BusinessDate date, String caller) {
@@ -68,7 +65,7 @@ class MaintenanceRuns {
             table, Run.Kind.ERASE, null, false, caller, context -> erase(context, key), null));
   }
 
-  private Outcome verify(RunContext context) {
+  private static Outcome verify(RunContext context) {
     context.progress().enter(Progress.Phase.CHECKING);
     List<String> findings = WholeHistory.verify(context.warehouse());
     if (!findings.isEmpty()) {
@@ -76,7 +73,6 @@ class MaintenanceRuns {
           String.join(" ", findings)
               + " The tables were changed from outside Zipper. Restore a backup.");
     }
-    copies.verify(context.warehouse());
     long versions = context.table().size().versions();
     return new Outcome(new Counts(versions, 0, 0, 0, versions), null);
   }

@@ -12,7 +12,6 @@ import io.zipper.sql.Cancellation;
 import io.zipper.table.Definition;
 import io.zipper.table.Table;
 import io.zipper.table.TableName;
-import io.zipper.warehouse.Reading;
 import io.zipper.warehouse.Warehouse;
 import java.time.Clock;
 import java.util.HashSet;
@@ -46,6 +45,7 @@ public class Copies implements Publisher, AutoCloseable {
   private final Databases databases;
   private final Warehouse warehouse;
   private final CopySync sync;
+  private final CopyCheck check;
   private final Clock clock;
   private final ExecutorService threads =
       Executors.newCachedThreadPool(new CustomizableThreadFactory("publish-"));
@@ -53,7 +53,8 @@ public class Copies implements Publisher, AutoCloseable {
   private final Map<TableName, Copy> copies = new ConcurrentHashMap<>();
   private final Map<String, Semaphore> connections = new ConcurrentHashMap<>();
 
-  Copies(Databases databases, Warehouse warehouse, CopySync sync, Clock clock) {
+  Copies(Databases databases, Warehouse warehouse, CopySync sync, CopyCheck check, Clock clock) {
+    this.check = check;
     this.databases = databases;
     this.warehouse = warehouse;
     this.sync = sync;
@@ -130,7 +131,7 @@ public class Copies implements Publisher, AutoCloseable {
             name.connection(), _ -> new Semaphore(CONNECTIONS_TO_A_DATABASE, true));
     turns.acquireUninterruptibly();
     try {
-      return sync.run(name, stopping);
+      return sync.run(name, stopping, _ -> {});
     } finally {
       turns.release();
     }
@@ -162,18 +163,23 @@ public class Copies implements Publisher, AutoCloseable {
     return Set.copyOf(copies.keySet());
   }
 
-  /** Throws if the copy differs from the table, which the caller holds, and has it rebuilt. */
-  public void verify(Reading reading) {
-    Table table = reading.table();
-    CopyName.of(table)
-        .ifPresent(name ->
-            sync.differingKeys(name, reading)
-                .ifPresent(keys -> {
-                  var _ = publish(table);
-                  throw Code.HISTORY_DAMAGED.because(
-                      "The history is sound, but keys such as %s differ in its copy %s, which was changed from outside Zipper. It is being rebuilt, so verify again later."
-                          .formatted(keys, name));
-                }));
+  /** A copy that differs is rebuilt. */
+  @Override
+  public CompletableFuture<Void> verify(Table table) {
+    return CopyName.of(table)
+        .map(name ->
+            CompletableFuture.runAsync(
+                () ->
+                    copyOf(table.name())
+                        .undisturbed(() -> check.differingKeys(name, stopping))
+                        .ifPresent(keys -> {
+                          var _ = publish(table);
+                          throw Code.HISTORY_DAMAGED.because(
+                              "The history is sound, but keys such as %s differ in its copy %s, which was changed from outside Zipper. It is being rebuilt, so verify again later."
+                                  .formatted(keys, name));
+                        }),
+                threads))
+        .orElseGet(() -> CompletableFuture.completedFuture(null));
   }
 
   /**

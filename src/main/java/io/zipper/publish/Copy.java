@@ -32,6 +32,8 @@ final class Copy {
   /** Gives the table as its copy then has it. */
   private final Supplier<Optional<Table>> attempt;
 
+  private final Object writing = new Object();
+
   private @Nullable CompletableFuture<Void> next;
   private boolean running;
 
@@ -74,11 +76,18 @@ final class Copy {
     }
   }
 
+  /** Does the work while no other of this service writes the copy. */
+  <T> T undisturbed(Supplier<T> work) {
+    synchronized (writing) {
+      return work.get();
+    }
+  }
+
   private void serve() {
     for (CompletableFuture<Void> waiting = take(); waiting != null; waiting = take()) {
       Instant start = clock.instant();
       try {
-        noteSuccess(attempt.get().orElse(null), start);
+        noteSuccess(undisturbed(attempt).orElse(null), start);
         waiting.complete(null);
       } catch (Problem e) {
         noteFailure(e);

@@ -29,9 +29,11 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** A table's versions as its copy shows them, in the local engine. */
 final class CopyRows {
+  private static final int SAMPLE = 4;
   private static final Field DIGEST = new Field("digest", ColumnType.STRING);
 
   private final Reading reading;
@@ -40,10 +42,10 @@ final class CopyRows {
   /**
    * What takes a copy from a change set to the present.
    *
-   * @param stale the ids of the rows to delete
-   * @param fresh the rows to insert then
+   * @param gone the ids of the versions that are no more
+   * @param fresh the versions that are new, or may differ
    */
-  record Delta(Relation stale, Relation fresh) {}
+  record Delta(Relation gone, Relation fresh) {}
 
   CopyRows(Reading reading) {
     this.reading = reading;
@@ -94,6 +96,25 @@ final class CopyRows {
         identified(reading.toLocal(new Versions(layout).endingAfter(reading, BusinessDate.DAWN))));
   }
 
+  /** A few ids from each of the relations. */
+  static List<String> sampleOf(Relation... versions) {
+    List<Field> id = List.of(VERSION_ID);
+    return Stream.of(versions)
+        .flatMap(rows -> rows.select(id).limit(SAMPLE).fetch(id).stream())
+        .flatMap(row -> row.text(VERSION_ID).stream())
+        .toList();
+  }
+
+  /** A few of the open versions. */
+  Relation someOpen() {
+    return identified(
+        reading.toLocal(
+            new Versions(layout)
+                .endingAfter(reading, BusinessDate.OPEN)
+                .select(Field.concat(layout.keys(), layout.opened()))
+                .limit(SAMPLE)));
+  }
+
   /** Nothing, if the table cannot tell what has changed since then. */
   Optional<Delta> since(long changeSet) {
     return ChangeSets.since(reading, changeSet)
@@ -107,7 +128,7 @@ final class CopyRows {
                   reading.toLocal(states.select(version)).antiJoin(fresh, version).distinct());
 
           List<Field> id = List.of(VERSION_ID);
-          return new Delta(gone.select(id).unionAll(fresh).orderBy(id), shown(fresh).orderBy(id));
+          return new Delta(gone.select(id).orderBy(id), shown(fresh).orderBy(id));
         });
   }
 

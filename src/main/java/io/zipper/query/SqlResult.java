@@ -33,6 +33,8 @@ final class SqlResult {
       Pattern.compile("^(IO|INTERNAL|FATAL|INTERRUPT|TransactionContext) Error");
   private static final Pattern PLACE = Pattern.compile("\\n\\nLINE (\\d+): (.*)\\n( *)(\\^+)");
 
+  private static final String NOT_FINITE = "(?is)(?:[^\"]|\"(?:\\\\.|[^\"\\\\])*\")*(?:nan|inf).*";
+
   private final LocalSession local;
   private final String text;
   private final List<Heading> headings = new ArrayList<>();
@@ -99,8 +101,9 @@ final class SqlResult {
     json.put(
         name,
         isNested
-            ? "CASE WHEN regexp_matches(%1$s, '(?i)(^|[,:\\[])-?(nan|inf)') THEN %2$s ELSE coalesce(%1$s, 'null') END"
-                .formatted(cell.text(), cell.json())
+            ? "CASE WHEN %s THEN %s ELSE coalesce(%s, 'null') END"
+                .formatted(
+                    local.dialect().matches(cell.text(), NOT_FINITE), cell.json(), cell.text())
             : cell.json());
   }
 

@@ -18,9 +18,12 @@ import io.zipper.table.BusinessDate;
 import io.zipper.table.ColumnType;
 import io.zipper.table.Table;
 import io.zipper.table.TableName;
+import io.zipper.table.Timeline;
 import io.zipper.warehouse.Reading;
 import io.zipper.warehouse.Views;
 import io.zipper.warehouse.WholeReading;
+import java.time.LocalDateTime;
+import java.time.OffsetDateTime;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -75,9 +78,9 @@ final class SqlScope {
     return table;
   }
 
-  private static String dateOf(Reference call, UserSelect select) {
+  private static UserSelect.Value dateOf(Reference call, UserSelect select) {
     String needed =
-        "%s%s takes one date that is the same for all rows, such as '2024-03-01'. For each row's own date, join the table on its start and end."
+        "%s%s takes one date, such as '2024-03-01', that comes from no WITH step and no other table's row. For each row's own date, join the table on its start and end."
             .formatted(call.name(), call.position());
     try {
       return Optional.of(call.arguments())
@@ -93,17 +96,17 @@ final class SqlScope {
    * The dates are read here, so that they mean what they do in every other call. The function lasts
    * for the session.
    */
-  private void defineSnapshot(Reading stored, Set<String> texts) {
+  private void defineSnapshot(Reading stored, Set<UserSelect.Value> dates) {
     Table table = stored.table();
     Layout layout = new Layout(table);
     Expr argument = Sql.verbatim(ColumnType.STRING, "CAST(asked AS VARCHAR)");
     BusinessDate first = BusinessDate.OPEN;
     Case date = Sql.when(Sql.FALSE, layout.date(first));
-    for (String text : texts) {
-      BusinessDate asked = table.timeline().parse(text);
+    for (UserSelect.Value value : dates) {
+      BusinessDate asked = dateIn(table.timeline(), value);
       table.checkReadable(asked);
       first = first.min(asked);
-      date = date.when(argument.eq(string(text)), layout.date(asked));
+      date = date.when(argument.eq(string(value.text())), layout.date(asked));
     }
     Relation versions =
         new Versions(layout)
@@ -114,5 +117,16 @@ final class SqlScope {
         .execute(
             "CREATE TEMP MACRO %s(asked) AS TABLE %s"
                 .formatted(table.name() + AT, Views.shown(layout, versions)));
+  }
+
+  /** A timestamp stands for the date in which it falls. The session shows an instant in UTC. */
+  private static BusinessDate dateIn(Timeline timeline, UserSelect.Value value) {
+    String time = value.text().replace(' ', 'T');
+    if (!value.type().startsWith("TIMESTAMP") || !time.matches("\\d{4}-[\\d:.T+-]+")) {
+      return timeline.parse(value.text());
+    }
+    return value.type().contains("ZONE")
+        ? timeline.dateOf(OffsetDateTime.parse(time).toInstant())
+        : timeline.dateOf(LocalDateTime.parse(time));
   }
 }

@@ -10,6 +10,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.Deque;
 import java.util.HashSet;
 import java.util.List;
@@ -20,7 +21,6 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.springframework.core.io.ClassPathResource;
 import tools.jackson.databind.JsonNode;
-import tools.jackson.databind.node.ObjectNode;
 
 /**
  * A caller's statement, as DuckDB's own parser reads it. Only what is listed here may be in it, so
@@ -54,6 +54,9 @@ final class UserSelect {
   /** A name in a FROM clause, with its arguments if it is called. */
   record Reference(String name, List<JsonNode> arguments, String position) {}
 
+  /** A value as text, with DuckDB's name for its type. */
+  record Value(String type, String text) {}
+
   /**
    * Refuses all but one SELECT with known functions. Its {@link #tables} and {@link #calls} are
    * left to check.
@@ -69,7 +72,16 @@ final class UserSelect {
               .formatted(
                   position(parsed.path("position")), parsed.path("error_message").asString("")));
     }
-    if (parsed.path("statements").size() != 1) {
+    if (parsed.path("statements").size() > 1) {
+      String second =
+          parsed.at("/statements/1").findValues("query_location").stream()
+              .filter(JsonNode::isInt)
+              .min(Comparator.comparingInt(JsonNode::asInt))
+              .map(this::position)
+              .orElse("");
+      throw refusal("There is a second statement%s. Send one at a time.".formatted(second));
+    }
+    if (parsed.path("statements").isEmpty()) {
       throw refusal(
           "From line 1, column 1, the body is not exactly one SELECT. Nothing can be written or set"
               + " here, and a PIVOT needs its IN list.");
@@ -170,12 +182,18 @@ final class UserSelect {
         position(source.path("query_location")));
   }
 
-  /** An argument's value as text. */
-  Optional<String> evaluate(JsonNode argument) {
-    JsonNode select = parser.parse("SELECT CAST(0 AS VARCHAR)", local.cancellation());
-    ((ObjectNode) select.at("/statements/0/node/select_list/0")).set("child", argument);
+  /** The value of an argument that needs nothing of the statement around it, unless it is NULL. */
+  Optional<Value> evaluate(JsonNode argument) {
+    JsonNode select =
+        parser.parse(
+            "SELECT typeof(#1), CAST(#1 AS VARCHAR) FROM (SELECT 0)", local.cancellation());
+    select.at("/statements/0/node/from_table/subquery/node/select_list").asArray().set(0, argument);
     return local.one(
-        parser.unparse(select, local.cancellation()), row -> Optional.ofNullable(row.getString(1)));
+        parser.unparse(select, local.cancellation()),
+        row ->
+            row.getString(2) == null
+                ? Optional.empty()
+                : Optional.of(new Value(row.getString(1), row.getString(2))));
   }
 
   /** The parser counts bytes, and gives a number past the end where it knows no place. */

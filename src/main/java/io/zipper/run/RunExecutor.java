@@ -1,5 +1,7 @@
 package io.zipper.run;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.zipper.local.Admission;
 import io.zipper.problem.Code;
 import io.zipper.problem.Problem;
@@ -12,6 +14,7 @@ import io.zipper.web.Problems;
 import java.time.Clock;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.slf4j.MDC;
@@ -25,6 +28,7 @@ class RunExecutor {
 
   private final ActiveRuns activeRuns;
   private final Ledger ledger;
+  private final Publisher publisher;
   private final Recovery recovery;
   private final Warehouse warehouse;
   private final Admission admission;
@@ -33,12 +37,14 @@ class RunExecutor {
   RunExecutor(
       ActiveRuns activeRuns,
       Ledger ledger,
+      Publisher publisher,
       Recovery recovery,
       Warehouse warehouse,
       Admission admission,
       Clock clock) {
     this.activeRuns = activeRuns;
     this.ledger = ledger;
+    this.publisher = publisher;
     this.recovery = recovery;
     this.warehouse = warehouse;
     this.admission = admission;
@@ -59,6 +65,11 @@ class RunExecutor {
               .request()
               .job()
               .run(new RunContext(active.run(), transaction, active.progress(), group));
+      if (active.run().kind() == Run.Kind.VERIFY) {
+        endAfter(
+            publisher.verify(transaction.table(active.run().table()).table()), active, outcome);
+        return;
+      }
       // Before the work tables are dropped, which the callers need not wait for.
       activeRuns.end(active, active.run().succeeded(outcome, clock));
       for (ActiveRun member : group.taken()) {
@@ -83,6 +94,17 @@ class RunExecutor {
       active.waiting().scatter();
       write(active, alone);
     }
+  }
+
+  private void endAfter(CompletableFuture<Void> rest, ActiveRun active, Outcome outcome) {
+    var _ =
+        rest.whenComplete((_, failure) -> {
+          if (failure == null) {
+            activeRuns.end(active, active.run().succeeded(outcome, clock));
+          } else {
+            fail(active, requireNonNullElse(failure.getCause(), failure));
+          }
+        });
   }
 
   private boolean isUncommitted(ActiveRun active) {

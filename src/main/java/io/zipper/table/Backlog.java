@@ -33,4 +33,8 @@ public record Backlog(long after, long last, long lastErasure) {
   public boolean spans(long id) {
     return after < id && id <= last;
   }
+
+  public boolean namesErasedKey() {
+    return spans(lastErasure);
+  }
 }

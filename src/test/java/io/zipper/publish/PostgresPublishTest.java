@@ -9,7 +9,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.zipper.support.Database;
 import io.zipper.support.Servers;
 import io.zipper.support.TestTable;
+import java.sql.Connection;
+import java.sql.SQLException;
 import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 
 /** Copies in PostgreSQL. */
@@ -51,6 +55,30 @@ class PostgresPublishTest extends PublishContract {
     table.define(publishing("'overwrite': ['v']")).ok();
     assertThat(target.lines("SELECT * FROM " + table.name() + "_model ORDER BY 1"))
         .containsExactly("0 B", "1 B");
+  }
+
+  @Test
+  void aReaderOfTheViewKeepsItsGrantAndMeetsNoDeadlockAsColumnsChange() throws SQLException {
+    TestTable table = published("'columns': {'id': 'int'}");
+    table.full(D1, many(2, "A")).ok();
+    target.run("CREATE USER %s;\nGRANT SELECT ON %s_current TO %s".replace("%s", table.name()));
+    CompletableFuture<Void> changes =
+        CompletableFuture.runAsync(() -> {
+          Map<String, Object> row = row("id", 0, "v", "A");
+          for (int day = 2; day <= 6; day++) {
+            row.put("more" + day, day);
+            table.incremental("2024-03-0" + day, List.of(row)).ok();
+          }
+          table.define(publishing("'columns': {'id': 'bigint'}")).ok();
+        });
+    try (Connection reader = new Database(target.url(), table.name(), "").connect()) {
+      for (boolean last = false; !last; ) {
+        last = changes.isDone();
+        assertThat(Database.lines(reader, "SELECT count(*) FROM " + table.name() + "_current"))
+            .containsExactly("2");
+      }
+    }
+    changes.join();
   }
 
   @Test

@@ -323,6 +323,41 @@ abstract class PublishContract {
   }
 
   @Test
+  void valuesThatWereRestoredIntoTheSameTableAreNoticed() {
+    TestTable table = published("'overwrite': ['v']");
+    table.full(D1, many(3, "A")).ok();
+    table.full(D2, many(3, "B")).ok();
+    target.run("UPDATE " + table.name() + " SET v = 'A'");
+    table.get("loads/" + D2).ok();
+    copyOf(table).assertAgrees("restored");
+  }
+
+  @Test
+  void factsThatPointAtAVersionOutlastItsClosingAndARebuild() {
+    TestTable table = published("");
+    table.full(D1, one("A")).ok();
+    target.run(
+        """
+        CREATE TABLE %s_facts AS SELECT version_id FROM %s;
+        ALTER TABLE %s_facts ADD FOREIGN KEY (version_id) REFERENCES %s (version_id) ON DELETE CASCADE\
+        """
+            .replace("%s", table.name()));
+    table.full(D2, one("B")).ok();
+    Reply rebuilt = table.define(publishing("'intervals': 'closed'"));
+    if (target.url().contains("mysql")) {
+      rebuilt.refused(502, "publish-failed", "_facts' has a foreign key");
+    } else {
+      rebuilt.ok();
+    }
+    assertThat(
+            target.lines(
+                "SELECT v FROM %s JOIN %s_facts USING (version_id)".replace("%s", table.name())))
+        .containsExactly("A");
+    target.run("DROP TABLE " + table.name() + "_facts");
+    table.post("verify").ok();
+  }
+
+  @Test
   void verifyFindsAChangedRowAndHasItMended() {
     TestTable table = published("");
     table.full(D1, many(30, "A")).ok();
@@ -359,6 +394,8 @@ abstract class PublishContract {
           .until(() ->
               slow.api().get("/runs/" + id).json().path("phase").asString("").equals("publishing"));
       published("").full(D1, one("A")).ok();
+      slow.api().call("POST", slow.path() + "/verify", "Prefer", "respond-async").is(202);
+      slow.incremental(D3 + "&dryRun=true", one("C")).ok();
       assertThat(slow.spans("v")).containsExactly("A 1-2", "B 2-");
       assertThat(copyOf(slow).status().get("current").asBoolean()).isFalse();
     }

@@ -54,18 +54,20 @@ class SqlTest {
       quoteCharacter = '`',
       textBlock =
           """
-          SELECT v FROM users ORDER BY start_date DESC; -- newest first            | B A
-          FROM users_current                                                       | B
-          FROM "users_recent"                                                      | B
-          FROM users_at('20240302')                                                | A
-          FROM users_AT(DATE '2024-03-04' - 1)                                     | B
+              SELECT v FROM users ORDER BY start_date DESC; -- newest first            | B A
+              FROM users_current                                                       | B
+              FROM "users_recent"                                                      | B
+              FROM users_at('20240302')                                                | A
+              FROM users_AT(DATE '2024-03-04' - 1)                                     | B
+              FROM users_at(DATE '2024-03-03' - INTERVAL 1 HOUR)                       | A
+          FROM users_at(now())                                                     | B
           FROM users_at((SELECT min(start_date) FROM users))                       | A
-          FROM users_at('2024-03-03') UNION ALL FROM users_at('2024-03-01')        | B A
-          WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 2) SELECT v.lower() AS v FROM n, users_current | b b
-          SELECT v FROM range(1), unnest(['x']) t(v)                               | x
-          SELECT A + B AS v FROM (PIVOT users ON v IN ('A', 'B') USING count(*) GROUP BY id) | 2
-          SELECT first(v) OVER (ORDER BY start_date) AS v FROM users               | A A
-          SELECT u.v FROM (VALUES (DATE '2024-03-02')) f(day) ASOF JOIN users u ON f.day >= u.start_date | A
+              FROM users_at('2024-03-03') UNION ALL FROM users_at('2024-03-01')        | B A
+              WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 2) SELECT v.lower() AS v FROM n, users_current | b b
+              SELECT v FROM range(1), unnest(['x']) t(v)                               | x
+              SELECT A + B AS v FROM (PIVOT users ON v IN ('A', 'B') USING count(*) GROUP BY id) | 2
+              SELECT first(v) OVER (ORDER BY start_date) AS v FROM users               | A A
+              SELECT u.v FROM (VALUES (DATE '2024-03-02')) f(day) ASOF JOIN users u ON f.day >= u.start_date | A
           """)
   void aSelectReadsTheTables(String statement, String values) {
     assertThat(String.join(" ", Rows.lines(sql(statement).rows(), "v"))).isEqualTo(values);
@@ -141,6 +143,7 @@ class SqlTest {
   void aRefusalGivesTheCauseAndThePosition() {
     sql("SELECT 'é',\n  1 +* FROM").refused(400, "bad-sql", "line 2, column", "syntax error");
     sql("SELECT 'é' FROM nothing").refused(400, "bad-sql", "'nothing' at line 1, column 17");
+    sql("SELECT 1;\nSELECT 2").refused(400, "bad-sql", "second statement at line 2");
     sql("SELECT id,\n  nope FROM users")
         .refused(400, "bad-sql", "line 2, column 3", "\"nope\" not found");
     sql("SELECT CAST(v AS INT) FROM users").refused(400, "bad-sql", "Could not convert");
@@ -185,6 +188,8 @@ class SqlTest {
             {"n":9007199254740993,"n_1":3.14,"a\\"b":0.50,"at":"2024-03-01T01:02:03","raw":"YWI=","list":[1,null],"struct":{"a":"x"},\
             "odd":"[NaN]","span":"1 day","nothing":null,"text":"\\n\\u0001"}\
             """);
+    assertThat(sql("SELECT ['Smith,Nancy', '\"inf'] AS v").rows().getFirst().get("v").isArray())
+        .isTrue();
     assertThat(Rows.lines(reply.json().get("columns").values(), "type"))
         .startsWith("decimal(38,0)", "double", "decimal(2,2)", "timestamp", "binary", "integer[]");
   }

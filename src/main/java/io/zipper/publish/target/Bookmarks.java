@@ -3,9 +3,12 @@ package io.zipper.publish.target;
 import io.zipper.problem.Code;
 import io.zipper.table.Publish;
 import io.zipper.table.StoredJson;
+import java.sql.ResultSet;
+import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.StringJoiner;
 import java.util.UUID;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
@@ -98,9 +101,7 @@ final class Bookmarks {
   /** Notes, in the open transaction, what the copy holds after a write to these versions. */
   void save(Bookmark bookmark, List<String> written) {
     List<String> witnesses =
-        Stream.concat(
-                written.stream().limit(MOST_WITNESSES / 2),
-                entry().stream().flatMap(last -> last.witnesses().stream()))
+        Stream.concat(written.stream(), entry().stream().flatMap(last -> last.witnesses().stream()))
             .distinct()
             .limit(MOST_WITNESSES)
             .toList();
@@ -127,16 +128,24 @@ final class Bookmarks {
   private String fingerprint(Target.Described copy, List<String> witnesses) {
     List<String> parts =
         new ArrayList<>(List.of(copy.comment(), copy.identity(), copy.columns().toString()));
-    if (!witnesses.isEmpty()
-        && copy.columns().keySet().containsAll(List.of(Publish.VERSION_ID, Publish.IS_CURRENT))) {
+    if (!witnesses.isEmpty() && copy.columns().containsKey(Publish.VERSION_ID)) {
       parts.addAll(
           target
               .jdbc()
               .query(
-                  "SELECT version_id, is_current FROM %s WHERE %s ORDER BY version_id"
+                  "SELECT * FROM %s WHERE %s ORDER BY version_id"
                       .formatted(target.copy(), Target.isAnyOf(witnesses)),
-                  (row, _) -> row.getString(1) + row.getBoolean(2)));
+                  (row, _) -> digestOf(row)));
     }
     return DigestUtils.sha256Hex(String.join("\n", parts));
+  }
+
+  private static String digestOf(ResultSet row) throws SQLException {
+    StringJoiner cells = new StringJoiner(",");
+    for (int i = 1; i <= row.getMetaData().getColumnCount(); i++) {
+      byte[] cell = row.getBytes(i);
+      cells.add(cell == null ? "" : DigestUtils.sha256Hex(cell));
+    }
+    return cells.toString();
   }
 }

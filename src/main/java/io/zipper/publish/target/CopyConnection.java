@@ -4,7 +4,6 @@ import static io.zipper.sql.SqlText.commas;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import io.zipper.local.LocalSession;
 import io.zipper.local.Spool;
 import io.zipper.problem.Code;
 import io.zipper.publish.target.CopyShape.CopyColumn;
@@ -23,7 +22,6 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.Base64;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -60,7 +58,7 @@ public final class CopyConnection implements AutoCloseable {
     } catch (SQLException e) {
       throw Code.PUBLISH_FAILED.because(
           "No connection could be made: %s. Check that the database is up, and zipper.connections.%s."
-              .formatted(databases.said(name.connection(), e), name.connection()));
+              .formatted(said(databases, name, e), name.connection()));
     }
     this.target =
         SingletonSupplier.of(() ->
@@ -102,12 +100,12 @@ public final class CopyConnection implements AutoCloseable {
           if (!found.isLike(expected)) {
             return false;
           }
-          bookmarks()
-              .save(
-                  shipment.bookmark(),
-                  shipment.stale() == null
-                      ? replace(shipment)
-                      : update(found, shipment, shipment.stale()));
+          if (shipment.gone() == null) {
+            replace(shipment);
+          } else {
+            update(found, shipment, shipment.gone());
+          }
+          bookmarks().save(shipment.bookmark(), shipment.sample());
           return true;
         });
   }
@@ -118,57 +116,44 @@ public final class CopyConnection implements AutoCloseable {
         before.bookmark() == null || !before.bookmark().shape().equals(shipment.bookmark().shape());
     long bytes =
         shipment.rows().toFile().length()
-            + (shipment.stale() == null ? 0 : shipment.stale().toFile().length());
+            + (shipment.gone() == null ? 0 : shipment.gone().toFile().length());
     return PATIENCE.plusSeconds(
         bytes / SLOWEST_BYTES_A_SECOND
             + (reshapes ? shipment.versions() / SLOWEST_ROWS_A_SECOND : 0));
   }
 
-  /** Returns the ids of some of the rows. */
-  private List<String> replace(Shipment shipment) {
+  private void replace(Shipment shipment) {
     Target sql = target.get();
     CopyShape shape = shipment.bookmark().shape();
     if (shape.columns().isEmpty()) {
       sql.execute("DELETE FROM " + sql.copy());
+      sql.createView();
     } else {
       sql.rebuild(shape, shipment.rows(), bookmarks().newComment());
     }
-    sql.createView();
-    return sql.jdbc()
-        .query(
-            "SELECT version_id FROM " + sql.copy() + " ORDER BY version_id LIMIT 1",
-            (row, _) -> row.getString(1));
   }
 
-  /** Returns the ids of some of the rows that came or went. */
-  private List<String> update(CopyState found, Shipment shipment, Path stale) {
+  private void update(CopyState found, Shipment shipment, Path gone) {
     Target sql = target.get();
     CopyShape before = requireNonNull(found.bookmark()).shape();
     CopyShape shape = shipment.bookmark().shape();
-    if (!shape.equals(before)) {
-      reshape(before, shape);
-    }
     if (!shape.equals(before) || !found.hasView()) {
+      reshape(before, shape);
       sql.createView();
     }
-    List<String> some = new ArrayList<>();
-    try (Stream<String> ids = Files.lines(stale)) {
+    try (Stream<String> ids = Files.lines(gone)) {
       ids.gather(Gatherers.windowFixed(IDS_A_STATEMENT))
-          .forEach(window -> {
-            sql.execute("DELETE FROM " + sql.copy() + " WHERE " + Target.isAnyOf(window));
-            if (some.isEmpty()) {
-              some.addAll(window);
-            }
-          });
+          .forEach(
+              some -> sql.execute("DELETE FROM " + sql.copy() + " WHERE " + Target.isAnyOf(some)));
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
-    sql.insert(sql.copy(), shape, shipment.rows());
-    return some;
+    sql.upsert(shape, shipment.rows());
   }
 
   private void reshape(CopyShape before, CopyShape shape) {
     Target sql = target.get();
+    sql.keepReadersOut();
     sql.dropColumns(before.without(shape));
     for (CopyColumn old : before.columns()) {
       shape
@@ -186,17 +171,19 @@ public final class CopyConnection implements AutoCloseable {
     }
   }
 
-  /** The copy's rows in the local engine, with the shape's fields. */
-  public Relation read(CopyShape shape, long versions, LocalSession local) {
+  /** Adds the copy's rows to the spool, with the shape's fields and bytes as base64. */
+  public long read(CopyShape shape, long versions, Spool spool) {
     List<Field> fields = shape.fields();
     return inTransaction(
         PATIENCE.plusSeconds(versions * fields.size() / SLOWEST_ROWS_A_SECOND),
         () -> {
           Target sql = target.get();
-          try (Spool spool = new Spool(local.newFile("csv"));
-              Statement statement = connection.createStatement()) {
+          // Closed with the connection: closing it after a failure would read its result to the
+          // end.
+          Statement statement = connection.createStatement();
+          try {
             statement.setFetchSize(sql.fetchSize());
-            // Left open on a failure, since closing it would read it to its end.
+
             ResultSet rows =
                 statement.executeQuery(
                     "SELECT " + sql.names(shape.columns()) + " FROM " + sql.copy());
@@ -210,7 +197,7 @@ public final class CopyConnection implements AutoCloseable {
               }
               spool.endRow();
             }
-            return spool.finishWithBase64(local, fields);
+            return spool.rows();
           } catch (IOException e) {
             throw new UncheckedIOException(e);
           }
@@ -258,14 +245,19 @@ public final class CopyConnection implements AutoCloseable {
               ? "The database took over %d seconds.".formatted(patience.toSeconds())
               : "The database said: %s."
                   .formatted(
-                      databases.said(
-                          name.connection(),
+                      said(
+                          databases,
+                          name,
                           e instanceof DataAccessException wrapped
                               ? requireNonNullElse(wrapped.getCause(), e)
                               : e)));
     } finally {
       late.complete(false);
     }
+  }
+
+  private static String said(Databases databases, CopyName name, Throwable failure) {
+    return databases.said(name.connection(), failure).replaceFirst("\\.$", "");
   }
 
   /** What was not committed is rolled back. */

@@ -4,6 +4,7 @@ import static io.zipper.sql.SqlText.commas;
 
 import io.zipper.local.DuckDbDialect;
 import io.zipper.problem.Code;
+import io.zipper.problem.Problem;
 import io.zipper.publish.target.CopyShape.CopyColumn;
 import io.zipper.sql.Field;
 import io.zipper.sql.Relation;
@@ -153,7 +154,17 @@ final class MySqlTarget extends Target {
   }
 
   @Override
-  void insert(String table, CopyShape shape, Path rows) {
+  void upsert(CopyShape shape, Path rows) {
+    insert(
+        copy(),
+        shape,
+        rows,
+        " ON DUPLICATE KEY UPDATE "
+            + commas(
+                shape.columns(), column -> "%1$s = VALUES(%1$s)".formatted(quote(column.name()))));
+  }
+
+  private void insert(String table, CopyShape shape, Path rows, String end) {
     String start = "INSERT INTO %s (%s) VALUES ".formatted(table, names(shape.columns()));
     jdbc()
         .execute(
@@ -162,7 +173,7 @@ final class MySqlTarget extends Target {
                   statement.setEscapeProcessing(false);
                   try (BufferedReader lines = Files.newBufferedReader(rows)) {
                     for (String line = lines.readLine(); line != null; ) {
-                      StringJoiner insert = new StringJoiner(",", start, "");
+                      StringJoiner insert = new StringJoiner(",", start, end);
                       do {
                         insert.add(line);
                         line = lines.readLine();
@@ -195,13 +206,14 @@ final class MySqlTarget extends Target {
 
   @Override
   void rebuild(CopyShape shape, Path rows, String comment) {
+    checkUnreferenced();
     String built = qualified("zipper_new_" + name().tag());
     String old = qualified("zipper_old_" + name().tag());
     execute("DROP TABLE IF EXISTS " + built + ", " + old);
     execute(
         "CREATE TABLE %s (%s) %s"
             .formatted(built, commas(shape.columns(), this::declaration), options(comment)));
-    insert(built, shape, rows);
+    insert(built, shape, rows, "");
     String prefix = "(" + Math.min(LONGEST_PREFIX, INDEXED_CHARS / shape.indexed().size()) + ")";
     execute(
         "CREATE INDEX by_key ON %s (%s)"
@@ -213,7 +225,25 @@ final class MySqlTarget extends Target {
                         quote(column.name()) + (type(column).startsWith("long") ? prefix : ""))));
     String aside = describe(name().table()).isPresent() ? copy() + " TO " + old + ", " : "";
     execute("RENAME TABLE " + aside + built + " TO " + copy());
+    createView();
     execute("DROP TABLE IF EXISTS " + old);
+  }
+
+  /** A foreign key would follow the old table when that is renamed. */
+  private void checkUnreferenced() {
+    List<String> referring =
+        jdbc()
+            .query(
+                "SELECT table_name FROM information_schema.referential_constraints WHERE"
+                    + " unique_constraint_schema = ? AND referenced_table_name = ?",
+                (row, _) -> row.getString(1),
+                schema(),
+                name().table());
+    if (!referring.isEmpty() && describe(name().table()).isPresent()) {
+      throw Code.PUBLISH_FAILED.because(
+          "It must be rebuilt, and %s has a foreign key to it. Drop that until the copy has caught up."
+              .formatted(Problem.quote(referring.getFirst())));
+    }
   }
 
   @Override

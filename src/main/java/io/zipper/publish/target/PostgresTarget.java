@@ -30,6 +30,7 @@ import org.springframework.jdbc.core.ConnectionCallback;
  */
 final class PostgresTarget extends Target {
   private static final int LONGEST_NAME_BYTES = 63;
+  private static final String STAGED = "pg_temp.zipper_staged";
 
   PostgresTarget(Connection connection, CopyName name) {
     super(connection, name, "SELECT current_schema()");
@@ -132,11 +133,32 @@ final class PostgresTarget extends Target {
   }
 
   @Override
-  void insert(String table, CopyShape shape, Path rows) {
-    copyIn(table, shape, rows, false);
+  void upsert(CopyShape shape, Path rows) {
+    stage(shape, rows);
+    upsertStaged(shape);
   }
 
-  private void copyIn(String table, CopyShape shape, Path rows, boolean frozen) {
+  private void stage(CopyShape shape, Path rows) {
+    execute(
+        "CREATE TABLE %s (%s) ON COMMIT DROP"
+            .formatted(STAGED, commas(shape.columns(), this::declaration)));
+    copyIn(STAGED, shape, rows);
+  }
+
+  private void upsertStaged(CopyShape shape) {
+    execute(
+        "INSERT INTO %1$s AS held (%2$s) SELECT %2$s FROM %3$s ON CONFLICT (version_id) DO UPDATE SET %4$s WHERE record_image_ne(held.*, excluded.*)"
+            .formatted(
+                copy(),
+                names(shape.columns()),
+                STAGED,
+                commas(
+                    shape.columns(),
+                    column -> "%1$s = excluded.%1$s".formatted(quote(column.name())))));
+  }
+
+  /** Into a table that this transaction has made. */
+  private void copyIn(String table, CopyShape shape, Path rows) {
     jdbc()
         .execute(
             (ConnectionCallback<Long>)
@@ -146,13 +168,21 @@ final class PostgresTarget extends Target {
                         .unwrap(PGConnection.class)
                         .getCopyAPI()
                         .copyIn(
-                            "COPY %s (%s) FROM STDIN (FORMAT csv, FREEZE %s)"
-                                .formatted(table, names(shape.columns()), frozen),
+                            "COPY %s (%s) FROM STDIN (FORMAT csv, FREEZE)"
+                                .formatted(table, names(shape.columns())),
                             in);
                   } catch (IOException e) {
                     throw new UncheckedIOException(e);
                   }
                 });
+  }
+
+  /** The view first, since its readers lock the two in this order. */
+  @Override
+  void keepReadersOut() {
+    if (describe(name().view()).isPresent()) {
+      execute("LOCK TABLE " + view());
+    }
   }
 
   @Override
@@ -163,14 +193,25 @@ final class PostgresTarget extends Target {
   /** Makes changes that the view would be in the way of. */
   private void alterUnderView(List<String> changes) {
     if (!changes.isEmpty()) {
+      List<String> readers =
+          jdbc()
+              .query(
+                  """
+                  SELECT CASE a.grantee WHEN 0 THEN 'PUBLIC' ELSE CAST(CAST(a.grantee AS regrole) AS text) END
+                  FROM pg_class c, aclexplode(c.relacl) a WHERE c.oid = to_regclass(?) AND a.privilege_type = 'SELECT'\
+                  """,
+                  (row, _) -> row.getString(1),
+                  view());
       execute("DROP VIEW IF EXISTS " + view());
       execute("ALTER TABLE " + copy() + " " + String.join(", ", changes));
+      createView();
+      readers.forEach(reader -> execute("GRANT SELECT ON " + view() + " TO " + reader));
     }
   }
 
   @Override
   void renameColumn(CopyColumn old, CopyColumn renamed) {
-    // The view first, since a reader of it locks them in this order.
+
     for (String table : List.of(view(), copy())) {
       execute(
           "ALTER TABLE IF EXISTS %s RENAME COLUMN %s TO %s"
@@ -180,17 +221,26 @@ final class PostgresTarget extends Target {
 
   @Override
   void rebuild(CopyShape shape, Path rows, String comment) {
+    execute("SET LOCAL enable_seqscan = on");
     Optional<Described> old = describe(name().table());
     if (old.isPresent()) {
-      // TRUNCATE would show an empty table to readers whose transactions began earlier.
-      execute("DELETE FROM " + copy());
+      stage(shape, rows);
       conform(old.get(), shape);
+      execute(
+          "DELETE FROM %s held WHERE NOT EXISTS (SELECT FROM %s s WHERE s.version_id = held.version_id)"
+              .formatted(copy(), STAGED));
+      addPrimaryKeyIfMissing();
+      upsertStaged(shape);
     } else {
-      execute("CREATE TABLE %s (%s)".formatted(copy(), commas(shape.columns(), this::declaration)));
+      // The spare room lets a version be closed on its own page, with no new index entries.
+      execute(
+          "CREATE TABLE %s (%s) WITH (fillfactor = 90)"
+              .formatted(copy(), commas(shape.columns(), this::declaration)));
+      copyIn(copy(), shape, rows);
+      addPrimaryKeyIfMissing();
     }
-    copyIn(copy(), shape, rows, old.isEmpty());
-    if (!hasIndexOn(List.of(Publish.VERSION_ID))) {
-      execute("ALTER TABLE " + copy() + " ADD PRIMARY KEY (version_id)");
+    if (describe(name().view()).isEmpty()) {
+      createView();
     }
     if (!hasIndexOn(shape.indexed().stream().map(CopyColumn::name).toList())) {
       execute("CREATE INDEX ON %s (%s)".formatted(copy(), names(shape.indexed())));
@@ -199,7 +249,13 @@ final class PostgresTarget extends Target {
     execute("ANALYZE " + copy());
   }
 
-  /** Gives a table that has no rows the shape's columns. */
+  private void addPrimaryKeyIfMissing() {
+    if (!hasIndexOn(List.of(Publish.VERSION_ID))) {
+      execute("ALTER TABLE " + copy() + " ADD PRIMARY KEY (version_id)");
+    }
+  }
+
+  /** Gives the table the shape's columns. One whose type changes is left blank. */
   private void conform(Described table, CopyShape shape) {
     Map<String, CopyColumn> missing = new LinkedHashMap<>();
     shape.columns().forEach(column -> missing.put(column.name(), column));
@@ -215,10 +271,15 @@ final class PostgresTarget extends Target {
                 "ALTER COLUMN %s TYPE %s USING NULL".formatted(quote(column), type(wanted)));
           }
         });
-    alterUnderView(changes);
-    missing
-        .values()
-        .forEach(column -> execute("ALTER TABLE " + copy() + " ADD COLUMN " + declaration(column)));
+    if (!changes.isEmpty() || !missing.isEmpty()) {
+      keepReadersOut();
+      alterUnderView(changes);
+      missing
+          .values()
+          .forEach(
+              column -> execute("ALTER TABLE " + copy() + " ADD COLUMN " + declaration(column)));
+      createView();
+    }
   }
 
   private boolean hasIndexOn(List<String> columns) {

@@ -107,16 +107,29 @@ abstract sealed class Target permits MySqlTarget, PostgresTarget {
 
   abstract void createBookmarks(String table, String comment);
 
-  /** The local engine's statement that writes rows as {@link #insert} takes them. */
+  /**
+   * The local engine's statement that writes rows as {@link #upsert} and {@link #rebuild} take
+   * them.
+   */
   abstract String export(Relation rows, String file);
 
-  abstract void insert(String table, CopyShape shape, Path rows);
+  /**
+   * A version that stays is updated, and never deleted and inserted, since a user's foreign key may
+   * point at it.
+   */
+  abstract void upsert(CopyShape shape, Path rows);
+
+  /** Comes before any change of columns. */
+  void keepReadersOut() {}
 
   abstract void dropColumns(List<CopyColumn> columns);
 
   abstract void renameColumn(CopyColumn old, CopyColumn renamed);
 
-  /** Gives the copy these rows in place of all that it has. Readers see the old ones until then. */
+  /**
+   * Gives the copy these rows in place of all that it has, and its view their columns. Readers see
+   * the old ones until then.
+   */
   abstract void rebuild(CopyShape shape, Path rows, String comment);
 
   /** The fetch size at which the driver streams. */
