@@ -234,7 +234,7 @@
     </dependency>
 
     <dependency>
-      <!-- Last, because it holds old copies of other libraries' classes. -->
+      <!-- Last, because it holds old copies of other libraries' classes. 4.2 has no such jar. -->
       <groupId>org.apache.hive</groupId>
       <artifactId>hive-jdbc</artifactId>
       <version>4.1.0</version>

@@ -82,7 +82,7 @@ public final class Layout {
     this.keys = table.keys().stream().map(Field::of).toList();
     for (Column column : table.columns()) {
       Policy policy = Policy.of(table.definition(), column.name());
-      byPolicy.computeIfAbsent(policy, any -> new ArrayList<>()).add(Field.of(column));
+      byPolicy.computeIfAbsent(policy, _ -> new ArrayList<>()).add(Field.of(column));
       if (policy != Policy.KEY) {
         values.add(Field.of(column));
       }

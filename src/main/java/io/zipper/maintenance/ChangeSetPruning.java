@@ -76,10 +76,13 @@ class ChangeSetPruning {
     due.merge(table, time, BinaryOperator.minBy(Comparator.naturalOrder()));
   }
 
-  @Scheduled(fixedDelay = 1, timeUnit = TimeUnit.SECONDS)
-  void pruneDue() {
+  /**
+   * A kill may have come between an erasure and its pruning. It is repeated only until the
+   * warehouse answers.
+   */
+  @Scheduled(fixedDelay = 1, timeUnit = TimeUnit.MINUTES)
+  void resume() {
     if (!hasResumed) {
-      // A kill may have come between an erasure and its pruning.
       tables.all().stream()
           .filter(table ->
               table.replication().backlog() != null
@@ -87,6 +90,10 @@ class ChangeSetPruning {
           .forEach(table -> pruneBy(table.name(), clock.instant()));
       hasResumed = true;
     }
+  }
+
+  @Scheduled(fixedDelay = 1, timeUnit = TimeUnit.SECONDS)
+  void pruneDue() {
     due.forEach((name, time) -> {
       if (!clock.instant().isBefore(time) && underWay.add(name)) {
         due.remove(name);

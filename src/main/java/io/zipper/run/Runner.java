@@ -174,7 +174,7 @@ public class Runner {
   void recover() {
     // Those of the round before, since nobody listens yet during the first.
     recovery.report(events::publishEvent);
-    for (TableName table : recovery.settleAbandoned(any -> true, activeRuns::has)) {
+    for (TableName table : recovery.settleAbandoned(_ -> true, activeRuns::has)) {
       queues.start(
           table,
           () ->

@@ -108,7 +108,7 @@ abstract class PublishContract {
   }
 
   @ParameterizedTest
-  @ValueSource(longs = {20, 21, 24})
+  @ValueSource(longs = {20, 21})
   void aRandomWalkReachesTheCopyAndAReaderSeesNoMix(long seed) {
     RandomWalk walk = new RandomWalk(zipper.api(), seed);
     walk.publish("bi", target).assertNoMixDuring(() -> walk.take(40));

@@ -32,6 +32,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
+import org.springframework.util.unit.DataSize;
 
 /** Work up to the stated limits of width and size, with little memory. */
 class MemoryTest {
@@ -124,15 +125,16 @@ class MemoryTest {
     CompletableFuture<Reply> load;
     try (Admission.Place _ = localEngine.admission().forQuery(query);
         LocalSession hog = localEngine.open(query)) {
-      // An index cannot be evicted, so this fills the memory for good.
+      // An index cannot be evicted, so this takes nearly all of the memory for good.
       hog.execute("CREATE TEMP TABLE filler (text VARCHAR PRIMARY KEY)");
-      assertThatThrownBy(() ->
-              IntStream.range(0, 9_999)
-                  .forEach(step ->
-                      hog.execute(
-                          "INSERT INTO filler SELECT md5((i + %d * 5000)::VARCHAR) || repeat('x', 1000) FROM range(5000) r(i)"
-                              .formatted(step))))
-          .matches(SqlFailure::lackedMemory);
+      String used = "SELECT memory_usage_bytes FROM duckdb_memory() WHERE tag = 'ART_INDEX'";
+      for (int step = 0;
+          hog.one(used, row -> row.getLong(1)) < DataSize.ofMegabytes(970).toBytes();
+          step++) {
+        hog.execute(
+            "INSERT INTO filler SELECT md5((i + %d * 2000)::VARCHAR) || repeat('x', 1000) FROM range(2000) r(i)"
+                .formatted(step));
+      }
       load = CompletableFuture.supplyAsync(() -> table.full(D1, many(200_000, "x".repeat(300))));
       await()
           .atMost(Duration.ofMinutes(1))

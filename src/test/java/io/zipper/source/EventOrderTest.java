@@ -9,6 +9,7 @@ import static io.zipper.support.Rows.row;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.zipper.contract.EventOrderContract;
+import io.zipper.source.file.JsonFile;
 import io.zipper.support.Api;
 import io.zipper.support.Model;
 import io.zipper.support.TestTable;
@@ -24,6 +25,7 @@ import java.util.Random;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
+import tools.jackson.databind.JsonNode;
 
 /**
  * However a log's events are cut into posts, repeated or shuffled, they give that log's history.
@@ -182,7 +184,11 @@ class EventOrderTest {
       table.events("debezium", post.toArray(String[]::new)).ok();
       post.clear();
     }
-    assertThat(table.rows("versions")).isEqualTo(model.versions(List.of(), List.of(), List.of()));
+    assertThat(table.rows("versions"))
+        .isEqualTo(
+            model.versions(List.of(), List.of(), List.of()).stream()
+                .<JsonNode>map(JsonFile.MAPPER::valueToTree)
+                .toList());
     assertThat(table.rows("journal")).hasSameSizeAs(log);
     table.post("verify").ok();
   }

@@ -345,19 +345,21 @@ abstract class ClusterContract implements WarehouseContract, TransactionContract
   }
 
   @Test
-  void anInstanceThatDiesAtItsCommitIsFinishedByAnother() {
+  void anInstanceThatDiesAtItsCommitIsFinishedByAnother() throws IOException {
     List<String> settings = new ArrayList<>(Servers.mySqlLedger());
     settings.add("--zipper.runs.takeover-after=3s");
     Function<Database, List<String>> on =
         warehouse ->
             Stream.concat(settings.stream(), Stream.of("--zipper.warehouse.url=" + warehouse.url()))
                 .toList();
-    try (Zipper survivor = Zipper.withShop(on.apply(cluster));
-        ZipperProcess doomed = new ZipperProcess(List.of(), on.apply(cluster.via(wire.port())))) {
+    // A wire of its own, whose cut comes after the test has ended.
+    try (Wire own = new Wire(cluster.port());
+        Zipper survivor = Zipper.withShop(on.apply(cluster));
+        ZipperProcess doomed = new ZipperProcess(List.of(), on.apply(cluster.via(own.port())))) {
       TestTable table = doomed.api().table();
-      wire.loseReplyTo("CREATE VIEW");
+      own.loseReplyTo("CREATE VIEW");
       CompletableFuture<Reply> load = CompletableFuture.supplyAsync(() -> table.full(D1, one("A")));
-      await().atMost(Duration.ofMinutes(2)).until(() -> !wire.isArmed());
+      await().atMost(Duration.ofMinutes(2)).until(() -> !own.isArmed());
       doomed.kill();
       assertThatThrownBy(load::join).hasCauseInstanceOf(UncheckedIOException.class);
 
@@ -410,11 +412,19 @@ abstract class ClusterContract implements WarehouseContract, TransactionContract
   @Test
   void aDatabaseOfFormatOneIsMigratedEvenIfThatIsCutOff() throws IOException {
     assumeTrue(kind().equals("hive"), "The fixture was written by Hive");
-    cluster.run(Files.readString(FormatFixture.HIVE));
-    TestTable table = new TestTable(urlOnly.api(), FormatFixture.TABLE);
-    wire.loseReplyTo("INSERT INTO TABLE zipper_fixture__store");
-    table.get("versions").refused(503, "warehouse-failed");
-    assertThat(cluster.lines("SELECT id FROM fixture_current")).containsExactlyInAnyOrder("1", "4");
-    FormatFixture.assertWhole(urlOnly);
+    // A database of its own, since any service migrates the tables that it finds.
+    cluster.run("CREATE DATABASE released");
+    Database released = new Database(cluster.url().replace("/default", "/released"), "", "");
+    released.run(Files.readString(FormatFixture.HIVE));
+    try (Wire own = new Wire(cluster.port())) {
+      own.loseReplyTo("INSERT INTO TABLE zipper_fixture__store");
+      try (Zipper upgraded =
+          Zipper.start("--zipper.warehouse.url=" + released.via(own.port()).url())) {
+        assertThat(own.isArmed()).as("the start has tried, and was cut off").isFalse();
+        assertThat(released.lines("SELECT id FROM fixture_current"))
+            .containsExactlyInAnyOrder("1", "4");
+        FormatFixture.assertWhole(upgraded);
+      }
+    }
   }
 }

@@ -73,7 +73,7 @@ interface TransactionContract {
         service()
             .context()
             .getBean(Runner.class)
-            .exclusively(new TableName(table.name()), any -> table));
+            .exclusively(new TableName(table.name()), _ -> table));
     return tables;
   }
 

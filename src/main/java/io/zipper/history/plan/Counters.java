@@ -64,7 +64,7 @@ final class Counters {
   Counter sum(Relation rows, Expr amount, @Nullable Field byDate) {
     Counter counter = new Counter(amount.cast(ColumnType.INT));
     if (!amount.equals(FALSE)) {
-      pending.computeIfAbsent(new Scan(rows, byDate), any -> new ArrayList<>()).add(counter);
+      pending.computeIfAbsent(new Scan(rows, byDate), _ -> new ArrayList<>()).add(counter);
     }
     return counter;
   }

@@ -164,7 +164,7 @@ final class Canal implements Decoder {
 
   private Optional<String> pulledType(String name) {
     return pulledTypes.computeIfAbsent(
-        name, any -> table.column(name).map(Column::source).map(SourceColumn::type));
+        name, _ -> table.column(name).map(Column::source).map(SourceColumn::type));
   }
 
   private @Nullable String decode(String name, String text, SourceType type) {

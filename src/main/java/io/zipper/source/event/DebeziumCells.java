@@ -37,11 +37,11 @@ final class DebeziumCells {
   DebeziumCell of(String name, JsonNode value, JsonNode schema, DebeziumCell.Origin origin) {
     DebeziumCell.Known known =
         stored.computeIfAbsent(
-            name, any -> lookUp(name, table.column(name).map(Column::source).orElse(null)));
+            name, _ -> lookUp(name, table.column(name).map(Column::source).orElse(null)));
     ColumnType type = known.type();
     // No pull has seen the column, and its own type does not say what this value means.
     if (known.source() == null && (type == null || (value.isNumber() && !type.isNumber()))) {
-      known = described.computeIfAbsent(name, any -> lookUp(name, present(name).orElse(null)));
+      known = described.computeIfAbsent(name, _ -> lookUp(name, present(name).orElse(null)));
     }
     return new DebeziumCell(name, value, schema, known, origin);
   }
@@ -49,7 +49,7 @@ final class DebeziumCells {
   private Optional<SourceColumn> present(String name) {
     return present.computeIfAbsent(
         name,
-        any ->
+        _ ->
             sourceColumns.obtain().stream()
                 .filter(column -> definition.lists(List.of(name), column.name()))
                 .findFirst()

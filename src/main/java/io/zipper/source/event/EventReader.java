@@ -146,7 +146,7 @@ public final class EventReader {
             messages,
             scratch,
             subject -> {
-              boolean isWanted = verdicts.computeIfAbsent(subject, any -> subject.matches(wanted));
+              boolean isWanted = verdicts.computeIfAbsent(subject, _ -> subject.matches(wanted));
               foreign.add(isWanted ? 0 : 1);
               return isWanted;
             });

@@ -36,7 +36,7 @@ final class Images {
   private Use use(String name) {
     return uses.computeIfAbsent(
         name,
-        any ->
+        _ ->
             definition.lists(definition.key(), name)
                 ? Use.KEY
                 : definition.ignores(name) ? Use.NONE : Use.VALUE);

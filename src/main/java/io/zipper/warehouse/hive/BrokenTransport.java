@@ -9,13 +9,14 @@ import java.util.stream.Stream;
  * Tells the pool when a connection is lost. Hive gives a failed job the same SQL state, so only the
  * cause shows it.
  */
-final class BrokenTransport implements SQLExceptionOverride {
-
+record BrokenTransport(Runnable onLoss) implements SQLExceptionOverride {
   @java.lang.Override
   public SQLExceptionOverride.Override adjudicate(SQLException failure) {
-    return Stream.<Throwable>iterate(failure, Objects::nonNull, Throwable::getCause)
-            .anyMatch(cause -> cause.getClass().getSimpleName().equals("TTransportException"))
-        ? SQLExceptionOverride.Override.MUST_EVICT
-        : SQLExceptionOverride.Override.DO_NOT_EVICT;
+    if (Stream.<Throwable>iterate(failure, Objects::nonNull, Throwable::getCause)
+        .noneMatch(cause -> cause.getClass().getSimpleName().equals("TTransportException"))) {
+      return SQLExceptionOverride.Override.DO_NOT_EVICT;
+    }
+    onLoss.run();
+    return SQLExceptionOverride.Override.MUST_EVICT;
   }
 }

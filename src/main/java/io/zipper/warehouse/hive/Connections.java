@@ -50,7 +50,10 @@ final class Connections implements AutoCloseable {
     pool.setMaximumPoolSize(MOST_OPEN);
     pool.setInitializationFailTimeout(-1);
     pool.setConnectionTimeout(POLL_MILLIS);
-    pool.setExceptionOverride(new BrokenTransport());
+    // What cut one connection has mostly cut all, and the pool tests none that was used a moment
+    // ago.
+    pool.setExceptionOverride(
+        new BrokenTransport(() -> pool.getHikariPoolMXBean().softEvictConnections()));
   }
 
   /** The kind of server, once a session has been opened. */

@@ -79,7 +79,7 @@ final class Snapshot implements Reading {
       return layout.present(
           stored,
           part,
-          fetched.computeIfAbsent(segments, any -> toLocal(rows).materialize("fetched")),
+          fetched.computeIfAbsent(segments, _ -> toLocal(rows).materialize("fetched")),
           filed);
     }
     return layout.present(stored, part, rows, filed);

@@ -34,7 +34,7 @@ final class LogOrder<T> {
 
   /** Adds the event that arrived next, and says whether it was no redelivery. */
   boolean add(EventStamp event, boolean isNew, T payload) {
-    List<EventStamp> peers = bySequence.computeIfAbsent(event.sequence(), any -> new ArrayList<>());
+    List<EventStamp> peers = bySequence.computeIfAbsent(event.sequence(), _ -> new ArrayList<>());
     if (isNew && isRedelivery(event, peers)) {
       return false;
     }
