@@ -25,11 +25,13 @@ import java.time.Duration;
 import java.util.Base64;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 import java.util.stream.Gatherers;
 import java.util.stream.Stream;
 import org.springframework.dao.DataAccessException;
+import org.springframework.jdbc.support.JdbcUtils;
 import org.springframework.util.function.SingletonSupplier;
 
 /**
@@ -45,26 +47,38 @@ public final class CopyConnection implements AutoCloseable {
   private final Databases databases;
   private final CopyName name;
   private final Cancellation cancellation;
+  private final List<Connection> opened = new CopyOnWriteArrayList<>();
   private final Connection connection;
   private final Supplier<Target> target;
+  private boolean isBusy;
 
   public CopyConnection(Databases databases, CopyName name, Cancellation cancellation) {
     this.databases = databases;
     this.name = name;
     this.cancellation = cancellation;
-    try {
-      this.connection = databases.connect(name.connection());
-      connection.setAutoCommit(false);
-    } catch (SQLException e) {
-      throw Code.PUBLISH_FAILED.because(
-          "No connection could be made: %s. Check that the database is up, and zipper.connections.%s."
-              .formatted(said(databases, name, e), name.connection()));
-    }
+    this.connection = connect();
     this.target =
         SingletonSupplier.of(() ->
             databases.isPostgres(name.connection())
                 ? new PostgresTarget(connection, name)
-                : new MySqlTarget(connection, name));
+                : new MySqlTarget(connection, name, this::connect));
+  }
+
+  private Connection connect() {
+    try {
+      Connection another = databases.connect(name.connection());
+      opened.add(another);
+      another.setAutoCommit(false);
+      return another;
+    } catch (SQLException e) {
+      throw Code.PUBLISH_FAILED.because(
+          "No connection could be made: %s. Check that the database is up, and zipper.connections.%s."
+              .formatted(said(e), name.connection()));
+    }
+  }
+
+  private void hangUp() {
+    opened.forEach(Databases::hangUp);
   }
 
   /** What the target has. It throws if a name is taken by something that is not Zipper's. */
@@ -226,16 +240,18 @@ public final class CopyConnection implements AutoCloseable {
     var _ =
         late.thenAccept(isLate -> {
           if (isLate) {
-            Databases.hangUp(connection);
+            hangUp();
           }
         });
     try {
       return cancellation.during(
-          () -> Databases.hangUp(connection),
+          this::hangUp,
           () -> {
+            isBusy = true;
             target.get().begin();
             T result = work.call();
             connection.commit();
+            isBusy = false;
             return result;
           });
     } catch (SQLException | DataAccessException e) {
@@ -246,8 +262,6 @@ public final class CopyConnection implements AutoCloseable {
               : "The database said: %s."
                   .formatted(
                       said(
-                          databases,
-                          name,
                           e instanceof DataAccessException wrapped
                               ? requireNonNullElse(wrapped.getCause(), e)
                               : e)));
@@ -256,17 +270,17 @@ public final class CopyConnection implements AutoCloseable {
     }
   }
 
-  private static String said(Databases databases, CopyName name, Throwable failure) {
+  private String said(Throwable failure) {
     return databases.said(name.connection(), failure).replaceFirst("\\.$", "");
   }
 
   /** What was not committed is rolled back. */
   @Override
   public void close() {
-    try {
-      connection.close();
-    } catch (SQLException _) {
-      Databases.hangUp(connection);
+    if (isBusy) {
+      // Closing would wait for a statement that is still under way.
+      hangUp();
     }
+    opened.forEach(JdbcUtils::closeConnection);
   }
 }

@@ -1,6 +1,7 @@
 package io.zipper.publish.target;
 
 import static io.zipper.sql.SqlText.commas;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.zipper.local.DuckDbDialect;
 import io.zipper.problem.Code;
@@ -9,8 +10,11 @@ import io.zipper.publish.target.CopyShape.CopyColumn;
 import io.zipper.sql.Field;
 import io.zipper.sql.Relation;
 import io.zipper.table.ColumnType;
+import java.io.BufferedInputStream;
 import java.io.BufferedReader;
 import java.io.IOException;
+import java.io.InputStream;
+import java.io.InputStreamReader;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -22,7 +26,11 @@ import java.util.List;
 import java.util.Optional;
 import java.util.SequencedMap;
 import java.util.StringJoiner;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
+import org.apache.commons.io.input.BoundedInputStream;
 import org.springframework.jdbc.core.StatementCallback;
 import org.springframework.util.function.SingletonSupplier;
 
@@ -48,8 +56,12 @@ final class MySqlTarget extends Target {
               .stream()
               .max(Comparator.naturalOrder()));
 
-  MySqlTarget(Connection connection, CopyName name) {
+  private final Supplier<Connection> connector;
+
+  /** The connector gives further connections, which end with the first. */
+  MySqlTarget(Connection connection, CopyName name, Supplier<Connection> connector) {
     super(connection, name, "SELECT database()");
+    this.connector = connector;
   }
 
   @Override
@@ -158,20 +170,78 @@ final class MySqlTarget extends Target {
     insert(
         copy(),
         shape,
-        rows,
+        new Lines(rows, 0, Long.MAX_VALUE),
         " ON DUPLICATE KEY UPDATE "
             + commas(
                 shape.columns(), column -> "%1$s = VALUES(%1$s)".formatted(quote(column.name()))));
   }
 
-  private void insert(String table, CopyShape shape, Path rows, String end) {
+  /**
+   * The lines of a file between two offsets, each of which is the start of a line or past the end.
+   */
+  private record Lines(Path file, long from, long to) {
+    BufferedReader open() throws IOException {
+      InputStream in = Files.newInputStream(file);
+      in.skipNBytes(from);
+      return new BufferedReader(
+          new InputStreamReader(
+              BoundedInputStream.builder().setInputStream(in).setMaxCount(to - from).get(), UTF_8));
+    }
+  }
+
+  /**
+   * The server parses a connection's statements on one core, which takes it longer than storing
+   * their rows.
+   */
+  private void insertByHalves(String table, CopyShape shape, Path rows) {
+    long middle = middleOf(rows);
+    Connection connection = connector.get();
+    MySqlTarget second = new MySqlTarget(connection, name(), connector);
+    CompletableFuture<Void> laterHalf =
+        CompletableFuture.runAsync(
+            () -> {
+              second.begin();
+              second.insert(table, shape, new Lines(rows, middle, Long.MAX_VALUE), "");
+              second.execute("COMMIT");
+            },
+            task -> Thread.ofPlatform().daemon().start(task));
+    insert(table, shape, new Lines(rows, 0, middle), "");
+    execute("COMMIT");
+    // The server ends a connection that is silent, and its lock with it.
+    while (!laterHalf
+        .handle((_, _) -> true)
+        .completeOnTimeout(false, ABANDONED_SECONDS / 4, TimeUnit.SECONDS)
+        .join()) {
+      execute("DO 0");
+    }
+    try {
+      laterHalf.join();
+    } catch (CompletionException e) {
+      throw e.getCause() instanceof RuntimeException cause ? cause : e;
+    }
+  }
+
+  private static long middleOf(Path lines) {
+    try (InputStream in = new BufferedInputStream(Files.newInputStream(lines))) {
+      long offset = Files.size(lines) / 2;
+      in.skipNBytes(offset);
+      for (int read = 0; read != '\n' && (read = in.read()) >= 0; ) {
+        offset++;
+      }
+      return offset;
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  private void insert(String table, CopyShape shape, Lines rows, String end) {
     String start = "INSERT INTO %s (%s) VALUES ".formatted(table, names(shape.columns()));
     jdbc()
         .execute(
             (StatementCallback<Statement>)
                 statement -> {
                   statement.setEscapeProcessing(false);
-                  try (BufferedReader lines = Files.newBufferedReader(rows)) {
+                  try (BufferedReader lines = rows.open()) {
                     for (String line = lines.readLine(); line != null; ) {
                       StringJoiner insert = new StringJoiner(",", start, end);
                       do {
@@ -213,7 +283,7 @@ final class MySqlTarget extends Target {
     execute(
         "CREATE TABLE %s (%s) %s"
             .formatted(built, commas(shape.columns(), this::declaration), options(comment)));
-    insert(built, shape, rows, "");
+    insertByHalves(built, shape, rows);
     String prefix = "(" + Math.min(LONGEST_PREFIX, INDEXED_CHARS / shape.indexed().size()) + ")";
     execute(
         "CREATE INDEX by_key ON %s (%s)"
