@@ -98,13 +98,19 @@ abstract class ClusterContract implements WarehouseContract, TransactionContract
 
   @Test
   void everyKindOfWriteGivesTheModelsHistoryOnTheCluster() {
-    RandomWalk walk = new RandomWalk(onCluster.api(), 7);
-    walk.publish("shop", Servers.mySql());
-    walk.takeEach();
-    try (Reading reading = read(onCluster, walk.table())) {
-      assertThat(reading.session())
-          .as("the session that runs the plans")
-          .isNotSameAs(reading.local());
+    // Superseded rows are kept as by default, since change sets are pruned while the walk reads.
+    try (Zipper zipper =
+        Zipper.withShop(
+            List.of(
+                "--zipper.warehouse.url=" + cluster.url(), "--zipper.warehouse.fetch-below=0"))) {
+      RandomWalk walk = new RandomWalk(zipper.api(), 7);
+      walk.publish("shop", Servers.mySql());
+      walk.takeEach();
+      try (Reading reading = read(zipper, walk.table())) {
+        assertThat(reading.session())
+            .as("the session that runs the plans")
+            .isNotSameAs(reading.local());
+      }
     }
   }
 
