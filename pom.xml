@@ -98,6 +98,17 @@
       <artifactId>postgresql</artifactId>
     </dependency>
     <dependency>
+      <groupId>io.debezium</groupId>
+      <artifactId>mysql-binlog-connector-java</artifactId>
+      <version>0.42.1</version>
+    </dependency>
+    <dependency>
+      <!-- Unpacks MySQL's compressed transactions. -->
+      <groupId>com.github.luben</groupId>
+      <artifactId>zstd-jni</artifactId>
+      <version>1.5.7-25</version>
+    </dependency>
+    <dependency>
       <!-- The compiler reads the annotations of PostgreSQL's driver. -->
       <groupId>org.checkerframework</groupId>
       <artifactId>checker-qual</artifactId>

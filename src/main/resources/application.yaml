@@ -72,3 +72,4 @@ logging:
     org.flywaydb: error
     org.springdoc: error
     com.zaxxer.hikari: warn
+    com.github.shyiko: error

@@ -53,7 +53,10 @@ class DefinitionFolder implements SmartInitializingSingleton {
 
   private void apply(Path file) {
     try {
-      tables.define(new TableName(FilenameUtils.getBaseName(file.toString())), YAML.readTree(file));
+      tables.define(
+          new TableName(FilenameUtils.getBaseName(file.toString())),
+          YAML.readTree(file),
+          Tables.Sources.MAY_BE_AWAY);
     } catch (Problem | JacksonException e) {
       throw new StartRefused(
           "The definition in "

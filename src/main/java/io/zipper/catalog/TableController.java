@@ -6,6 +6,7 @@ import io.swagger.v3.oas.annotations.media.Content;
 import io.swagger.v3.oas.annotations.media.ExampleObject;
 import io.swagger.v3.oas.annotations.media.Schema;
 import io.swagger.v3.oas.annotations.tags.Tag;
+import io.zipper.follow.Following;
 import io.zipper.problem.Code;
 import io.zipper.problem.Limits;
 import io.zipper.publish.Copies;
@@ -45,11 +46,13 @@ class TableController {
   private final Tables tables;
   private final Warehouse warehouse;
   private final Copies copies;
+  private final Following following;
 
   /** All tables, by name. */
   record TableList(List<TableInfo> tables) {}
 
-  TableController(Tables tables, Warehouse warehouse, Copies copies) {
+  TableController(Tables tables, Warehouse warehouse, Copies copies, Following following) {
+    this.following = following;
     this.copies = copies;
     this.tables = tables;
     this.warehouse = warehouse;
@@ -68,7 +71,8 @@ class TableController {
   }
 
   private TableInfo describe(Table table) {
-    return TableInfo.of(table, copies.status(table).orElse(null));
+    return TableInfo.of(
+        table, copies.status(table).orElse(null), following.status(table).orElse(null));
   }
 
   @PutMapping("/{table}")
@@ -106,7 +110,7 @@ class TableController {
               + MINIMAL
               + ".");
     }
-    Tables.Defined defined = tables.define(table, document);
+    Tables.Defined defined = tables.define(table, document, Tables.Sources.MUST_ANSWER);
     tables.awaitCopy(defined.table());
     return ResponseEntity.status(defined.created() ? HttpStatus.CREATED : HttpStatus.OK)
         .body(describe(defined.table()));

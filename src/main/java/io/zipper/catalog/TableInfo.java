@@ -2,6 +2,7 @@ package io.zipper.catalog;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
 import io.swagger.v3.oas.annotations.media.Schema;
+import io.zipper.follow.FollowStatus;
 import io.zipper.publish.CopyStatus;
 import io.zipper.table.Batches;
 import io.zipper.table.Column;
@@ -22,10 +23,11 @@ public record TableInfo(
     @Nullable String firstDate,
     @Nullable String lastDate,
     @Nullable String purgedThrough,
-    int loadedDates,
+    long loadedDates,
     @Schema(description = "Keys with an open version.") long keys,
     long versions,
-    @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable CopyStatus published) {
+    @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable CopyStatus published,
+    @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable FollowStatus following) {
 
   /** A stored column. */
   public record ColumnInfo(
@@ -35,12 +37,13 @@ public record TableInfo(
       boolean retired,
       @Schema(description = "The date with which it joined the table.") String since) {}
 
-  /** With no word of its copy. */
+  /** With no word of its copy or its log. */
   public static TableInfo of(Table table) {
-    return of(table, null);
+    return of(table, null, null);
   }
 
-  static TableInfo of(Table table, @Nullable CopyStatus published) {
+  static TableInfo of(
+      Table table, @Nullable CopyStatus published, @Nullable FollowStatus following) {
     Batches batches = table.batches();
     return new TableInfo(
         table.name(),
@@ -49,10 +52,11 @@ public record TableInfo(
         batches.oldest().map(table::show).orElse(null),
         batches.newest().map(table::show).orElse(null),
         Optional.ofNullable(batches.purgedThrough()).map(table::show).orElse(null),
-        batches.loaded().size(),
+        batches.count(table.definition().grain()),
         table.size().keys(),
         table.size().versions(),
-        published);
+        published,
+        following);
   }
 
   private static ColumnInfo describe(Table table, Column column) {

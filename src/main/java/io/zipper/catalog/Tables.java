@@ -1,5 +1,6 @@
 package io.zipper.catalog;
 
+import io.zipper.follow.Following;
 import io.zipper.history.Change;
 import io.zipper.history.plan.WholeHistory;
 import io.zipper.problem.Code;
@@ -9,6 +10,7 @@ import io.zipper.run.Ledger;
 import io.zipper.run.Runner;
 import io.zipper.sql.Cancellation;
 import io.zipper.stage.RowOrder;
+import io.zipper.table.Definition;
 import io.zipper.table.Definitions;
 import io.zipper.table.Redefinition;
 import io.zipper.table.Table;
@@ -29,12 +31,19 @@ public class Tables {
   private final Warehouse warehouse;
   private final Runner runner;
   private final Copies copies;
+  private final Following following;
   private final Ledger ledger;
   private final Clock clock;
   private final ApplicationEventPublisher events;
 
   /** A table after it was defined, and whether it is new. */
   public record Defined(Table table, boolean created) {}
+
+  /** Whether a definition is refused if its source cannot be asked about it. */
+  public enum Sources {
+    MUST_ANSWER,
+    MAY_BE_AWAY
+  }
 
   /** Published when a table has been defined or dropped. */
   public record Changed(TableName table) {}
@@ -43,10 +52,12 @@ public class Tables {
       Warehouse warehouse,
       Runner runner,
       Copies copies,
+      Following following,
       Ledger ledger,
       Clock clock,
       ApplicationEventPublisher events) {
     this.copies = copies;
+    this.following = following;
     this.warehouse = warehouse;
     this.runner = runner;
     this.ledger = ledger;
@@ -58,18 +69,21 @@ public class Tables {
     return warehouse.names().stream().flatMap(name -> warehouse.find(name).stream()).toList();
   }
 
-  public Defined define(TableName name, JsonNode document) {
+  public Defined define(TableName name, JsonNode document, Sources sources) {
+    Optional<Table> known = warehouse.find(name);
+    Definition definition =
+        known
+            .map(table ->
+                Redefinition.effective(
+                    table, Definitions.read(document, table.definition().zone())))
+            .orElseGet(() -> Definitions.read(document, clock.getZone()));
     // An orchestrator may send the same definition before each load, and must not queue for that.
-    Optional<Table> known =
-        warehouse
-            .find(name)
-            .filter(table ->
-                table.definition().equals(Definitions.read(document, table.definition().zone())));
-    if (known.isPresent()) {
+    if (known.isPresent() && known.get().definition().equals(definition)) {
       return new Defined(known.get(), false);
     }
-    // Outside the table's turn, which a target that hangs must not hold.
-    copies.checkPublishable(name, Definitions.read(document, clock.getZone()), this::all);
+    // Outside the table's turn, which a database that hangs must not hold.
+    copies.checkPublishable(name, definition, this::all);
+    checkSource(definition, sources);
     Defined defined =
         runner.exclusively(
             name,
@@ -82,8 +96,23 @@ public class Tables {
               var _ = copies.publish(stored.table());
               return stored;
             });
-    events.publishEvent(new Changed(name));
+    announce(name);
     return defined;
+  }
+
+  private void checkSource(Definition definition, Sources sources) {
+    try {
+      following.check(definition);
+    } catch (Problem e) {
+      if (sources == Sources.MUST_ANSWER || !e.code().isPassing()) {
+        throw e;
+      }
+    }
+  }
+
+  private void announce(TableName name) {
+    following.changed(name);
+    events.publishEvent(new Changed(name));
   }
 
   /** Waits until the copy has the table's definition. It throws if the copy then lacks any rows. */
@@ -130,7 +159,7 @@ public class Tables {
               ledger.detach(name);
               return table;
             });
-    events.publishEvent(new Changed(name));
+    announce(name);
     return dropped;
   }
 }

@@ -3,7 +3,6 @@ package io.zipper.console;
 import static java.util.Objects.requireNonNull;
 
 import io.zipper.run.Run;
-import io.zipper.table.Batch;
 import io.zipper.table.BusinessDate;
 import io.zipper.table.Table;
 import io.zipper.table.Timeline;
@@ -12,7 +11,7 @@ import java.time.LocalDate;
 import java.time.YearMonth;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -77,14 +76,14 @@ record Calendar(List<Month> months, YearMonth earlier, YearMonth later) {
   private static Day day(Table table, LocalDate day, boolean failed, LocalDate today) {
     Timeline timeline = table.timeline();
     BusinessDate start = timeline.dateOf(day.atStartOfDay());
-    Map.Entry<BusinessDate, Batch> last =
+    Optional<BusinessDate> last =
         table
             .batches()
-            .loaded()
-            .subMap(start, true, timeline.dateOf(day.plusDays(1).atStartOfDay()), false)
-            .lastEntry();
-    if (last != null && !failed) {
-      return new Day(day, last.getValue().kind(), table.show(last.getKey()));
+            .before(timeline.dateOf(day.plusDays(1).atStartOfDay()), timeline)
+            .filter(date -> !date.isBefore(start));
+    if (last.isPresent() && !failed) {
+      return new Day(
+          day, table.batches().at(last.get()).orElseThrow().kind(), table.show(last.get()));
     }
     boolean due =
         day.isBefore(today) && table.batches().oldest().filter(start::isAfter).isPresent();

@@ -117,7 +117,10 @@ class Demo {
   private void load(String name, String definition, DemoRows rows, int daysBetweenFulls)
       throws IOException {
     Tables.Defined defined =
-        tables.define(new TableName(name), StoredJson.MAPPER.readTree(definition));
+        tables.define(
+            new TableName(name),
+            StoredJson.MAPPER.readTree(definition),
+            Tables.Sources.MUST_ANSWER);
     for (int day = 0; day < DAYS && defined.created(); day++) {
       boolean full = day % daysBetweenFulls == 0;
       String csv = rows.nextDay(full);

@@ -6,6 +6,7 @@ import io.zipper.sql.Expr;
 import io.zipper.sql.Rendering;
 import io.zipper.table.ColumnType;
 import java.util.List;
+import java.util.stream.Stream;
 
 /** How a log entry arrived. It is stored as its code. */
 public enum Origin implements Expr {
@@ -17,7 +18,13 @@ public enum Origin implements Expr {
   FULL(4),
   FULL_PULL(5),
   /** A row that a full batch only implied, written out when the state before it changed. */
-  IMPLIED(6);
+  IMPLIED(6),
+
+  /** A change that Zipper read from the source's log itself. */
+  FOLLOWED(7),
+
+  /** A change that the log of a followed source lacked, and that a snapshot found. */
+  RECONCILED(8);
 
   private final int code;
 
@@ -29,7 +36,23 @@ public enum Origin implements Expr {
    * The condition that an entry belongs in the journal, which keeps it even once it is overtaken.
    */
   public static Expr isJournaled() {
-    return ORIGIN.in(List.of(INCREMENTAL, INCREMENTAL_PULL, EVENT));
+    return ORIGIN.in(List.of(INCREMENTAL, INCREMENTAL_PULL, EVENT, FOLLOWED));
+  }
+
+  /** The condition that an entry came by a log, and so has an order that no column gives. */
+  public static Expr isEvent(Expr origin) {
+    return origin.in(Stream.of(values()).filter(Origin::cameByLog).toList());
+  }
+
+  public boolean cameByLog() {
+    return this == EVENT || isPresentState();
+  }
+
+  /**
+   * Whether its rows are known to be their keys' latest, so that they beat whatever their date has.
+   */
+  public boolean isPresentState() {
+    return this == FOLLOWED || this == RECONCILED;
   }
 
   /** The condition that an entry is what a live source showed to a pull. */

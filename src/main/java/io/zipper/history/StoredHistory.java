@@ -93,6 +93,11 @@ public final class StoredHistory {
     return statesBefore(table().timeline().next(date)).where(not(GONE)).named("snapshot");
   }
 
+  /** The state of each key that exists at the end of the log. */
+  public Relation current() {
+    return rows(Part.OPEN, DateRange.ALL).where(not(GONE));
+  }
+
   /** The number of keys in a date's snapshot. */
   public long keysOn(BusinessDate date) {
     return batches().horizon().filter(date::isBefore).isEmpty()
@@ -107,7 +112,7 @@ public final class StoredHistory {
     }
     Relation events =
         rows(Part.LOG, DateRange.ALL)
-            .where(ORIGIN.eq(Origin.EVENT).and(layout.dt().lt(layout.date(before))));
+            .where(Origin.isEvent(ORIGIN).and(layout.dt().lt(layout.date(before))));
     return dates.withNewestEvent(events.span(layout.dt()).map(DateRange::to).orElse(null));
   }
 

@@ -45,7 +45,8 @@ record ChangedRows(RawRows rows, boolean whole, long later, Optional<SourceKeys>
     boolean comparesKeys =
         newest && !table.isBeforeYesterday(date, now) && !table.columns().isEmpty();
     int columnsRead =
-        (request.replace() ? table.batches().without(date) : table.batches()).columnsRead();
+        (request.replace() ? table.batches().without(date, table.timeline()) : table.batches())
+            .columnsRead();
     Function<Table, Relation> expected =
         next -> new HardDeletes(warehouse, next, date, request.replace()).expected();
     if (definition.changedAt().isEmpty()

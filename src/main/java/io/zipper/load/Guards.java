@@ -6,25 +6,33 @@ import io.zipper.history.plan.StagedBatch;
 import io.zipper.history.plan.Write;
 import io.zipper.history.pull.OnlyCopies;
 import io.zipper.problem.Code;
+import io.zipper.progress.Progress;
 import io.zipper.run.RunContext;
 import io.zipper.table.BusinessDate;
 import io.zipper.table.Table;
+import io.zipper.warehouse.Reading;
 import java.time.Instant;
 import java.util.Optional;
 import java.util.Set;
 
 /** The checks that keep a write from recording a wrong history. Each can be lifted by its code. */
-final class Guards {
+public final class Guards {
   private static final int MASS_DELETE_FLOOR = 100;
 
-  private final RunContext context;
+  private final Reading warehouse;
+  private final Progress progress;
   private final Table table;
   private final Set<Code> lifted;
 
   Guards(RunContext context, LoadOptions options) {
-    this.context = context;
-    this.table = context.table();
-    this.lifted = options.lifted();
+    this(context.warehouse(), context.progress(), options.lifted());
+  }
+
+  public Guards(Reading warehouse, Progress progress, Set<Code> lifted) {
+    this.warehouse = warehouse;
+    this.progress = progress;
+    this.table = warehouse.table();
+    this.lifted = lifted;
   }
 
   /** A live source shows only its present state, which must not be written into the past. */
@@ -70,7 +78,12 @@ final class Guards {
           "%s is already loaded, and this batch would change %d of its keys. If it is a correction, send replace=true, which dryRun=true previews"
               .formatted(table.show(date), plan.effect().changedKeys()));
     }
-    if (batch.read() == 0 && (table.size().keys() > 0 || plan.lostKeys() > 0)) {
+    wholeTableHas(batch.read(), plan.lostKeys());
+  }
+
+  /** Refuses a batch of no rows that stands for a table which has some. */
+  public void wholeTableHas(long rows, long lostKeys) {
+    if (rows == 0 && (table.size().keys() > 0 || lostKeys > 0)) {
       refuse(
           Code.MASS_DELETE,
           "The full batch is empty, and would delete every key. Check that the extract is whole");
@@ -81,10 +94,10 @@ final class Guards {
    * The lost keys are those that leave the date's snapshot, although no row of the data deletes
    * them.
    */
-  void afterPlanning(Write write, long lostKeys) {
+  public void afterPlanning(Write write, long lostKeys) {
     BusinessDate date = write.dates().to();
     if (lostKeys > MASS_DELETE_FLOOR) {
-      long keys = new StoredHistory(context.warehouse()).keysOn(date);
+      long keys = new StoredHistory(warehouse).keysOn(date);
       if (lostKeys * 2 > keys) {
         refuse(
             Code.MASS_DELETE,
@@ -92,7 +105,7 @@ final class Guards {
                 .formatted(table.show(date), lostKeys, keys));
       }
     }
-    long onlyCopies = OnlyCopies.discardedBy(context.warehouse(), write);
+    long onlyCopies = OnlyCopies.discardedBy(warehouse, write);
     if (onlyCopies > 0) {
       refuse(
           Code.ONLY_COPY,
@@ -106,6 +119,6 @@ final class Guards {
       throw guard.because(
           causeAndRemedy + "; or, to go ahead all the same, send force=" + guard.slug() + ".");
     }
-    context.progress().warn("The guard " + guard.slug() + " was lifted.");
+    progress.warn("The guard " + guard.slug() + " was lifted.");
   }
 }

@@ -41,11 +41,16 @@ public record LoadOptions(
 
   /** The guards that are lifted. Several may be given, with commas between them. */
   Set<Code> lifted() {
+    return parse(force, GUARDS);
+  }
+
+  /** The codes in a {@code force} parameter, which must be among those. */
+  public static Set<Code> parse(String @Nullable [] force, Set<Code> guards) {
     return Stream.ofNullable(force)
         .flatMap(Arrays::stream)
         .flatMap(codes -> Arrays.stream(codes.split(",", -1)))
         .map(slug ->
-            GUARDS.stream()
+            guards.stream()
                 .filter(guard -> guard.slug().equals(slug.strip()))
                 .findFirst()
                 .orElseThrow(() ->
@@ -53,7 +58,7 @@ public record LoadOptions(
                         "force takes the code of the guard to lift, and not %s. The guards are: %s."
                             .formatted(
                                 Problem.quote(slug),
-                                GUARDS.stream().map(Code::slug).collect(joining(", "))))))
+                                guards.stream().map(Code::slug).collect(joining(", "))))))
         .collect(Collectors.toSet());
   }
 }

@@ -65,6 +65,11 @@ public class Loads {
   }
 
   ActiveRun changes(Table table, ChangesJob.Post post, String caller, Scratch input) {
+    if (table.definition().follows()) {
+      throw Code.DEFINITION_CONFLICT.because(
+          "The table follows its source's log, so these events would be recorded twice. Stop"
+              + " sending them, or remove 'follow'.");
+    }
     ChangesJob job = new ChangesJob(post, input, sources, clock);
     if (awaitDecoding()) {
       try {
@@ -122,13 +127,18 @@ public class Loads {
               + " that do.");
     }
     context.progress().enter(Progress.Phase.COMPARING);
-    Batches rest = table.batches().without(date);
+    Batches rest = table.batches().without(date, table.timeline());
     Table emptied =
         table.with(
             date.equals(rest.newestEvent())
                 ? new StoredHistory(context.warehouse()).withTrueNewestEvent(rest, date)
                 : rest);
-    Table next = emptied.withoutColumnsOf(date);
+    BusinessDate today = table.timeline().dateOf(clock.instant());
+    Table next =
+        emptied
+            .withoutColumnsOf(date)
+            .following(
+                table.followState().map(state -> state.afterRevert(date, today)).orElse(null));
     // With its last batch a table loses its columns, and without those nothing could be counted.
     boolean wasLast = next.columns().isEmpty();
     Write write = Write.revert(wasLast ? emptied : next, date);

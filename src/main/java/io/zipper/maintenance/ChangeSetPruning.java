@@ -3,6 +3,7 @@ package io.zipper.maintenance;
 import io.zipper.catalog.Tables;
 import io.zipper.history.ChangeSets;
 import io.zipper.publish.Copies;
+import io.zipper.run.Committed;
 import io.zipper.run.Run;
 import io.zipper.run.Runner;
 import io.zipper.table.Backlog;
@@ -65,10 +66,17 @@ class ChangeSetPruning {
   /** Only the instance that wrote a table prunes it. */
   @EventListener
   void note(Run run) {
-    if (copies.tables().contains(run.table())) {
+    if (copies.has(run.table())) {
       pruneBy(
           run.table(),
           clock.instant().plus(run.kind() == Run.Kind.ERASE ? Duration.ZERO : INTERVAL));
+    }
+  }
+
+  @EventListener
+  void note(Committed commit) {
+    if (copies.has(commit.table().name())) {
+      pruneBy(commit.table().name(), clock.instant().plus(INTERVAL));
     }
   }
 

@@ -90,6 +90,11 @@ class MaintenanceRuns {
     table.checkWritable(DateRange.of(date), clock.instant());
     // Folding dates that are still to be loaded would refuse their loads for ever.
     BusinessDate through = date.min(batches.horizon().orElseThrow());
+    if (table.isUnread(through)) {
+      throw Code.NOT_LOADED.because(
+          "The table follows a log, and %s may still get changes. Send a sync first, or purge through an earlier date."
+              .formatted(table.show(through)));
+    }
     if (through.isBefore(date)) {
       context
           .progress()

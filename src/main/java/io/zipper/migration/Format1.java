@@ -113,7 +113,7 @@ class Format1 implements Migration {
     Row events =
         history.rows(Part.LOG, DateRange.ALL).where(isEvent).totals(firstDate, lastSequence);
     String last = events.text(lastSequence).orElse(null);
-    EventStream stream = new EventStream(null, events.date(firstDate).orElse(newest), last);
+    EventStream stream = EventStream.NONE.spanning(events.date(firstDate).orElse(newest), last);
     Table next =
         table.with(
             new Batches(

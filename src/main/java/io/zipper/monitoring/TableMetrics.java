@@ -4,8 +4,11 @@ import io.micrometer.core.instrument.FunctionCounter;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.zipper.catalog.Tables;
+import io.zipper.follow.FollowStatus;
+import io.zipper.follow.Following;
 import io.zipper.publish.Copies;
 import io.zipper.query.Queries;
+import io.zipper.run.Committed;
 import io.zipper.run.Ledger;
 import io.zipper.run.Run;
 import io.zipper.run.Runner;
@@ -17,6 +20,7 @@ import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collection;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -38,6 +42,7 @@ public class TableMetrics {
   private final Ledger ledger;
   private final Runner runner;
   private final Copies copies;
+  private final Following following;
   private final Clock clock;
   private final Map<TableName, Freshness> tables = new ConcurrentHashMap<>();
 
@@ -51,8 +56,10 @@ public class TableMetrics {
       Runner runner,
       Queries queries,
       Copies copies,
+      Following following,
       Clock clock) {
     this.copies = copies;
+    this.following = following;
     this.registry = registry;
     this.warehouse = warehouse;
     this.ledger = ledger;
@@ -101,22 +108,34 @@ public class TableMetrics {
           .timer("zipper.run.duration", "table", table, "kind", run.kind().toString())
           .record(Duration.between(run.startedAt(), run.finishedAt()));
       if (run.kind() != Run.Kind.VERIFY) {
-        Map.of(
-                "read",
-                rows.read(),
-                "inserted",
-                rows.inserted(),
-                "updated",
-                rows.updated(),
-                "deleted",
-                rows.deleted())
-            .forEach((effect, count) ->
-                registry
-                    .counter("zipper.rows", "table", table, "effect", effect)
-                    .increment((double) count));
+        count(run.table(), rows);
         refresh(run.table());
       }
     }
+  }
+
+  @EventListener
+  void onCommit(Committed commit) {
+    count(commit.table().name(), commit.rows());
+    tables.computeIfPresent(
+        commit.table().name(),
+        (_, _) -> new Freshness(commit.table(), Optional.of(clock.instant())));
+  }
+
+  private void count(TableName table, Counts rows) {
+    Map.of(
+            "read",
+            rows.read(),
+            "inserted",
+            rows.inserted(),
+            "updated",
+            rows.updated(),
+            "deleted",
+            rows.deleted())
+        .forEach((effect, count) ->
+            registry
+                .counter("zipper.rows", "table", table.value(), "effect", effect)
+                .increment((double) count));
   }
 
   private void refresh(TableName name) {
@@ -128,8 +147,21 @@ public class TableMetrics {
           .forEach(registry::remove);
       return;
     }
+    // The ledger does not have a followed table's commits.
+    Optional<Instant> committed =
+        Optional.ofNullable(tables.get(name)).flatMap(Freshness::lastSuccess);
     Freshness before =
-        tables.put(name, new Freshness(table.get(), ledger.lastSuccess(name).map(Run::finishedAt)));
+        tables.put(
+            name,
+            new Freshness(
+                table.get(),
+                Stream.concat(
+                        committed.stream(), ledger.lastSuccess(name).map(Run::finishedAt).stream())
+                    .max(Comparator.naturalOrder())));
+    if (table.get().definition().follows()
+        && (before == null || !before.table().definition().follows())) {
+      registerFollowing(name);
+    }
     if (before == null) {
       register(name);
     }
@@ -181,6 +213,29 @@ public class TableMetrics {
                 runner.activeRuns().stream()
                     .filter(active -> active.run().table().equals(name))
                     .count());
+  }
+
+  private void registerFollowing(TableName name) {
+    gauge(
+        name,
+        "zipper.follow.lag.seconds",
+        "How far the history is behind the source's log",
+        state ->
+            following
+                .status(state.table())
+                .map(status -> (double) status.lagSeconds())
+                .orElse(Double.NaN));
+    gauge(
+        name,
+        "zipper.follow.stopped",
+        "1 if following has stopped, until its cause is mended",
+        state ->
+            following
+                    .status(state.table())
+                    .filter(status -> status.state() == FollowStatus.State.STOPPED)
+                    .isPresent()
+                ? 1
+                : 0);
   }
 
   private void registerCopy(TableName name) {

@@ -28,6 +28,8 @@ public enum Code {
   LOAD_FAILED(409, "The date is not loaded, and its last run failed."),
   DEFINITION_CONFLICT(409, "The stored history cannot follow the new definition."),
   PUBLISH_CONFLICT(409, "The copy's name is taken by a table that Zipper did not create for it."),
+  FOLLOW_STOPPED(
+      409, "The history cannot follow the source's log any further, until the cause is mended."),
   NOT_AVAILABLE(409, "The call needs the embedded warehouse."),
   TABLE_NOT_EMPTY(409, "An import needs a table without history."),
   HISTORY_DAMAGED(409, "The stored versions disagree with the batches, or the copy with them."),
@@ -48,6 +50,7 @@ public enum Code {
   FUTURE_DATE(422, "The date has not begun in the table's zone."),
   MASS_DELETE(422, "The write would remove most keys. Send force=mass-delete if that is right."),
   NO_SOURCE(422, "There is no file in the request and no usable source in the definition."),
+  CANNOT_FOLLOW(422, "The source lacks a setting or a grant that following its log needs."),
   SOURCE_QUERY_FAILED(422, "The source refused the table or query."),
   STAGING_REQUIRED(422, "The batch is too large to reach the cluster without a staging location."),
   INTERNAL(500, "A fault in Zipper. The log has the cause."),
@@ -84,6 +87,11 @@ public enum Code {
 
   public int status() {
     return status;
+  }
+
+  /** Whether the same work may succeed later, with nothing mended. */
+  public boolean isPassing() {
+    return status >= 500 && this != SOURCE_DENIED;
   }
 
   public String meaning() {

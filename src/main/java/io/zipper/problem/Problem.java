@@ -1,5 +1,9 @@
 package io.zipper.problem;
 
+import static java.util.Objects.requireNonNullElse;
+
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -42,6 +46,15 @@ public final class Problem extends RuntimeException {
     }
     LOG.error("Unexpected failure", loggable(failure));
     return Code.INTERNAL.because("Zipper failed unexpectedly. Its log has the cause.", failure);
+  }
+
+  /** Waits for work on another thread, and throws what that failed with. */
+  public static <T> T await(CompletableFuture<T> work) {
+    try {
+      return work.join();
+    } catch (CompletionException e) {
+      throw from(requireNonNullElse(e.getCause(), e));
+    }
   }
 
   /** The refusal of work whose wait was interrupted. The thread stays interrupted. */

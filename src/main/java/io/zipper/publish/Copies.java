@@ -1,7 +1,5 @@
 package io.zipper.publish;
 
-import static java.util.Objects.requireNonNull;
-
 import io.zipper.problem.Code;
 import io.zipper.problem.Problem;
 import io.zipper.publish.target.CopyConnection;
@@ -20,7 +18,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -97,11 +94,7 @@ public class Copies implements Publisher, AutoCloseable {
 
   /** Waits until the table's copy is current, and throws if it cannot be made so. */
   public void await(Table table) {
-    try {
-      publish(table).join();
-    } catch (CompletionException e) {
-      throw Problem.from(requireNonNull(e.getCause()));
-    }
+    Problem.await(publish(table));
   }
 
   private Copy copyOf(TableName table) {
@@ -158,9 +151,9 @@ public class Copies implements Publisher, AutoCloseable {
     return Optional.ofNullable(copies.get(table)).map(Copy::failures).orElse(0L);
   }
 
-  /** The tables that are known to be published. */
-  public Set<TableName> tables() {
-    return Set.copyOf(copies.keySet());
+  /** Whether the table is known to be published. */
+  public boolean has(TableName table) {
+    return copies.containsKey(table);
   }
 
   /** A copy that differs is rebuilt. */

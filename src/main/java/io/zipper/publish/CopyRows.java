@@ -9,7 +9,6 @@ import io.zipper.history.Keys;
 import io.zipper.history.Layout;
 import io.zipper.history.ShownDates;
 import io.zipper.history.Versions;
-import io.zipper.problem.Problem;
 import io.zipper.publish.target.Bookmark;
 import io.zipper.publish.target.CopyShape;
 import io.zipper.publish.target.CopyShape.CopyColumn;
@@ -23,6 +22,7 @@ import io.zipper.table.BusinessDate;
 import io.zipper.table.Column;
 import io.zipper.table.ColumnType;
 import io.zipper.table.Definition;
+import io.zipper.table.StoredJson;
 import io.zipper.table.Table;
 import io.zipper.warehouse.Reading;
 import java.util.ArrayList;
@@ -77,7 +77,8 @@ final class CopyRows {
         CopyColumn.of(IS_CURRENT, IS_CURRENT.name(), 0, false),
         CopyColumn.of(VERSION_ID, VERSION_ID.name(), 0, false));
     return new CopyShape(
-        columns, definition.intervals() + " " + Problem.quote(definition.openEnd()));
+        columns,
+        definition.intervals() + " " + StoredJson.MAPPER.writeValueAsString(definition.openEnd()));
   }
 
   private static Assignment start(Layout layout) {

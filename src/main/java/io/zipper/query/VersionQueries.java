@@ -27,6 +27,7 @@ import io.zipper.table.DateRange;
 import io.zipper.table.Policy;
 import io.zipper.table.Table;
 import io.zipper.warehouse.Reading;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.LinkedHashMap;
@@ -72,7 +73,7 @@ public final class VersionQueries {
     return Stream.of(dates)
         .map(table.timeline()::parse)
         .distinct()
-        .filter(date -> !table.batches().covers(date))
+        .filter(date -> !table.covers(date, Instant.now()))
         .map(date ->
             "No load or event covers %s, so it shows only what was known before it."
                 .formatted(table.show(date)))
@@ -218,7 +219,7 @@ public final class VersionQueries {
     List<Column> shown = filter.shown(table);
     List<Cell> cells = new ArrayList<>(shown.stream().map(Cell::of).toList());
     Expr origin =
-        when(ORIGIN.eq(Origin.EVENT), string("event"))
+        when(Origin.isEvent(ORIGIN), string("event"))
             .when(ORIGIN.eq(Origin.INCREMENTAL_PULL), string("pull"))
             .otherwise(string("batch"));
     Stream.of(

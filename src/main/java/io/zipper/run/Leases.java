@@ -8,11 +8,11 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.locks.LockSupport;
 import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.stereotype.Component;
 
@@ -31,10 +31,14 @@ public class Leases {
   private final String self;
   private final long silence;
   private final String alive;
-  private final String insertIfAbsent;
 
-  /** Tables that this instance is done with, but could not yet give up in the ledger. */
-  private final Map<TableName, Boolean> unreleased = new ConcurrentHashMap<>();
+  /**
+   * No second instance can open an embedded ledger, and each lease in it would cost two flushes.
+   */
+  private final boolean isAlone;
+
+  /** Leases that this instance is done with, but could not yet give up in the ledger. */
+  private final Map<String, Boolean> unreleased = new ConcurrentHashMap<>();
 
   Leases(JdbcClient jdbc, Settings settings, LedgerFile ledger) throws IOException {
     this.alive =
@@ -42,7 +46,7 @@ public class Leases {
             + (ledger.isEmbedded()
                 ? "datetime('now', :silence || ' seconds')"
                 : "TIMESTAMPADD(SECOND, :silence, CURRENT_TIMESTAMP)");
-    this.insertIfAbsent = ledger.isEmbedded() ? "INSERT OR IGNORE" : "INSERT IGNORE";
+    this.isAlone = ledger.isEmbedded();
     this.jdbc = jdbc;
     this.silence = -settings.runs().takeoverAfter().toSeconds();
     Path file = Files.createDirectories(settings.dataDir()).resolve(ID_FILE);
@@ -73,21 +77,28 @@ public class Leases {
     return jdbc.sql(alive).param("silence", silence).query((row, number) -> row.getString(1)).set();
   }
 
-  /** Waits until this instance holds the table. */
-  void acquire(TableName table, Cancellation cancellation) {
-    unreleased.remove(table);
-    while (!tryAcquire(table)) {
-      cancellation.check();
-      LockSupport.parkNanos(RETRY.toNanos());
+  /**
+   * Waits until this instance holds the tables. All take them in one order, so no two wait for each
+   * other.
+   */
+  void acquire(List<TableName> tables, Cancellation cancellation) {
+    List<String> names = tables.stream().map(TableName::value).sorted().toList();
+    for (String name : names) {
+      while (!tryAcquire(name)) {
+        cancellation.pause(RETRY);
+      }
     }
-    cancellation.fenceWith(() -> confirm(table));
+    cancellation.fenceWith(() -> confirm(names));
   }
 
-  private boolean tryAcquire(TableName table) {
-    if (jdbc.sql(insertIfAbsent + " INTO table_lease (table_name, holder) VALUES (?, ?)")
-            .params(table.value(), self)
-            .update()
-        == 1) {
+  /** Whether this instance now holds a table, or a duty whose name no table can have. */
+  public boolean tryAcquire(String name) {
+    unreleased.remove(name);
+    if (isAlone
+        || jdbc.sql("INSERT IGNORE INTO table_lease (table_name, holder) VALUES (?, ?)")
+                .params(name, self)
+                .update()
+            == 1) {
       return true;
     }
     beat();
@@ -97,40 +108,51 @@ public class Leases {
                     + alive
                     + "))")
             .param("self", self)
-            .param("table", table.value())
+            .param("table", name)
             .param("silence", silence)
             .update()
         == 1;
   }
 
   /** The last check before a commit. The beat buys a whole takeover time for it. */
-  private void confirm(TableName table) {
+  private void confirm(List<String> names) {
+    if (isAlone) {
+      return;
+    }
     beat();
-    if (jdbc.sql("SELECT holder FROM table_lease WHERE table_name = ? AND holder = ?")
-        .params(table.value(), self)
-        .query()
-        .listOfRows()
-        .isEmpty()) {
+    if (jdbc.sql("SELECT holder FROM table_lease WHERE table_name IN (:names) AND holder = :self")
+            .param("names", names)
+            .param("self", self)
+            .query()
+            .listOfRows()
+            .size()
+        < names.size()) {
       throw Code.INTERRUPTED.because(
           "This instance was silent for so long that another took over the table. Nothing was"
               + " changed, so retry.");
     }
   }
 
-  /** Gives the table up. If the ledger is down, {@link #releasePending} does it later. */
-  void release(TableName table) {
-    unreleased.put(table, true);
-    Runner.quietly("release the table", this::releasePending);
+  void release(List<TableName> tables) {
+    tables.forEach(table -> release(table.value()));
+  }
+
+  /** Gives a lease up. If the ledger is down, {@link #releasePending} does it later. */
+  public void release(String name) {
+    if (!isAlone) {
+      unreleased.put(name, true);
+      Runner.quietly("release the table", this::releasePending);
+    }
   }
 
   void releasePending() {
-    for (TableName table : unreleased.keySet()) {
+    for (String table : unreleased.keySet()) {
       // As one step, so that it cannot take the lease from a run that has acquired it meanwhile.
       unreleased.computeIfPresent(
           table,
           (name, pending) -> {
             jdbc.sql("DELETE FROM table_lease WHERE table_name = ? AND holder = ?")
-                .params(name.value(), self)
+                .params(name, self)
                 .update();
             return null;
           });

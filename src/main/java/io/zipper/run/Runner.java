@@ -11,12 +11,11 @@ import io.zipper.table.TableName;
 import io.zipper.warehouse.Warehouse;
 import java.time.Clock;
 import java.util.Collection;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
-import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.slf4j.MDC;
@@ -106,50 +105,41 @@ public class Runner {
   /** Does work that is no run, such as a new definition, in the table's turn. */
   public <T> T exclusively(TableName table, Function<Cancellation, T> work) {
     checkRoom();
-    Cancellation cancellation = new Cancellation();
-    CompletableFuture<T> result;
+    return exclusively(List.of(table), new Cancellation(), work);
+  }
+
+  /** Does such work in the turn of all these tables, and answers before they are tidied. */
+  public <T> T exclusively(
+      List<TableName> tables, Cancellation cancellation, Function<Cancellation, T> work) {
+    CompletableFuture<T> result = new CompletableFuture<>();
+    Runnable answering =
+        () -> result.complete(admission.withMemory(cancellation, () -> work.apply(cancellation)));
     synchronized (waiting) {
       // No run that comes after this work may share the commit of one before it.
-      waiting.remove(table);
-      result =
-          queues.add(
-              table,
-              () ->
-                  holding(
-                      table,
-                      cancellation,
-                      () -> admission.withMemory(cancellation, () -> work.apply(cancellation))));
+      tables.forEach(waiting::remove);
+      var _ =
+          queues
+              .add(tables, () -> holdingAndTidying(tables, cancellation, answering))
+              .exceptionally(failure ->
+                  result.completeExceptionally(requireNonNullElse(failure.getCause(), failure)));
     }
-    try {
-      return result.join();
-    } catch (CompletionException e) {
-      throw Problem.from(requireNonNullElse(e.getCause(), e));
-    }
+    return Problem.await(result);
   }
 
-  private <T> T holding(TableName table, Cancellation cancellation, Supplier<T> work) {
+  /** Does the work in the tables' turn, and then tidies them. */
+  private void holdingAndTidying(List<TableName> tables, Cancellation cancellation, Runnable work) {
     try {
-      leases.acquire(table, cancellation);
+      leases.acquire(tables, cancellation);
       // Receipts are only kept for a few commits, so earlier runs are settled before the next.
-      recovery.settleAbandoned(table::equals, activeRuns::has);
-      return work.get();
+      recovery.settleAbandoned(tables::contains, activeRuns::has);
+      work.run();
+      if (!stopping) {
+        tables.forEach(
+            table -> quietly("tidy the table", () -> warehouse.tidy(table, cancellation)));
+      }
     } finally {
-      leases.release(table);
+      leases.release(tables);
     }
-  }
-
-  /** Does the work in the table's turn, and then tidies the table. */
-  private void holdingAndTidying(TableName table, Cancellation cancellation, Runnable work) {
-    holding(
-        table,
-        cancellation,
-        () -> {
-          work.run();
-          if (!stopping) {
-            quietly("tidy the table", () -> warehouse.tidy(table, cancellation));
-          }
-          return table;
-        });
   }
 
   private void perform(ActiveRun active) {
@@ -157,7 +147,7 @@ public class Runner {
       try (MDC.MDCCloseable _ = MDC.putCloseable("run", active.run().id())) {
         try {
           holdingAndTidying(
-              active.run().table(),
+              List.of(active.run().table()),
               active.progress().cancellation(),
               () -> executor.write(active, false));
         } catch (RuntimeException | Error e) {
@@ -179,7 +169,8 @@ public class Runner {
           table,
           () ->
               quietly(
-                  "take the table", () -> holdingAndTidying(table, new Cancellation(), () -> {})));
+                  "take the table",
+                  () -> holdingAndTidying(List.of(table), new Cancellation(), () -> {})));
     }
   }
 
@@ -231,7 +222,7 @@ public class Runner {
     stopping = true;
   }
 
-  static void quietly(String what, Runnable work) {
+  public static void quietly(String what, Runnable work) {
     try {
       work.run();
     } catch (RuntimeException e) {

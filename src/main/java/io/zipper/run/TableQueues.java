@@ -5,6 +5,7 @@ import io.zipper.table.TableName;
 import jakarta.annotation.PreDestroy;
 import java.time.Duration;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
@@ -13,7 +14,6 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.ReadWriteLock;
 import java.util.concurrent.locks.ReentrantReadWriteLock;
-import java.util.function.Supplier;
 import org.springframework.scheduling.concurrent.CustomizableThreadFactory;
 import org.springframework.stereotype.Component;
 
@@ -33,29 +33,28 @@ public class TableQueues {
   }
 
   /** Adds work that deals with its own failures. */
-  @SuppressWarnings("FutureReturnValueIgnored")
   void start(TableName table, Runnable work) {
-    add(
-        table,
-        () -> {
-          work.run();
-          return true;
-        });
+    var _ = add(List.of(table), work);
   }
 
-  synchronized <T> CompletableFuture<T> add(TableName table, Supplier<T> work) {
-    CompletableFuture<T> next =
-        tails
-            .getOrDefault(table, CompletableFuture.completedFuture(null))
-            .handleAsync((result, failure) -> perform(work), pool);
-    tails.put(table, next);
+  /** Adds work that has its turn in all of these queues at once. */
+  synchronized CompletableFuture<Boolean> add(List<TableName> tables, Runnable work) {
+    CompletableFuture<Boolean> next =
+        CompletableFuture.allOf(
+                tables.stream()
+                    .filter(tails::containsKey)
+                    .map(tails::get)
+                    .toArray(CompletableFuture[]::new))
+            .handleAsync((_, _) -> perform(work), pool);
+    tables.forEach(table -> tails.put(table, next));
     return next;
   }
 
-  private <T> T perform(Supplier<T> work) {
+  private boolean perform(Runnable work) {
     working.readLock().lock();
     try {
-      return work.get();
+      work.run();
+      return true;
     } finally {
       working.readLock().unlock();
     }

@@ -75,6 +75,7 @@ class SecurityRules {
                     "/tables/*/loads/*",
                     "/tables/*/changes",
                     "/tables/*/verify",
+                    "/tables/*/sync",
                     "/runs/*/cancel")
                 .hasRole(loader)
                 .requestMatchers(HttpMethod.DELETE, "/tables/*/loads/*")

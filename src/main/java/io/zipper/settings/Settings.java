@@ -1,5 +1,7 @@
 package io.zipper.settings;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.zipper.local.LocalEngine;
 import io.zipper.sql.Endpoint;
 import java.nio.file.Path;
@@ -25,6 +27,7 @@ public record Settings(
     @DefaultValue LocalEngine.Bounds duckdb,
     @DefaultValue Runs runs,
     @DefaultValue Queries queries,
+    @DefaultValue Follow follow,
     @DefaultValue("50GB") DataSize maxUpload) {
 
   public static final String WAREHOUSE_FILE = "warehouse.duckdb";
@@ -66,6 +69,19 @@ public record Settings(
       @DefaultValue("20s") Duration shutdownGrace,
       @DefaultValue("90d") Duration keepFor,
       @DefaultValue("100000") int keepMost) {}
+
+  /**
+   * How logs are followed.
+   *
+   * @param interval the time between commits; by default, what suits the warehouse
+   * @param keepForStopped how much of its log PostgreSQL keeps for a table that has stopped
+   */
+  public record Follow(@Nullable Duration interval, @DefaultValue("1GB") DataSize keepForStopped) {}
+
+  public Duration followInterval() {
+    return requireNonNullElse(
+        follow.interval(), warehouse.url() == null ? Duration.ofSeconds(1) : Duration.ofMinutes(5));
+  }
 
   /** Bounds on reads. */
   public record Queries(

@@ -2,8 +2,10 @@ package io.zipper.sql;
 
 import io.zipper.problem.Problem;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -53,6 +55,12 @@ public final class Cancellation {
     if (why != null) {
       throw why;
     }
+  }
+
+  /** Waits a moment for something that is polled. */
+  public void pause(Duration moment) {
+    check();
+    LockSupport.parkNanos(moment.toNanos());
   }
 
   /** Sets a last check before the point of no return. It throws to keep the work from passing. */

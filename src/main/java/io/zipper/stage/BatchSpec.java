@@ -23,7 +23,7 @@ public record BatchSpec(
   }
 
   boolean isPull() {
-    return kind == Kind.LIVE_PULL || kind == Kind.DATED_PULL;
+    return kind == Kind.LIVE_PULL || kind == Kind.DATED_PULL || kind == Kind.SNAPSHOT;
   }
 
   /** Where the rows come from. */
@@ -31,7 +31,12 @@ public record BatchSpec(
     UPLOAD,
     DATED_PULL,
     LIVE_PULL,
-    EVENTS
+    EVENTS,
+
+    /**
+     * All rows of a followed table. They are its present state, whatever their change times say.
+     */
+    SNAPSHOT
   }
 
   /** Whether a row that changed after the last date is left for a later load. */

@@ -77,7 +77,9 @@ final class ColumnMatch {
       columns.add(find(column.name()).map(raw -> follow(column, raw)).orElse(column));
     }
     boolean backdated =
-        stored.batches().isBackdated(spec.dates().to()) && stored.size().versions() > 0;
+        stored.batches().isBackdated(spec.dates().to())
+            && stored.size().versions() > 0
+            && !stored.isUnread(spec.dates().to());
     int id = stored.lastColumnId();
     for (RawColumn raw : byIdentity.values()) {
       if (stored.column(raw.name()).isPresent()

@@ -82,7 +82,7 @@ final class Ranking {
     return ranked;
   }
 
-  private static boolean isUnique(TypedRows typed, List<Field> fields) {
+  static boolean isUnique(TypedRows typed, List<Field> fields) {
     long rows = typed.summary().rows();
     return rows < 2 || typed.rows().session().countDistinct(typed.rows(), fields, rows) == rows;
   }

@@ -80,6 +80,11 @@ public record RawRows(
     return new RawRows(session, relation, otherColumns, given, times, cheapToReread, recovery);
   }
 
+  /** The same files, read by another session of the local engine. */
+  public RawRows in(Session other) {
+    return new RawRows(other, relation, columns, given, times, cheapToReread, recovery);
+  }
+
   public RawRows rereadable() {
     return new RawRows(session, relation, columns, given, times, true, recovery);
   }

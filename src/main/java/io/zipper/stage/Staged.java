@@ -38,9 +38,15 @@ public record Staged(Table table, StagedBatch batch, long deferred) {
 
   /** Types and checks the rows, picks each key's latest, and puts the result in the warehouse. */
   public static Staged rows(Reading warehouse, RawRows raw, BatchSpec spec, Progress progress) {
-    TypedRows typed = TypedRows.of(warehouse.table(), raw, spec, progress);
+    return rows(warehouse, warehouse.table(), raw, spec, progress);
+  }
+
+  /** The same, for the table under a newer definition. */
+  public static Staged rows(
+      Reading warehouse, Table table, RawRows raw, BatchSpec spec, Progress progress) {
+    TypedRows typed = TypedRows.of(table, raw, spec, progress);
     Definition.Source source = typed.table().definition().source();
-    if (spec.kind() == BatchSpec.Kind.LIVE_PULL && source != null && source.hasOneRowForEachKey()) {
+    if (spec.isPull() && source != null && source.hasOneRowForEachKey()) {
       TypedRows unique = Ranking.requireUnique(typed);
       return of(
           warehouse,
@@ -85,7 +91,12 @@ public record Staged(Table table, StagedBatch batch, long deferred) {
   private static void checkRescaled(Reading warehouse, Table next) {
     Layout stored = new Layout(warehouse.table());
     for (Column column : warehouse.table().columns()) {
-      ColumnType type = next.column(column.name()).orElseThrow().type();
+      ColumnType type =
+          next.columns().stream()
+              .filter(same -> same.id() == column.id())
+              .findFirst()
+              .orElseThrow()
+              .type();
       if (column.provisional() || !type.is(ColumnType.Kind.DECIMAL) || type.holds(column.type())) {
         continue;
       }

@@ -6,8 +6,11 @@ import static io.zipper.sql.Sql.countRows;
 
 import io.zipper.history.Keys;
 import io.zipper.history.Layout;
+import io.zipper.history.Origin;
+import io.zipper.history.Part;
 import io.zipper.history.plan.BatchSummary;
 import io.zipper.history.plan.EventPosts;
+import io.zipper.history.plan.Precedence;
 import io.zipper.problem.Code;
 import io.zipper.problem.Problem;
 import io.zipper.progress.Progress;
@@ -15,6 +18,8 @@ import io.zipper.sql.Expr;
 import io.zipper.sql.Field;
 import io.zipper.sql.Relation;
 import io.zipper.sql.Row;
+import io.zipper.sql.Session;
+import io.zipper.sql.Sql;
 import io.zipper.sql.SqlFailure;
 import io.zipper.table.Column;
 import io.zipper.table.DateRange;
@@ -50,6 +55,35 @@ public record TypedRows(Table table, Relation rows, long read, BatchSummary summ
         ? first
         : first.with(
             EventPosts.joined(first.layout(), posts.stream().map(TypedRows::rows).toList()));
+  }
+
+  /** A table's rows, of which there are none yet. */
+  public static TypedRows none(Table table, Session local) {
+    return new TypedRows(
+        table,
+        Relation.empty(local, new Layout(table).batch()),
+        0,
+        new BatchSummary(0, 0, 0, null));
+  }
+
+  /** These rows and later ones, whose table may have more columns and wider types. */
+  public TypedRows then(TypedRows later) {
+    if (read == 0) {
+      return later;
+    }
+    List<Field> batch = later.layout().batch();
+    Relation entries =
+        rows.with(Origin.FOLLOWED.as(Layout.ORIGIN), Sql.bigint(0).as(Layout.ARRIVAL));
+    Relation widened = later.layout().present(layout(), Part.LOG, entries, DateRange.ALL);
+    return new TypedRows(later.table, later.rows, read + later.read, later.summary)
+        .with(widened.select(batch).unionAll(later.rows));
+  }
+
+  /** Events that were typed unranked, with only the last of each key and date live. */
+  public TypedRows rankedAsEvents() {
+    return Ranking.isUnique(this, layout().keys())
+        ? this
+        : with(Precedence.amongEvents(layout(), rows));
   }
 
   /** Types the raw rows, and refuses them if one has a bad value or a NULL key. */

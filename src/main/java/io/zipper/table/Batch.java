@@ -32,6 +32,9 @@ public record Batch(
   public static final Batch INCREMENTAL =
       new Batch(false, false, false, false, false, 0, null, null);
 
+  /** What a date holds whose changes were all read from a log. */
+  static final Batch FOLLOWED = new Batch(false, true, false, false, false, 0, null, null);
+
   /** The batch after another's rows were added to it. */
   public Batch with(Batch other) {
     return new Batch(

@@ -19,7 +19,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * The dates that a table holds.
  *
- * @param loaded the batch of each loaded date
+ * @param loaded the batch of each date that a load wrote. Followed dates, of which a day may have
+ *     86,400, are loaded too, and the stream keeps them as ranges.
  * @param newestEvent the last date with change events, which do not make a date loaded
  * @param lastSequence no event in the log has a higher sequence
  * @param rewound pulled dates that were reverted, and whose rows no pull has read again
@@ -37,15 +38,57 @@ public record Batches(
       new Batches(Collections.emptyNavigableMap(), null, null, List.of(), null, EventStream.NONE);
 
   public Optional<Batch> at(BusinessDate date) {
-    return Optional.ofNullable(loaded.get(date));
+    return Optional.ofNullable(loaded.get(date))
+        .or(() -> isFollowed(date) ? Optional.of(Batch.FOLLOWED) : Optional.empty());
+  }
+
+  private boolean isFollowed(BusinessDate date) {
+    return stream.followed().stream().anyMatch(range -> range.contains(date));
   }
 
   public Optional<BusinessDate> oldest() {
-    return Optional.ofNullable(loaded.firstEntry()).map(Map.Entry::getKey);
+    return among(
+            loaded.ceilingKey(BusinessDate.DAWN), stream.followed().stream().map(DateRange::from))
+        .min(Comparator.naturalOrder());
   }
 
   public Optional<BusinessDate> newest() {
-    return Optional.ofNullable(loaded.lastEntry()).map(Map.Entry::getKey);
+    return among(loaded.floorKey(BusinessDate.OPEN), stream.followed().stream().map(DateRange::to))
+        .max(Comparator.naturalOrder());
+  }
+
+  /** The first loaded date after this one. */
+  public Optional<BusinessDate> after(BusinessDate date, Timeline timeline) {
+    return among(
+            loaded.higherKey(date),
+            stream.followed().stream()
+                .filter(range -> range.to().isAfter(date))
+                .map(range -> range.from().isAfter(date) ? range.from() : timeline.next(date)))
+        .min(Comparator.naturalOrder());
+  }
+
+  /** The last loaded date before this one. */
+  public Optional<BusinessDate> before(BusinessDate date, Timeline timeline) {
+    return among(
+            loaded.lowerKey(date),
+            stream.followed().stream()
+                .filter(range -> range.from().isBefore(date))
+                .map(range -> range.to().min(timeline.previous(date))))
+        .max(Comparator.naturalOrder());
+  }
+
+  private static Stream<BusinessDate> among(
+      @Nullable BusinessDate written, Stream<BusinessDate> followed) {
+    return Stream.concat(Stream.ofNullable(written), followed);
+  }
+
+  /** The number of loaded dates. */
+  public long count(Grain grain) {
+    return loaded.keySet().stream().filter(date -> !isFollowed(date)).count()
+        + stream.followed().stream()
+            .mapToLong(
+                range -> grain.unit().between(range.from().stored(), range.to().stored()) + 1)
+            .sum();
   }
 
   /** The dates of the range that hold a full batch. */
@@ -58,14 +101,14 @@ public record Batches(
 
   /** Whether a later date than this is loaded. */
   public boolean isBackdated(BusinessDate date) {
-    return loaded.higherKey(date) != null;
+    return newest().filter(date::isBefore).isPresent();
   }
 
   /**
    * The dates between the last loaded one before this date and the date itself, if there are any.
    */
   public Optional<DateRange> skippedBefore(BusinessDate date, Timeline timeline) {
-    return Optional.ofNullable(loaded.lowerKey(date))
+    return before(date, timeline)
         .map(timeline::next)
         .filter(date::isAfter)
         .map(first -> new DateRange(first, timeline.previous(date)));
@@ -84,9 +127,9 @@ public record Batches(
   }
 
   /** Whether a load or the stream of events speaks for the date. */
-  public boolean covers(BusinessDate date) {
+  boolean covers(BusinessDate date) {
     BusinessDate first = stream.firstDate();
-    return loaded.containsKey(date)
+    return at(date).isPresent()
         || (first != null
             && newestEvent != null
             && new DateRange(first, newestEvent).contains(date));
@@ -145,23 +188,25 @@ public record Batches(
 
   /** After events on these dates, of which the latest has this sequence. */
   public Batches withEvents(DateRange dates, String sequence, @Nullable String furthest) {
-    if (newestEvent == null) {
-      return new Batches(
-          loaded,
-          dates.to(),
-          sequence,
-          rewound,
-          purgedThrough,
-          new EventStream(stream.table(), dates.from(), furthest));
-    }
-    BusinessDate first = requireNonNull(stream.firstDate());
+    Batches next = withEvents(dates);
+    boolean isLatest =
+        newestEvent == null || lastSequence == null || lastSequence.compareTo(sequence) < 0;
     return new Batches(
         loaded,
-        dates.to().max(newestEvent),
-        lastSequence == null || lastSequence.compareTo(sequence) < 0 ? sequence : lastSequence,
+        next.newestEvent,
+        isLatest ? sequence : lastSequence,
         rewound,
         purgedThrough,
-        new EventStream(stream.table(), first.min(dates.from()), furthest));
+        stream.spanning(requireNonNull(next.stream.firstDate()), furthest));
+  }
+
+  /** After events on these dates. */
+  public Batches withEvents(DateRange dates) {
+    DateRange all =
+        newestEvent == null
+            ? dates
+            : dates.and(new DateRange(requireNonNull(stream.firstDate()), newestEvent));
+    return withNewestEvent(all.to()).with(stream.spanning(all.from(), stream.furthest()));
   }
 
   /** After a pull that read the source from the watermark through this date. */
@@ -175,21 +220,29 @@ public record Batches(
         stream);
   }
 
-  public Batches without(BusinessDate date) {
+  public Batches without(BusinessDate date, Timeline timeline) {
     NavigableMap<BusinessDate, Batch> next = new TreeMap<>(loaded);
     Batch gone = next.remove(date);
     Set<BusinessDate> unread = new TreeSet<>(rewound);
     if (gone != null && (gone.pulled() || gone.watermark() != null)) {
       unread.add(requireNonNullElse(gone.rereadFrom(), date));
-    } else if (gone == null && isBackdated(date) && loaded.higherEntry(date).getValue().pulled()) {
+    } else if (gone == null
+        && loaded.higherKey(date) != null
+        && loaded.higherEntry(date).getValue().pulled()) {
       // It was skipped, and may hold rows of the pull after it.
       unread.add(date);
     }
-    return new Batches(next, newestEvent, lastSequence, List.copyOf(unread), purgedThrough, stream);
+    return new Batches(
+        next,
+        newestEvent,
+        lastSequence,
+        List.copyOf(unread),
+        purgedThrough,
+        stream.without(DateRange.of(date), timeline));
   }
 
   /** After the batches through this date were folded into one full batch. */
-  public Batches foldedInto(BusinessDate date) {
+  public Batches foldedInto(BusinessDate date, Timeline timeline) {
     NavigableMap<BusinessDate, Batch> next = new TreeMap<>(loaded.tailMap(date, false));
     next.put(
         date,
@@ -208,6 +261,6 @@ public record Batches(
         lastSequence,
         rewound.stream().filter(date::isBefore).toList(),
         date,
-        stream);
+        stream.without(new DateRange(BusinessDate.DAWN, date), timeline));
   }
 }

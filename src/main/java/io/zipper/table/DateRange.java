@@ -1,5 +1,7 @@
 package io.zipper.table;
 
+import com.fasterxml.jackson.annotation.JsonIgnore;
+
 /** The dates from one through another, both included. */
 public record DateRange(BusinessDate from, BusinessDate to) {
   public static final DateRange ALL = new DateRange(BusinessDate.DAWN, BusinessDate.OPEN);
@@ -12,6 +14,7 @@ public record DateRange(BusinessDate from, BusinessDate to) {
     return new DateRange(from, BusinessDate.OPEN);
   }
 
+  @JsonIgnore
   public boolean isOneDate() {
     return from.equals(to);
   }

@@ -128,7 +128,14 @@ public record Definition(
       @Schema(
               description =
                   "Whether a live source keeps several rows for a key, of which the latest counts.")
-          @Nullable Boolean appendOnly) {
+          @Nullable Boolean appendOnly,
+      @Schema(description = "Whether to keep the history from the source's log, and not by pulls.")
+          @Nullable Boolean follow) {
+
+    /** The connections that it reads. */
+    public List<String> connections() {
+      return List.of(connection);
+    }
 
     /** Whether two different rows of one key show that the key is wrong. */
     public boolean hasOneRowForEachKey() {
@@ -159,6 +166,15 @@ public record Definition(
 
   /** This definition for a file that has the key under other names. */
   public Definition keyedBy(List<String> names) {
+    return with(names, renamed, retired);
+  }
+
+  Definition naming(Map<String, String> nowRenamed, List<String> nowRetired) {
+    return with(key, nowRenamed, nowRetired);
+  }
+
+  private Definition with(
+      List<String> names, Map<String, String> nowRenamed, List<String> nowRetired) {
     return new Definition(
         names,
         source,
@@ -171,8 +187,8 @@ public record Definition(
         nullText,
         columns,
         exclude,
-        retired,
-        renamed,
+        nowRetired,
+        nowRenamed,
         overwrite,
         original,
         untracked,
@@ -185,6 +201,19 @@ public record Definition(
         startColumn,
         endColumn,
         publish);
+  }
+
+  public boolean follows() {
+    return source != null && Boolean.TRUE.equals(source.follow());
+  }
+
+  /** Every column of which a field says how to treat it, as that field spells it. */
+  List<String> namedColumns() {
+    return Stream.concat(
+            Stream.of(Policy.values()).map(policy -> policy.columnsIn(this)),
+            Stream.of(controlColumns(), exclude, columns.keySet(), formats.keySet()))
+        .flatMap(Collection::stream)
+        .toList();
   }
 
   public boolean detectsHardDeletes() {

@@ -203,6 +203,10 @@ public final class Definitions {
   private static void checkSource(Definition.Source source) {
     String query = source.query();
     check((source.table() == null) != (query == null), "'source' needs either 'table' or 'query'.");
+    check(
+        !Boolean.TRUE.equals(source.follow()) || (query == null && source.hasOneRowForEachKey()),
+        "'follow' needs a live 'table' with one row for each key. Remove 'query', 'partition' and"
+            + " 'appendOnly', or pull instead.");
     if (query == null) {
       check(
           source.showsAnyDate() == (source.partition() != null),

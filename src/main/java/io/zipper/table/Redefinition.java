@@ -2,9 +2,11 @@ package io.zipper.table;
 
 import io.zipper.problem.Code;
 import io.zipper.problem.Problem;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 
@@ -12,7 +14,34 @@ import java.util.Set;
 public final class Redefinition {
   private Redefinition() {}
 
-  public static Table apply(Table table, Definition next) {
+  /** The definition that the table would have, with what the DDL of its source has added. */
+  public static Definition effective(Table table, Definition given) {
+    return hasSameSource(table.definition(), given)
+        ? table.replication().ddl().addedTo(given)
+        : given;
+  }
+
+  public static Table apply(Table table, Definition given) {
+    Definition old = table.definition();
+    Table next = follow(table, effective(table, given));
+    if (!hasSameSource(old, given)) {
+      return next.with(next.replication().with(SourceDdl.NONE).following(null));
+    }
+    FollowState state = next.replication().follow();
+    if (state == null || !given.follows() || table.columns().isEmpty()) {
+      return next.following(null);
+    }
+    boolean takesRowsAlike =
+        old.exclude().equals(given.exclude())
+            && Objects.equals(old.deletedWhen(), given.deletedWhen())
+            && old.detectsHardDeletes() == given.detectsHardDeletes();
+    return takesRowsAlike
+        ? next
+        : next.following(
+            state.lacking(Unlogged.Cause.REWRITTEN, table.timeline().dateOf(Instant.now())));
+  }
+
+  static Table follow(Table table, Definition next) {
     if (table.columns().isEmpty()) {
       return table.with(next).with(Batches.NONE);
     }

@@ -1,5 +1,7 @@
 package io.zipper.table;
 
+import static java.util.Objects.requireNonNullElse;
+
 import com.fasterxml.jackson.annotation.JsonInclude;
 import org.jspecify.annotations.Nullable;
 
@@ -7,18 +9,27 @@ import org.jspecify.annotations.Nullable;
  * How far a table has got in its source's log, and which of its own commits a copy can catch up on.
  * Both are committed with the rows that they cover.
  *
- * @param sourcePosition the rows hold every change up to here, in the source's own spelling
+ * @param follow none unless the table follows a log, and has had its snapshot
  * @param backlog none unless the table is published and has columns
  */
 @JsonInclude(JsonInclude.Include.NON_NULL)
-public record Replication(@Nullable String sourcePosition, @Nullable Backlog backlog) {
-  public static final Replication NONE = new Replication(null, null);
+public record Replication(
+    @Nullable FollowState follow, @Nullable SourceDdl sourceDdl, @Nullable Backlog backlog) {
+  public static final Replication NONE = new Replication(null, null, null);
 
-  public Replication at(String position) {
-    return new Replication(position, backlog);
+  public SourceDdl ddl() {
+    return requireNonNullElse(sourceDdl, SourceDdl.NONE);
+  }
+
+  Replication following(@Nullable FollowState next) {
+    return new Replication(next, sourceDdl, backlog);
+  }
+
+  Replication with(SourceDdl next) {
+    return new Replication(follow, next.equals(SourceDdl.NONE) ? null : next, backlog);
   }
 
   public Replication with(@Nullable Backlog next) {
-    return new Replication(sourcePosition, next);
+    return new Replication(follow, sourceDdl, next);
   }
 }

@@ -9,6 +9,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Everything about a table but its rows. A warehouse commits it together with them.
@@ -85,6 +86,44 @@ public record Table(
   /** Whether the history reaches the last date that is over. */
   public boolean isFresh(Instant now) {
     return !batches.endsBefore(timeline().previous(timeline().dateOf(now)));
+  }
+
+  /** A followed date is loaded only once its end has been read, whatever it holds by then. */
+  public Optional<Batch> loadedAt(BusinessDate date) {
+    return isUnread(date) ? Optional.empty() : batches.at(date);
+  }
+
+  /** Whether the table follows a log, and has yet to read the end of this date. */
+  public boolean isUnread(BusinessDate date) {
+    return replication.follow() != null && !date.isBefore(replication.follow().unread());
+  }
+
+  /** Whether a load or the stream of events speaks for the date. */
+  public boolean covers(BusinessDate date, Instant now) {
+    return batches.covers(date) || (isUnread(date) && !date.isAfter(timeline().dateOf(now)));
+  }
+
+  public Optional<FollowState> followState() {
+    return Optional.ofNullable(replication.follow());
+  }
+
+  public Table following(@Nullable FollowState next) {
+    return with(replication.following(next));
+  }
+
+  /**
+   * The followed table once its log has been read up to a moment on that date. A date that may lack
+   * changes stays unread.
+   */
+  public Table readUpTo(BusinessDate reached) {
+    FollowState state = followState().orElseThrow();
+    BusinessDate date = state.unlogged() == null ? reached : reached.min(state.unlogged().since());
+    if (!date.isAfter(state.unread())) {
+      return this;
+    }
+    DateRange read = new DateRange(state.unread(), timeline().previous(date));
+    return following(state.readUpTo(date))
+        .with(batches.with(batches.stream().following(read, timeline())));
   }
 
   /** Whether the date is too long ago for a source's present state to stand for it. */
@@ -254,8 +293,7 @@ public record Table(
       return withColumns(List.of());
     }
     Optional<BusinessDate> later =
-        Optional.ofNullable(batches.loaded().higherKey(date))
-            .or(() -> batches.horizon().filter(date::isBefore));
+        batches.after(date, timeline()).or(() -> batches.horizon().filter(date::isBefore));
     List<Column> kept = new ArrayList<>();
     for (Column column : columns) {
       if (!column.joined().equals(date)) {

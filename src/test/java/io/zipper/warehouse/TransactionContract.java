@@ -13,9 +13,12 @@ import io.zipper.query.Literals;
 import io.zipper.run.Runner;
 import io.zipper.support.TestTable;
 import io.zipper.support.Zipper;
+import io.zipper.table.BusinessDate;
+import io.zipper.table.FollowState;
 import io.zipper.table.Table;
 import io.zipper.table.TableName;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Function;
 import org.junit.jupiter.api.Test;
 
@@ -50,7 +53,7 @@ interface TransactionContract {
       Table table = stored.table().revised();
       return WholeHistory.erase(
           stored,
-          table.with(table.replication().at(position)),
+          table.following(FollowState.starting(Map.of(), BusinessDate.DAWN).broken(position)),
           Literals.isKey(stored, List.of("0")));
     };
   }
@@ -59,7 +62,11 @@ interface TransactionContract {
   default List<String> positionsOf(List<TestTable> tables) {
     return tables.stream()
         .map(table ->
-            warehouse().get(new TableName(table.name())).replication().sourcePosition()
+            warehouse()
+                    .get(new TableName(table.name()))
+                    .followState()
+                    .map(FollowState::gap)
+                    .orElse(null)
                 + " "
                 + table.rows("snapshot").size())
         .toList();

@@ -18,6 +18,7 @@ import static io.zipper.sql.Sql.when;
 
 import io.zipper.history.Layout;
 import io.zipper.history.Op;
+import io.zipper.history.Origin;
 import io.zipper.history.Part;
 import io.zipper.history.StoredHistory;
 import io.zipper.sql.Expr;
@@ -62,12 +63,19 @@ final class Append {
     this.change = new ChangeBuilder(history, counters, write.dates().from());
   }
 
-  static boolean suits(Batches stored, Write.Mode mode, DateRange dates) {
+  static boolean suits(Batches stored, Write.Mode mode, Origin origin, DateRange dates) {
+    BusinessDate date = dates.from();
+    // A row that a full batch only implied has no entry, and may yet beat one that arrives.
+    boolean hasHiddenRivals =
+        stored
+            .at(date)
+            .filter(batch -> batch.full() && (batch.defers() || !origin.isPresentState()))
+            .isPresent();
     return dates.isOneDate()
-        && (stored.endsBefore(dates.from())
+        && (stored.endsBefore(date)
             || (mode == Write.Mode.OVERLAY
-                && stored.horizon().equals(Optional.of(dates.from()))
-                && stored.fullsIn(dates).isEmpty()));
+                && stored.horizon().equals(Optional.of(date))
+                && !hasHiddenRivals));
   }
 
   Plan plan() {
@@ -120,7 +128,7 @@ final class Append {
         comparison.steps(
             winners, held.where(layout.since().le(date).and(layout.till().gt(date))), List.of());
 
-    // The date has no full batch, so the journal keeps every entry that was beaten.
+    // The log keeps every entry that was beaten.
     change.addAll(Part.LOG, overlay.admitted());
     change.relabel(
         overlay.rows(), Overlay.BEATS, rows -> overlay.rivalsOf(rows).with(FALSE.as(LIVE)));

@@ -9,6 +9,7 @@ import static java.util.stream.Collectors.groupingBy;
 
 import io.zipper.history.Change;
 import io.zipper.history.Layout;
+import io.zipper.history.Origin;
 import io.zipper.history.StoredHistory;
 import io.zipper.history.StoredTable;
 import io.zipper.sql.Alias;
@@ -41,7 +42,7 @@ public final class EventPosts {
   /** Whether posts for these dates can be joined: only a stream at the table's newest date can. */
   public static boolean canJoin(Table table, DateRange dates) {
     return table.batches().horizon().isPresent()
-        && Append.suits(table.batches(), Write.Mode.OVERLAY, dates);
+        && Append.suits(table.batches(), Write.Mode.OVERLAY, Origin.EVENT, dates);
   }
 
   /** The events of the posts, which are in their order of arrival, as if they had come in one. */

@@ -60,7 +60,7 @@ final class Overlay {
             .named("rivals");
     Expr losesToImplied = FALSE;
     List<Expr> fulls = history.batches().fullsIn(write.dates()).stream().map(layout::date).toList();
-    if (!fulls.isEmpty()) {
+    if (!fulls.isEmpty() && !write.origin().isPresentState()) {
       // Where a full batch has no entry for a key, the key's state stands for the row that it had.
       met =
           met.leftJoin(
@@ -75,7 +75,7 @@ final class Overlay {
                 repeats(RIVAL)
                     .or(
                         Precedence.losesTo(
-                            RIVAL, write.origin(), RIVAL.of(ORIGIN).eq(Origin.EVENT))));
+                            RIVAL, write.origin(), Origin.isEvent(RIVAL.of(ORIGIN)))));
     return met.with(LIVE.and(not(loses)).as(WON))
         .select(
             Field.concat(layout.fields(Part.LOG), RIVAL.of(List.of(OP, ARRIVAL, ORDINAL)), WON));
@@ -83,7 +83,7 @@ final class Overlay {
 
   /** Redelivered events were dropped before they came this far, so for them no value is read. */
   private Expr repeats(Alias entry) {
-    return write.origin() == Origin.EVENT
+    return write.origin().cameByLog()
         ? FALSE
         : entry.matches(List.of(ORIGIN)).and(Redelivery.repeats(layout, entry));
   }
@@ -109,7 +109,7 @@ final class Overlay {
    * however often it is sent.
    */
   Relation admitted() {
-    if (write.origin() == Origin.EVENT) {
+    if (write.origin().cameByLog()) {
       return asEntries(rows);
     }
     Alias known = new Alias("known");

@@ -22,7 +22,7 @@ public final class Planner {
     }
     return write.batch() != null
             && write.amendment() == null
-            && Append.suits(history.batches(), write.mode(), write.dates())
+            && Append.suits(history.batches(), write.mode(), write.origin(), write.dates())
         ? new Append(history, write).plan()
         : new Rewrite(history, write).plan();
   }

@@ -62,7 +62,7 @@ public final class Precedence {
   /** The one of these stored entries that is to count for each key and date. */
   public static Relation amongEntries(Layout layout, Relation entries) {
     Relation leading =
-        leading(layout, entries, criterion -> shown(criterion, criterion, ORIGIN.eq(Origin.EVENT)));
+        leading(layout, entries, criterion -> shown(criterion, criterion, Origin.isEvent(ORIGIN)));
     return first(leading, Window.per(layout.slot()).descending(ARRIVALS));
   }
 
@@ -75,6 +75,9 @@ public final class Precedence {
 
   /** Whether an arriving row is known to come before a stored rival. If not, it wins. */
   static Expr losesTo(Alias rival, Origin origin, Expr rivalIsEvent) {
+    if (origin.isPresentState()) {
+      return FALSE;
+    }
     Expr loses = FALSE;
     for (int i = CRITERIA.size() - 1; i >= 0; i--) {
       Field own = CRITERIA.get(i);

@@ -125,7 +125,7 @@ final class Rewrite {
   private LogEdits replacing(Relation entries) {
     return write.batch() == null
         ? LogEdits.removing(layout, entries)
-        : LogEdits.overtaking(layout, entries, ORIGIN.eq(Origin.EVENT)).and(incoming());
+        : LogEdits.overtaking(layout, entries, Origin.isEvent(ORIGIN)).and(incoming());
   }
 
   /**

@@ -53,7 +53,7 @@ public final class WholeHistory {
       List<Assignment> ofRows =
           restamped.stream()
               .map(one ->
-                  when(ORIGIN.eq(Origin.EVENT), one.field()).otherwise(one.value()).as(one.field()))
+                  when(Origin.isEvent(ORIGIN), one.field()).otherwise(one.value()).as(one.field()))
               .toList();
       history =
           history.seenThrough((part, rows) -> rows.with(part == Part.LOG ? ofRows : restamped));
@@ -123,7 +123,7 @@ public final class WholeHistory {
             .where(GONE.and(layout.since().le(layout.date(date))));
     return remove(
         history,
-        stored.table().with(history.batches().foldedInto(date)),
+        stored.table().with(history.batches().foldedInto(date, stored.table().timeline())),
         history.rows(Part.LOG, folded),
         history.rows(Part.CLOSED, folded).unionAll(gone));
   }

@@ -125,7 +125,7 @@ public final class LivePull {
     Relation later =
         history
             .entriesAfter(dates.to())
-            .where(ORIGIN.eq(Origin.EVENT))
+            .where(Origin.isEvent(ORIGIN))
             .select(layout.keys())
             .distinct();
     return preferring(

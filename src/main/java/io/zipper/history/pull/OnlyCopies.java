@@ -1,6 +1,5 @@
 package io.zipper.history.pull;
 
-import static io.zipper.history.Layout.GONE;
 import static io.zipper.history.Layout.LIVE;
 import static io.zipper.history.Layout.OP;
 import static io.zipper.history.Layout.ORIGIN;
@@ -10,7 +9,6 @@ import static io.zipper.sql.Sql.not;
 import io.zipper.history.Layout;
 import io.zipper.history.Op;
 import io.zipper.history.Origin;
-import io.zipper.history.Part;
 import io.zipper.history.StoredHistory;
 import io.zipper.history.StoredTable;
 import io.zipper.history.plan.Write;
@@ -19,7 +17,7 @@ import io.zipper.sql.Relation;
 import io.zipper.table.Batch;
 import io.zipper.table.Batches;
 import io.zipper.table.BusinessDate;
-import io.zipper.table.DateRange;
+import java.util.List;
 
 /** Pulled rows that exist nowhere else, since a later batch shows that the source has moved on. */
 public final class OnlyCopies {
@@ -45,10 +43,12 @@ public final class OnlyCopies {
     Relation overtaken =
         history
             .entries(reverts ? write.span() : write.dates())
-            .where(Origin.isPulled().and(PUTS))
+            .where(
+                Origin.isPulled()
+                    .or(ORIGIN.in(List.of(Origin.FOLLOWED, Origin.RECONCILED)))
+                    .and(PUTS))
             .semiJoin(later, layout.keys());
-    Relation discarded =
-        notAmong(layout, overtaken, history.rows(Part.OPEN, DateRange.ALL).where(not(GONE)));
+    Relation discarded = notAmong(layout, overtaken, history.current());
     return (reverts
             ? discarded
             : notAmong(layout, discarded, write.staged().rows().where(LIVE.and(PUTS))))

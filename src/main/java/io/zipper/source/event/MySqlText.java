@@ -20,7 +20,7 @@ import tools.jackson.core.json.JsonWriteFeature;
 import tools.jackson.databind.ObjectWriter;
 
 /** Spells values as a MySQL server prints them to a pull. */
-final class MySqlText {
+public final class MySqlText {
   // MySQL prints a double without an exponent if its point is within this many places.
   private static final int PLAIN_PLACES = 15;
   private static final ObjectWriter TEXTS =
@@ -35,7 +35,7 @@ final class MySqlText {
   private MySqlText() {}
 
   /** A TIME, which may be negative or past 24 hours, with that many decimals. */
-  static String ofTime(long micros, int decimals) {
+  public static String ofTime(long micros, int decimals) {
     long seconds = Math.abs(micros) / MICROS;
     String fraction = String.format(Locale.ROOT, ".%06d", Math.abs(micros) % MICROS);
     return String.format(
@@ -49,7 +49,7 @@ final class MySqlText {
   }
 
   /** A JSON column is printed with shorter names first, and a space after each comma and colon. */
-  static String ofJson(String json) {
+  public static String ofJson(String json) {
     try (JsonParser parser = JsonFile.MAPPER.createParser(json)) {
       // An empty text is how the log has the JSON null that fills a new NOT NULL column.
       return parser.nextToken() == null ? "null" : ofJson(parser);

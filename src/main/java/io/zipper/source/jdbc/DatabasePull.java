@@ -4,12 +4,9 @@ import static io.zipper.sql.SqlText.commas;
 
 import io.zipper.local.LocalSession;
 import io.zipper.local.Spool;
-import io.zipper.problem.Code;
-import io.zipper.problem.Problem;
 import io.zipper.progress.Progress;
 import io.zipper.sql.Dialect;
 import io.zipper.sql.Field;
-import io.zipper.sql.SqlFailure;
 import io.zipper.stage.RawColumn;
 import io.zipper.stage.RawRows;
 import io.zipper.table.BusinessDate;
@@ -27,15 +24,11 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Predicate;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** One pull: streams a consistent view of a database into the local engine. */
 final class DatabasePull implements SourceView {
-  private static final Pattern UNPARSED_CELL =
-      Pattern.compile(
-          "CSV Error on Line: (\\d+).*converting column \"f(\\d+)\".*?\"(.*?)\"", Pattern.DOTALL);
+  private static final Field READ_FOR = new Field("read_for", ColumnType.TIMESTAMP);
 
   private final Pull pull;
   private final Vendor vendor;
@@ -123,7 +116,8 @@ final class DatabasePull implements SourceView {
     String selectList = commas(needed, transfer -> vendor.select(transfer.column()));
     List<BusinessDate> dates = pull.readDates();
     Optional<BusinessDate> emptyDate = Optional.empty();
-    try (Spool spool = new Spool(local.newFile("csv"))) {
+    try (SourceRows rows = new SourceRows(needed, timeline.zone(), offset, local.newFile("csv"))) {
+      Spool spool = rows.spool();
       statement.setFetchSize(vendor.fetchSize());
       for (BusinessDate date : dates) {
         long before = spool.rows();
@@ -131,15 +125,21 @@ final class DatabasePull implements SourceView {
             statement.executeQuery(selection.query(selectList, date) + filter.apply(date));
         copy(
             vendor.cursor(result),
-            needed,
+            needed.size(),
             dates.size() > 1 ? Dialect.WALL_TIME.format(date.stored()) : null,
-            spool);
+            rows);
         result.close();
         if (spool.rows() == before && emptyDate.isEmpty()) {
           emptyDate = Optional.of(date);
         }
       }
-      return new Pulled(rawRows(spool, needed, dates.size() > 1), emptyDate);
+      return new Pulled(
+          dates.size() == 1
+              ? rows.finish(local, List.of())
+              : rows.finish(local, List.of(READ_FOR))
+                  .giving(
+                      Map.of("dt", local.dialect().cast(READ_FOR.name(), timeline.grain().type()))),
+          emptyDate);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     } catch (SQLException e) {
@@ -147,14 +147,12 @@ final class DatabasePull implements SourceView {
     }
   }
 
-  private void copy(
-      Vendor.Cursor rows, List<Vendor.Transfer> needed, @Nullable String date, Spool spool)
+  private void copy(Vendor.Cursor cursor, int columns, @Nullable String date, SourceRows rows)
       throws SQLException, IOException {
-    Vendor.Cell[] cells = needed.stream().map(Vendor.Transfer::cell).toArray(Vendor.Cell[]::new);
-    while (rows.next()) {
-      for (int i = 0; i < cells.length; i++) {
-        byte[] value = rows.get(i);
-        spool.add(value == null ? null : cells[i].from(value));
+    Spool spool = rows.spool();
+    while (cursor.next()) {
+      for (int i = 0; i < columns; i++) {
+        rows.add(i, cursor.get(i));
       }
       if (date != null) {
         spool.add(date);
@@ -164,43 +162,6 @@ final class DatabasePull implements SourceView {
     }
   }
 
-  private RawRows rawRows(Spool spool, List<Vendor.Transfer> needed, boolean dated)
-      throws IOException {
-    List<Field> fields =
-        needed.stream()
-            .map(transfer ->
-                new Field("f" + table.transfers().indexOf(transfer), transfer.spooled()))
-            .toList();
-    String relation =
-        spool.finish(
-            dated ? Field.concat(fields, new Field("read_for", ColumnType.TIMESTAMP)) : fields);
-    return new RawRows(
-            local,
-            relation,
-            needed.stream()
-                .map(transfer -> WideDecimals.sized(inTableZone(transfer), local, relation))
-                .toList())
-        .giving(
-            dated
-                ? Map.of("dt", local.dialect().cast("read_for", timeline.grain().type()))
-                : Map.of())
-        .recovering(this::explain);
-  }
-
-  /** The session's offset is right for its date only, where the zone has had others. */
-  private RawColumn inTableZone(Vendor.Transfer transfer) {
-    RawColumn column = transfer.column();
-    if (!transfer.isInstant()
-        || !column.type().equals(ColumnType.TIMESTAMP)
-        || timeline.zone().getRules().isFixedOffset()) {
-      return column;
-    }
-    return column.readAs(
-        local
-            .dialect()
-            .toWall(local.dialect().toUtc(column.expression(), offset), timeline.zone()));
-  }
-
   private LocalDateTime inSession(RawColumn column, LocalDateTime wall) {
     boolean isInstant =
         table.transfers().stream()
@@ -208,21 +169,5 @@ final class DatabasePull implements SourceView {
     return isInstant
         ? wall.atZone(timeline.zone()).withZoneSameInstant(offset).toLocalDateTime()
         : wall;
-  }
-
-  /** A source can hold what is no value of its own type, such as the date 2024-00-10. */
-  private RawRows explain(SqlFailure failure) {
-    Matcher cell = UNPARSED_CELL.matcher(failure.said());
-    if (!cell.find()) {
-      throw failure;
-    }
-    Vendor.Transfer transfer = table.transfers().get(Integer.parseInt(cell.group(2)));
-    throw Code.BAD_VALUE.because(
-        "Data row %s, column %s: %s does not fit the type %s. Correct it in the source, or pull a query that casts the column to text."
-            .formatted(
-                cell.group(1),
-                Problem.quote(transfer.column().name()),
-                Problem.quote(cell.group(3)),
-                transfer.spooled()));
   }
 }

@@ -59,7 +59,17 @@ public final class Databases {
                     .formatted(name)));
   }
 
+  /** A name as that database's statements spell it. */
+  public String quote(String name, String identifier) {
+    return vendor(name).quote(identifier);
+  }
+
   public Connection connect(String name) throws SQLException {
+    return connect(name, Map.of());
+  }
+
+  /** With further settings for the driver. */
+  public Connection connect(String name, Map<String, String> further) throws SQLException {
     Endpoint endpoint = endpoint(name);
     Vendor vendor = vendor(name);
     Properties settings = new Properties();
@@ -71,6 +81,7 @@ public final class Databases {
           }
         });
     settings.putAll(vendor.requiredSettings());
+    settings.putAll(further);
     Optional.ofNullable(endpoint.username()).ifPresent(user -> settings.setProperty("user", user));
     Optional.ofNullable(endpoint.password())
         .ifPresent(password -> settings.setProperty("password", password));

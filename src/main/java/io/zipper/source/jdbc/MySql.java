@@ -149,9 +149,12 @@ final class MySql implements Vendor {
   }
 
   @Override
-  public Transfer transfer(ResultSetMetaData result, int index, String field) throws SQLException {
-    String name = result.getColumnLabel(index);
-    SourceType type = SourceType.parse(declaration(result, index));
+  public SourceType typeOf(ResultSetMetaData result, int index) throws SQLException {
+    return SourceType.parse(declaration(result, index));
+  }
+
+  @Override
+  public Transfer transfer(String name, SourceType type, String field) {
     return switch (type.base()) {
       case "null" -> Vendor.checked(name, field, type);
       case "bit" ->

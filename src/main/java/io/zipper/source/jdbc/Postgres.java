@@ -160,16 +160,18 @@ final class Postgres implements Vendor {
   }
 
   @Override
-  public Transfer transfer(ResultSetMetaData result, int index, String field) throws SQLException {
-    String name = result.getColumnLabel(index);
-    String typeName = result.getColumnTypeName(index);
-    SourceType type =
-        SourceType.ofPostgres(typeName, result.getPrecision(index), result.getScale(index));
-    return switch (typeName) {
+  public SourceType typeOf(ResultSetMetaData result, int index) throws SQLException {
+    return SourceType.ofPostgres(
+        result.getColumnTypeName(index), result.getPrecision(index), result.getScale(index));
+  }
+
+  @Override
+  public Transfer transfer(String name, SourceType type, String field) {
+    return switch (type.base()) {
       // These may hold NaN, infinity or a year BC, so each value is checked.
-      case "numeric", "date", "timestamp" -> Vendor.checked(name, field, type);
+      case "pg_numeric", "pg_date", "pg_timestamp" -> Vendor.checked(name, field, type);
       // Its text carries an offset, by which the check moves it to the table's zone.
-      case "timestamptz" -> Vendor.checked(name, field, type).asInstant(true);
+      case "pg_timestamptz" -> Vendor.checked(name, field, type).asInstant(true);
       default -> Vendor.direct(name, field, type, Cell.AS_IS);
     };
   }

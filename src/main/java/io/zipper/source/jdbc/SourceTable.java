@@ -34,7 +34,11 @@ record SourceTable(Optional<String> name, List<Vendor.Transfer> transfers) {
           statement.executeQuery(
               selection.probe(catalog.map(Vendor.Catalog::invisible).orElse(List.of())))) {
         for (int i = 1; i <= none.getMetaData().getColumnCount(); i++) {
-          Vendor.Transfer transfer = vendor.transfer(none.getMetaData(), i, "f" + (i - 1));
+          Vendor.Transfer transfer =
+              vendor.transfer(
+                  none.getMetaData().getColumnLabel(i),
+                  vendor.typeOf(none.getMetaData(), i),
+                  "f" + (i - 1));
           transfers.add(catalog.map(known -> known.completing(transfer)).orElse(transfer));
         }
       }

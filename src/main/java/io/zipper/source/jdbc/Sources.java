@@ -1,5 +1,6 @@
 package io.zipper.source.jdbc;
 
+import io.zipper.local.LocalSession;
 import io.zipper.problem.Code;
 import io.zipper.problem.Problem;
 import io.zipper.progress.Progress;
@@ -21,7 +22,7 @@ import java.util.regex.Pattern;
 /** Reads from the databases that the service's settings name, and says why a pull failed. */
 public final class Sources {
 
-  private static final Set<Integer> MYSQL_DENIALS = Set.of(1044, 1045, 1130, 1142, 1143);
+  private static final Set<Integer> MYSQL_DENIALS = Set.of(1044, 1045, 1130, 1142, 1143, 1227);
   private static final Set<Integer> MYSQL_KILLS = Set.of(1053, 1317, 1927);
 
   // Time limits, lock waits, a table that was rebuilt meanwhile, and a standby's conflict with
@@ -46,11 +47,17 @@ public final class Sources {
         && warehouse.servesAsSource()) {
       return work.apply(new WarehousePull(pull, warehouse.session()));
     }
+    return read(pull, warehouse.local(), progress, work);
+  }
+
+  /** The same, of a source that is a database. */
+  public <T> T read(
+      Pull pull, LocalSession local, Progress progress, Function<SourceView, T> work) {
     return connected(
         pull,
         progress.cancellation(),
         (statement, vendor) ->
-            work.apply(new DatabasePull(statement, pull, vendor, warehouse.local(), progress)));
+            work.apply(new DatabasePull(statement, pull, vendor, local, progress)));
   }
 
   /** The columns of a database's table or query, as they are now. */
@@ -105,7 +112,7 @@ public final class Sources {
   }
 
   /** The cause is left off, so that no log line can show what the driver said of the URL. */
-  private Problem explain(String name, SQLException failure, boolean connected) {
+  public Problem explain(String name, SQLException failure, boolean connected) {
     String state = String.valueOf(failure.getSQLState());
     String said = databases.said(name, failure);
     String settings = "zipper.connections." + name;
@@ -132,7 +139,7 @@ public final class Sources {
         || failure.getCause() instanceof IOException
         || said.contains("Communications link failure")) {
       return Code.SOURCE_CUT.because(
-          "The connection to the source '%s' was lost during the pull: %s. Nothing was changed, so retry."
+          "The connection to the source '%s' was lost during the read: %s. Nothing was changed, so retry."
               .formatted(name, said));
     }
     if (SETBACK_STATES.matcher(state).matches()

@@ -3,6 +3,7 @@ package io.zipper.source.jdbc;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.zipper.source.SourceType;
+import io.zipper.sql.Field;
 import io.zipper.stage.RawColumn;
 import io.zipper.table.ColumnType;
 import io.zipper.table.SourceColumn;
@@ -26,11 +27,11 @@ interface Vendor {
   /**
    * How one column travels: the cells that are spooled for it, and how they are read back.
    *
-   * @param spooled the type as which DuckDB parses the cells
+   * @param spooled the field as which DuckDB parses the cells
    * @param cell turns the driver's bytes into a cell; it may give NULL
    * @param isInstant the source shows it in the session's offset, and not as wall time
    */
-  record Transfer(RawColumn column, ColumnType spooled, Cell cell, boolean isInstant) {
+  record Transfer(RawColumn column, Field spooled, Cell cell, boolean isInstant) {
     Transfer asInstant(boolean instant) {
       return new Transfer(column, spooled, cell, instant);
     }
@@ -146,8 +147,10 @@ interface Vendor {
 
   Cursor cursor(ResultSet result) throws SQLException;
 
+  SourceType typeOf(ResultSetMetaData result, int index) throws SQLException;
+
   /** How a column travels, if it is spooled into the named field. */
-  Transfer transfer(ResultSetMetaData result, int index, String field) throws SQLException;
+  Transfer transfer(String name, SourceType type, String field);
 
   /** A transfer whose cells DuckDB parses as the type itself. */
   static Transfer direct(String name, String field, SourceType source, Cell cell) {
@@ -161,7 +164,7 @@ interface Vendor {
             type,
             type,
             SourceColumn.ofType(source.declaration())),
-        binary ? ColumnType.STRING : type,
+        new Field(field, binary ? ColumnType.STRING : type),
         binary ? Cell.HEX : cell,
         false);
   }
@@ -172,7 +175,7 @@ interface Vendor {
     return new Transfer(
         new RawColumn(
             name, field, ColumnType.STRING, type, type, SourceColumn.ofType(source.declaration())),
-        ColumnType.STRING,
+        new Field(field, ColumnType.STRING),
         Cell.AS_IS,
         false);
   }

@@ -1,0 +1,241 @@
+package io.zipper.follow;
+
+import io.zipper.problem.Code;
+import io.zipper.problem.Problem;
+import io.zipper.run.Outcome;
+import io.zipper.run.Run;
+import io.zipper.source.log.SourceLog;
+import io.zipper.table.Counts;
+import io.zipper.table.DateRange;
+import io.zipper.table.Definition;
+import io.zipper.table.FollowState;
+import io.zipper.table.LoggedTable;
+import io.zipper.table.TableName;
+import io.zipper.table.Unlogged;
+import io.zipper.table.Unlogged.Cause;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Executor;
+import java.util.function.Consumer;
+
+/**
+ * Brings tables level with their sources: their first snapshot, all that the logs have, what the
+ * logs lack, and the dates that are then complete. A caller may ask for it, and it is done unasked
+ * whenever one of these is due.
+ */
+final class Sync {
+  private static final int MOST_ROUNDS = 8;
+
+  private final Follower follower;
+  private final Snapshots snapshots;
+  private final FollowCommits commits;
+  private final Executor threads;
+  private final Map<TableName, Problem> failures = new ConcurrentHashMap<>();
+
+  Sync(Follower follower, Snapshots snapshots, FollowCommits commits, Executor threads) {
+    this.follower = follower;
+    this.snapshots = snapshots;
+    this.commits = commits;
+    this.threads = threads;
+  }
+
+  /**
+   * Gives the problem of each table that did not get there. It throws if the sources cannot be read
+   * at all.
+   */
+  Map<TableName, Problem> run(List<FollowedTable> tables, Set<Code> lifted) {
+    follower.logs().ends(false);
+    try {
+      tables.forEach(table -> attempt(table, () -> resume(table, lifted)));
+      List<FollowedTable> open = going(tables);
+      for (int round = 0; !open.isEmpty(); round++) {
+        if (round == MOST_ROUNDS) {
+          throw Code.BUSY.because(
+              "The source's tables keep being altered. Retry when that has ended.");
+        }
+        open = round(open);
+      }
+      return failures;
+    } finally {
+      tables.stream().filter(_ -> !lifted.isEmpty()).forEach(table -> table.lift(Set.of()));
+    }
+  }
+
+  private void resume(FollowedTable table, Set<Code> lifted) {
+    if (!lifted.isEmpty()) {
+      table.lift(lifted);
+    }
+    if (table.isHalted()) {
+      // Going back in the log holds up the other tables, so it must be worth a try.
+      snapshots.describe(table.table());
+      if (lifted.contains(Code.FOLLOW_STOPPED)) {
+        commits.amend(
+            List.of(table),
+            (stored, state) ->
+                stored.following(
+                    state.broken("it had stopped, and a sync with force skipped the rest")));
+      }
+      table.resume();
+    }
+  }
+
+  /** Returns the tables that need another. */
+  private List<FollowedTable> round(List<FollowedTable> tables) {
+    eachAtOnce(tables.stream().filter(table -> table.readable().isEmpty()).toList(), this::start);
+    if (going(tables).isEmpty()) {
+      return List.of();
+    }
+    Instant reached = follower.catchUp();
+    compareCatalogs(going(tables), reached);
+    Set<FollowedTable> unsettled = ConcurrentHashMap.newKeySet();
+    eachAtOnce(
+        going(tables).stream()
+            .filter(table -> table.readable().map(FollowState::unlogged).isPresent())
+            .toList(),
+        table -> {
+          unsettled.add(table);
+          if (reconcile(table, reached)) {
+            unsettled.remove(table);
+          }
+        });
+    going(tables).stream().filter(table -> table.readable().isEmpty()).forEach(unsettled::add);
+    List<FollowedTable> level =
+        going(tables).stream().filter(table -> !unsettled.contains(table)).toList();
+    commits.amend(
+        level,
+        (table, state) ->
+            state.gap() == null ? table.readUpTo(table.timeline().dateOf(reached)) : table);
+    level.forEach(FollowedTable::clear);
+    return going(List.copyOf(unsettled));
+  }
+
+  private void start(FollowedTable table) {
+    table.snapshotting(progress -> {
+      if (table.readable().isPresent()) {
+        return true;
+      }
+      Definition definition = table.table().definition();
+      for (String connection : table.connections()) {
+        SourceLog log = follower.logs().of(connection);
+        log.check(definition);
+        log.retention().ifPresent(retention -> retention.add(definition, progress.cancellation()));
+      }
+      return snapshots.take(
+          table,
+          progress,
+          snapshot -> {
+            StartJob job = new StartJob(snapshot, table.lifted());
+            commits.run(table, Run.Kind.FULL, DateRange.of(job.date(table.table())), job);
+            return true;
+          });
+    });
+  }
+
+  /** Notes the DDL that only a catalog shows. */
+  private void compareCatalogs(List<FollowedTable> tables, Instant now) {
+    Map<TableName, Map<String, List<LoggedTable>>> described = new HashMap<>();
+    for (FollowedTable table : tables) {
+      table.awaitCheck(false);
+      attempt(table, () -> described.put(table.name(), snapshots.describe(table.table())));
+    }
+    commits.amend(
+        going(tables),
+        (table, state) -> {
+          FollowState next = state;
+          for (Map.Entry<String, List<LoggedTable>> catalog :
+              described.getOrDefault(table.name(), Map.of()).entrySet()) {
+            FollowState.Log log = state.log(catalog.getKey());
+            if (state.gap() == null && log.misses(catalog.getValue())) {
+              next =
+                  next.broken("the source's table was replaced, or was not in the log for a time");
+            } else if (!log.tables().equals(catalog.getValue())
+                && (state.unlogged() == null || !state.unlogged().wantsSnapshotAtOnce())) {
+              next = next.lacking(Cause.ALTERED, table.timeline().dateOf(now));
+            }
+          }
+          return table.following(next);
+        });
+  }
+
+  /** Says whether the table now has all that its log lacked up to that time. */
+  private boolean reconcile(FollowedTable table, Instant reached) {
+    return table.snapshotting(progress ->
+        table.readable().map(FollowState::unlogged).isEmpty()
+            || snapshots.take(
+                table,
+                progress,
+                snapshot -> {
+                  Unlogged found =
+                      snapshot.basis().followState().map(FollowState::unlogged).orElse(null);
+                  follower.catchUp();
+                  if (found == null || table.isHalted()) {
+                    return false;
+                  }
+                  ReconcileJob job =
+                      new ReconcileJob(snapshot, found, reached, table.lifted(), progress);
+                  FollowCommits.Planned done =
+                      commits.commit(List.of(table), (_, stored) -> job.plan(stored)).get(table);
+                  if (done != null
+                      && found.has(Cause.STATEMENT)
+                      && !done.rows().equals(Counts.NONE)) {
+                    commits.record(
+                        table,
+                        context -> {
+                          context
+                              .progress()
+                              .warn(
+                                  "The log had a write without its rows, as with"
+                                      + " binlog_format=STATEMENT. A snapshot has found its result,"
+                                      + " and the journal lacks it.");
+                          return new Outcome(done.rows(), null);
+                        });
+                  }
+                  return done != null;
+                }));
+  }
+
+  /** Those that have neither failed nor stopped, and are still followed. */
+  private List<FollowedTable> going(List<FollowedTable> tables) {
+    for (FollowedTable table : tables) {
+      if (table.isHalted()) {
+        table.error().ifPresent(problem -> failures.putIfAbsent(table.name(), problem));
+      } else if (!table.equals(follower.tables().get(table.name()))) {
+        failures.putIfAbsent(
+            table.name(),
+            Code.INTERRUPTED.because("The table was dropped, or no longer follows that source."));
+      }
+    }
+    return tables.stream().filter(table -> !failures.containsKey(table.name())).toList();
+  }
+
+  private void eachAtOnce(List<FollowedTable> tables, Consumer<FollowedTable> work) {
+    tables.stream()
+        .map(table ->
+            CompletableFuture.runAsync(() -> attempt(table, () -> work.accept(table)), threads))
+        .toList()
+        .forEach(Problem::await);
+  }
+
+  private void attempt(FollowedTable table, Runnable work) {
+    try {
+      work.run();
+    } catch (RuntimeException | Error e) {
+      Problem problem = Problem.from(e);
+      if (problem.code() == Code.INTERRUPTED && !table.isHalted()) {
+        // The table was redefined, and the next round goes by that.
+        return;
+      }
+      failures.put(table.name(), problem);
+      if (problem.code().isPassing()) {
+        table.fail(problem, false);
+      } else {
+        follower.halt(table, problem);
+      }
+    }
+  }
+}

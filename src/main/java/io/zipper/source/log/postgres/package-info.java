@@ -1,0 +1,5 @@
+/** PostgreSQL's logical replication. */
+@NullMarked
+package io.zipper.source.log.postgres;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,6 @@
+CREATE TABLE follow_note (
+  kind VARCHAR(16)  NOT NULL,
+  name VARCHAR(160) NOT NULL,
+  body MEDIUMTEXT   NOT NULL,
+  PRIMARY KEY (kind, name)
+) DEFAULT CHARACTER SET utf8mb4;

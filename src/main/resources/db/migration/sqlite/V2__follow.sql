@@ -1,0 +1,6 @@
+CREATE TABLE follow_note (
+  kind TEXT NOT NULL,
+  name TEXT NOT NULL,
+  body TEXT NOT NULL,
+  PRIMARY KEY (kind, name)
+);
