@@ -40,6 +40,7 @@
     <!-- The tags of the tests that are left out unless their profile is on. -->
     <hive.tests>hive</hive.tests>
     <spark.tests>spark</spark.tests>
+    <faults.tests>faults</faults.tests>
   </properties>
 
   <dependencies>
@@ -352,7 +353,7 @@
         <configuration>
           <!-- A zone with daylight saving, and not the source's, so that a dependence on it shows. -->
           <argLine>-Duser.timezone=America/Los_Angeles --enable-native-access=ALL-UNNAMED</argLine>
-          <excludedGroups>${hive.tests}, ${spark.tests}</excludedGroups>
+          <excludedGroups>${hive.tests}, ${spark.tests}, ${faults.tests}</excludedGroups>
           <trimStackTrace>true</trimStackTrace>
         </configuration>
       </plugin>
@@ -430,6 +431,12 @@
       <id>spark</id>
       <properties>
         <spark.tests>nothing</spark.tests>
+      </properties>
+    </profile>
+    <profile>
+      <id>faults</id>
+      <properties>
+        <faults.tests>nothing</faults.tests>
       </properties>
     </profile>
   </profiles>

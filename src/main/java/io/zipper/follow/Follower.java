@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.zipper.problem.Code;
 import io.zipper.problem.Problem;
 import io.zipper.run.Backoff;
+import io.zipper.run.Runner;
 import io.zipper.source.log.SourceLog;
 import io.zipper.table.TableName;
 import java.time.Clock;
@@ -90,6 +91,11 @@ final class Follower implements AutoCloseable {
       return true;
     } catch (RuntimeException | Error e) {
       note(Problem.from(e));
+      // PostgreSQL does not finish shutting down while a reader has yet to confirm all that it was
+      // sent.
+      if (!isClosed) {
+        Runner.quietly("commit what was read", () -> inTurn(this::finishReading));
+      }
       return false;
     }
   }
@@ -165,13 +171,10 @@ final class Follower implements AutoCloseable {
       return last;
     }
     if (last != null) {
-      last.forgetAllBut(tables.values());
-      last.commit(Map.of(), false);
-      Optional<Problem> cause = last.capture().failure();
-      stopReading();
-      if (cause.isPresent()) {
-        throw cause.get();
-      }
+      finishReading()
+          .ifPresent(cause -> {
+            throw cause;
+          });
     } else {
       // A commit that failed may have taken place.
       tables.values().forEach(commits::refresh);
@@ -185,6 +188,19 @@ final class Follower implements AutoCloseable {
                 : table);
     streaming = logs.stream(readable(), ends, commits, this::halt);
     return streaming;
+  }
+
+  /** Commits what the capture has, ends it, and says why it had failed if it had. */
+  private Optional<Problem> finishReading() {
+    Streaming last = streaming;
+    if (last == null) {
+      return Optional.empty();
+    }
+    last.forgetAllBut(tables.values());
+    last.commit(Map.of(), false);
+    Optional<Problem> cause = last.capture().failure();
+    stopReading();
+    return cause;
   }
 
   private void confirm(Streaming running) {

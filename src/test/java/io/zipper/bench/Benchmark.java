@@ -14,7 +14,16 @@ public final class Benchmark {
     System.out.println("| Work | Zipper | Baseline | Result | Target |\n|---|---|---|---|---|");
     for (String group :
         groups.length == 0
-            ? List.of("pull", "history", "files", "disk", "shapes", "publish")
+            ? List.of(
+                "pull",
+                "history",
+                "files",
+                "disk",
+                "shapes",
+                "publish",
+                "follow",
+                "follow-lag",
+                "follow-huge")
             : List.of(groups)) {
       try (Lab lab = new Lab()) {
         switch (group) {
@@ -22,6 +31,7 @@ public final class Benchmark {
           case "history" -> new LongHistory(lab).run();
           case "files" -> FirstLoads.run(lab);
           case "publish" -> new Publishing(lab).run();
+          case "follow", "follow-lag", "follow-huge" -> Logs.run(group);
           case "disk" -> DiskUse.run(lab);
           case "shapes" -> Shapes.run(lab);
           case "huge" -> Growth.run(lab);
@@ -30,8 +40,9 @@ public final class Benchmark {
           case "hive-tables", "spark-tables" -> Clusters.manyTables(group.replace("-tables", ""));
           default ->
               throw new IllegalArgumentException(
-                  "The groups are pull, history, files, disk, shapes, publish and huge, and hive"
-                      + " and spark, each also with -shapes or -tables");
+                  "The groups are pull, history, files, disk, shapes, publish, follow (also with"
+                      + " -lag or -huge) and huge, and hive and spark, each also with -shapes or"
+                      + " -tables");
         }
       }
     }

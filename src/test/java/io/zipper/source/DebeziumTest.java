@@ -12,13 +12,11 @@ import io.zipper.support.Processes;
 import io.zipper.support.Reply;
 import io.zipper.support.Servers;
 import io.zipper.support.TestTable;
+import io.zipper.support.TypeCase;
 import io.zipper.support.Zipper;
 import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.time.LocalDate;
 import java.time.ZoneId;
-import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -42,23 +40,12 @@ class DebeziumTest {
 
   private final SoftAssertions soft = new SoftAssertions();
 
-  /**
-   * A source table with one value, in a row that a snapshot finds and in one that comes as a
-   * change.
-   */
-  private record Case(String table, String type, String value, boolean refused) {}
-
   @ParameterizedTest
   @ValueSource(strings = {"mysql", "postgres"})
   void everyTypeIsTheSameByPullAndByEventOrIsRefused(String kind) throws IOException {
     Database source = kind.equals("mysql") ? Servers.mySql() : Servers.postgres();
-    List<Case> cases = cases(kind);
-    String lax = kind.equals("mysql") ? "SET sql_mode = '';\n" : "";
-    if (kind.equals("postgres")) {
-      source.run("CREATE TYPE mood AS ENUM ('a', 'b,c');\nCREATE EXTENSION hstore");
-    }
-    List<Case> supported = cases.stream().filter(one -> created(source, lax, one)).toList();
-    assertThat(supported).hasSizeGreaterThan(cases.size() - 3);
+    String lax = TypeCase.lax(source);
+    List<TypeCase> supported = TypeCase.createdIn(source, "typed_");
     Map<String, List<String>> messages = new LinkedHashMap<>();
     for (String settings : Stream.concat(Stream.of("", MENDED), OTHER_MODES.stream()).toList()) {
       messages.put(settings, capture(source, lax, supported, settings));
@@ -70,32 +57,8 @@ class DebeziumTest {
     soft.assertAll();
   }
 
-  private static List<Case> cases(String kind) throws IOException {
-    List<Case> cases = new ArrayList<>();
-    for (String line : Files.readAllLines(Path.of("src/test/resources/types", kind + ".txt"))) {
-      String[] cells = line.split(" +\\| ", -1);
-      if (!line.startsWith("#")) {
-        cases.add(
-            new Case("typed_" + cases.size(), cells[0], cells[1], cells[2].equals("refused")));
-      }
-    }
-    return cases;
-  }
-
-  /** MySQL 5.7 and MariaDB each lack a few of the types. */
-  private static boolean created(Database source, String lax, Case one) {
-    try {
-      source.run(
-          "%sCREATE TABLE %s (id int PRIMARY KEY, v %s);\nINSERT INTO %s VALUES (1, %s)"
-              .formatted(lax, one.table(), one.type(), one.table(), one.value()));
-      return true;
-    } catch (IllegalStateException e) {
-      return false;
-    }
-  }
-
   private static List<String> capture(
-      Database source, String lax, List<Case> cases, String settings) throws IOException {
+      Database source, String lax, List<TypeCase> cases, String settings) throws IOException {
     source.run(
         cases.stream()
             .map(one -> "DELETE FROM " + one.table() + " WHERE id = 2")
@@ -113,7 +76,7 @@ class DebeziumTest {
     }
   }
 
-  private void check(Api api, Case one, Map<String, List<String>> messages) {
+  private void check(Api api, TypeCase one, Map<String, List<String>> messages) {
     String definition =
         "'zone': 'Asia/Shanghai', 'source': {'connection': 'source', 'table': '"
             + one.table()
@@ -151,7 +114,7 @@ class DebeziumTest {
           if (isChange && settings.isEmpty()) {
             soft.assertThat(refused)
                 .as("whether %s is refused: %s", what, reply.text())
-                .isEqualTo(one.refused());
+                .isEqualTo(one.refusedFromDebezium());
           }
           if (isChange && settings.equals(MENDED) && refused) {
             soft.assertThat(reply.text()).as(what).containsAnyOf("zeroDates", "'exclude'");

@@ -54,6 +54,10 @@ public record Database(String url, String user, String password) {
     return DriverManager.getConnection(url, user, password);
   }
 
+  public boolean isPostgres() {
+    return url.startsWith("jdbc:postgresql:");
+  }
+
   public int port() {
     return URI.create(url.substring("jdbc:".length())).getPort();
   }

@@ -2,6 +2,7 @@ package io.zipper.support;
 
 import static org.awaitility.Awaitility.await;
 
+import io.debezium.embedded.Connect;
 import io.debezium.engine.ChangeEvent;
 import io.debezium.engine.format.Json;
 import java.io.IOException;
@@ -12,6 +13,7 @@ import java.util.Properties;
 import java.util.TimeZone;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.IntConsumer;
 import java.util.stream.Stream;
 
 /** Real Debezium, embedded, which keeps the messages about some tables of one database. */
@@ -19,16 +21,25 @@ public final class DebeziumEngine implements AutoCloseable {
   private static final AtomicInteger ENGINES = new AtomicInteger(100);
 
   private final List<String> messages = new CopyOnWriteArrayList<>();
-  private final io.debezium.engine.DebeziumEngine<ChangeEvent<String, String>> engine;
+  private final io.debezium.engine.DebeziumEngine<?> engine;
   private final TimeZone zone = TimeZone.getDefault();
   private volatile Throwable failure;
 
   /** It has Debezium's default settings, but for those given as {@code name=value}. */
   public DebeziumEngine(Database source, String tablePattern, List<String> settings) {
+    this(source, tablePattern, settings, null);
+  }
+
+  /**
+   * With a listener, it makes no JSON and keeps nothing. The listener hears how many changes it has
+   * read.
+   */
+  public DebeziumEngine(
+      Database source, String tablePattern, List<String> settings, IntConsumer listener) {
     // As the manual asks: in another zone, a snapshot moves some times.
     TimeZone.setDefault(TimeZone.getTimeZone("UTC"));
     int number = ENGINES.incrementAndGet();
-    boolean isPostgres = source.url().contains("postgresql");
+    boolean isPostgres = source.isPostgres();
     Properties all = new Properties();
     all.putAll(
         Map.of(
@@ -62,11 +73,19 @@ public final class DebeziumEngine implements AutoCloseable {
       all.put("database.yearIsDateType", "false");
     }
     settings.forEach(setting -> all.put(setting.split("=", 2)[0], setting.split("=", 2)[1]));
+    io.debezium.engine.DebeziumEngine.Builder<?> builder =
+        listener == null
+            ? io.debezium.engine.DebeziumEngine.create(Json.class)
+                .notifying((ChangeEvent<String, String> event) ->
+                    messages.add(String.valueOf(event.value())))
+            : io.debezium.engine.DebeziumEngine.create(Connect.class)
+                .notifying((changes, committer) -> {
+                  listener.accept(changes.size());
+                  committer.markBatchFinished();
+                });
     engine =
-        io.debezium.engine.DebeziumEngine.create(Json.class)
+        builder
             .using(all)
-            .notifying(
-                (ChangeEvent<String, String> event) -> messages.add(String.valueOf(event.value())))
             .using((boolean success, String message, Throwable error) -> failure = error)
             .build();
     Thread thread = new Thread(engine);

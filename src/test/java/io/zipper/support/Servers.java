@@ -7,6 +7,7 @@ import java.net.InetAddress;
 import java.net.Socket;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
@@ -49,7 +50,10 @@ public final class Servers {
     }
     return STARTED.computeIfAbsent(
         "mysql",
-        name -> mySqlProgram().map(Servers::startMySql).orElseGet(Servers::startContainer));
+        name ->
+            mySqlProgram()
+                .map(server -> startMySql(server, List.of()).database())
+                .orElseGet(Servers::startContainer));
   }
 
   /** The settings for a ledger of its own, in a MySQL database that is not empty and not UTF-8. */
@@ -63,7 +67,16 @@ public final class Servers {
         .settings("spring.datasource");
   }
 
-  private static Database startMySql(Path server) {
+  /** A server for one test class, which may restart it and change its settings. */
+  public static OwnServer ownMySql(String... options) {
+    return startMySql(
+        mySqlProgram()
+            .orElseThrow(() ->
+                Processes.unavailable("Tests that follow a binlog need mariadbd on the PATH.")),
+        List.of(options));
+  }
+
+  private static OwnServer startMySql(Path server, List<String> options) {
     boolean isMariaDb = server.endsWith("mariadbd");
     Path folder = Processes.folder("mariadb");
     Path log = folder.resolve("log");
@@ -84,9 +97,8 @@ public final class Servers {
                 user,
                 "--auth-root-authentication-method=normal",
                 "--skip-test-db"));
-    Process process =
-        Processes.start(
-            log,
+    List<String> command =
+        new ArrayList<>(
             List.of(
                 server.toString(),
                 isMariaDb ? "--no-defaults" : "--loose-mysqlx=0",
@@ -103,10 +115,13 @@ public final class Servers {
                 "--server-id=1",
                 "--innodb-buffer-pool-size=2G",
                 "--innodb-flush-log-at-trx-commit=0"));
+    command.addAll(options);
+    Process process = Processes.start(log, command);
     Database root = new Database("jdbc:mysql://127.0.0.1:" + port + "/", "root", "");
     Processes.awaitReady(process, log, () -> root.lines("SELECT 1"));
     root.run("CREATE DATABASE shop;\nALTER USER root@localhost IDENTIFIED BY '" + PASSWORD + "'");
-    return new Database(root.url() + "shop", "root", PASSWORD);
+    return new OwnServer(
+        new Database(root.url() + "shop", "root", PASSWORD), command, log, process);
   }
 
   private static Database startContainer() {
@@ -120,10 +135,10 @@ public final class Servers {
   }
 
   public static synchronized Database postgres() {
-    return STARTED.computeIfAbsent("postgres", name -> startPostgres());
+    return STARTED.computeIfAbsent("postgres", name -> ownPostgres().database());
   }
 
-  private static Database startPostgres() {
+  public static OwnServer ownPostgres() {
     // Debian keeps the server's programs off the PATH.
     File[] versions = requireNonNullElse(new File("/usr/lib/postgresql").listFiles(), new File[0]);
     Path bin =
@@ -165,26 +180,25 @@ public final class Servers {
                 "UTF8",
                 "--no-locale",
                 "--no-sync")));
-    Process process =
-        Processes.start(
-            log,
-            command.apply(
-                List.of(
-                    bin + "/postgres",
-                    "-D",
-                    data,
-                    "-p",
-                    "" + port,
-                    "-h",
-                    "127.0.0.1",
-                    "-c",
-                    "wal_level=logical",
-                    "-k",
-                    folder.toString())));
+    List<String> serve =
+        command.apply(
+            List.of(
+                bin + "/postgres",
+                "-D",
+                data,
+                "-p",
+                "" + port,
+                "-h",
+                "127.0.0.1",
+                "-c",
+                "wal_level=logical",
+                "-k",
+                folder.toString()));
+    Process process = Processes.start(log, serve);
     Database database =
         new Database("jdbc:postgresql://127.0.0.1:" + port + "/postgres", "postgres", PASSWORD);
     Processes.awaitReady(process, log, () -> database.lines("SELECT 1"));
-    return database;
+    return new OwnServer(database, serve, log, process);
   }
 
   /**

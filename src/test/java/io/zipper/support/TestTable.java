@@ -1,11 +1,13 @@
 package io.zipper.support;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import io.zipper.source.file.JsonFile;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 
 /**
@@ -120,5 +122,40 @@ public record TestTable(Api api, String name) {
     define("'source': {'connection': '%s', 'table': '%s'}%s".formatted(connection, name(), fields))
         .ok();
     return this;
+  }
+
+  /** Defines the table to follow the source table of its own name, with any further fields. */
+  public Reply follow(String connection, String fields) {
+    return define(
+        "'source': {'connection': '%s', 'table': '%s', 'follow': true}%s"
+            .formatted(connection, name(), fields));
+  }
+
+  public Reply sync() {
+    return post("sync");
+  }
+
+  /** A field of the table's {@code following}. */
+  public JsonNode following(String field) {
+    return api.get(path()).ok().json().get("following").get(field);
+  }
+
+  /** Asserts that a sync leaves the current rows as the source has them, in these columns. */
+  public void agreesWith(Database source, String... columns) {
+    sync().ok();
+    assertThat(lines("snapshot?limit=10000", columns))
+        .containsExactlyInAnyOrderElementsOf(
+            source.lines("SELECT %s FROM %s".formatted(String.join(", ", columns), name)).stream()
+                .map(line -> line.replace("null", "NULL"))
+                .toList());
+  }
+
+  /** The journal's events, each as its operation and its values in these columns. */
+  public List<String> changes(String... columns) {
+    return Rows.lines(
+        rows("journal?limit=10000").stream()
+            .filter(entry -> entry.get("_origin").asString().equals("event"))
+            .toList(),
+        Stream.concat(Stream.of("_op"), Stream.of(columns)).toArray(String[]::new));
   }
 }

@@ -31,8 +31,17 @@ public final class Wire implements AutoCloseable {
   private volatile CompletableFuture<Void> released;
   private volatile Socket deaf;
 
+  private volatile int target;
+
   public Wire(int target) throws IOException {
-    threads.execute(() -> accept(target));
+    this.target = target;
+    threads.execute(this::accept);
+  }
+
+  /** Cuts every connection, and leads new ones to another port. */
+  public void redirect(int port) {
+    target = port;
+    cut();
   }
 
   public int port() {
@@ -71,18 +80,22 @@ public final class Wire implements AutoCloseable {
     }
   }
 
-  private void accept(int target) {
-    try {
-      while (true) {
-        Socket client = listener.accept();
-        Socket server = new Socket(InetAddress.getLoopbackAddress(), target);
-        Collections.addAll(sockets, client, server);
-        threads.execute(() -> pump(client, server, true));
-        threads.execute(() -> pump(server, client, false));
+  private void accept() {
+    while (!listener.isClosed()) {
+      Socket client = null;
+      try {
+        client = listener.accept();
+        link(client, new Socket(InetAddress.getLoopbackAddress(), target));
+      } catch (IOException e) {
+        IOUtils.closeQuietly(client);
       }
-    } catch (IOException e) {
-      cut();
     }
+  }
+
+  private void link(Socket client, Socket server) {
+    Collections.addAll(sockets, client, server);
+    threads.execute(() -> pump(client, server, true));
+    threads.execute(() -> pump(server, client, false));
   }
 
   private static boolean takes(AtomicReference<String> awaited, byte[] bytes, int count) {

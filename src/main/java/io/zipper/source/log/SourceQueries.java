@@ -99,11 +99,9 @@ public final class SourceQueries implements AutoCloseable {
       return work.on(open);
     } catch (SQLException e) {
       Problem problem = explain(e);
-      if (problem.code() != Code.SOURCE_CUT) {
-        throw problem;
-      }
+      // A grant that mends a refusal reaches only new connections.
       close();
-      if (wasIdle) {
+      if (wasIdle && problem.code() == Code.SOURCE_CUT) {
         return ask(work);
       }
       throw problem;

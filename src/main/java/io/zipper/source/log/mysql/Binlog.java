@@ -30,7 +30,7 @@ import java.util.function.Supplier;
 
 /** The binlog of a MySQL or MariaDB server. */
 public final class Binlog implements SourceLog {
-  private static final String REPLICATION = "REPLICATION SLAVE, REPLICATION CLIENT";
+
   private static final Duration PAUSE = Duration.ofMillis(10);
 
   // Commits end in the order of the log, so one that is still not over after so many others is
@@ -60,12 +60,12 @@ public final class Binlog implements SourceLog {
     Status status =
         SourceQueries.granted(
             () -> {
-              Status now = queries.ask(Binlog::status);
+              Status now = catalogQueries.ask(Binlog::status);
               // Only a request for the log shows whether the account may have it.
               whyExpired(now.end().position());
               return now;
             },
-            () -> requirements.lacksGrant(REPLICATION, "*.*"));
+            requirements::lacksReplication);
     tables.forEach(table -> requirements.checkLogged(table.name(), status.answer()));
   }
 

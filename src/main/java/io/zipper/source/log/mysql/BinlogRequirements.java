@@ -53,20 +53,21 @@ final class BinlogRequirements {
   }
 
   private boolean isReplica() {
-    boolean isMariaDb =
-        queries.one("SELECT version() LIKE '%MariaDB%' AS is_mariadb").is("is_mariadb");
+    String version = queries.one("SELECT version() AS version").text("version");
+    if (version.contains("MariaDB")) {
+      // Its status as a replica would need one more grant.
+      return queries.one("SHOW GLOBAL STATUS LIKE 'Slave_running'").is("Value");
+    }
     return !SourceQueries.granted(
             () ->
-                queries.ask(connection ->
-                    SourceQueries.rows(
-                        connection,
-                        isMariaDb
-                            ? "SHOW ALL SLAVES STATUS"
-                            : connection.getMetaData().getDatabaseMajorVersion() < 8
-                                ? "SHOW SLAVE STATUS"
-                                : "SHOW REPLICA STATUS")),
-            () -> lacksGrant(isMariaDb ? "SLAVE MONITOR" : "REPLICATION CLIENT", "*.*"))
+                queries.rows(
+                    version.startsWith("5.") ? "SHOW SLAVE STATUS" : "SHOW REPLICA STATUS"),
+            this::lacksReplication)
         .isEmpty();
+  }
+
+  Problem lacksReplication() {
+    return lacksGrant("REPLICATION SLAVE, REPLICATION CLIENT", "*.*");
   }
 
   /** The status is that of the binlog. */
@@ -83,6 +84,8 @@ final class BinlogRequirements {
 
   Problem lacksGrant(String privileges, String object) {
     String account = queries.one("SELECT current_user() AS account").text("account");
+    // The grant will reach only the connections that are made after it.
+    queries.close();
     int at = account.lastIndexOf('@');
     return queries.cannotFollow(
         "the account lacks " + privileges,
