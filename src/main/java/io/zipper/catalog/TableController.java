@@ -1,5 +1,6 @@
 package io.zipper.catalog;
 
+import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import io.swagger.v3.oas.annotations.Operation;
 import io.swagger.v3.oas.annotations.Parameter;
 import io.swagger.v3.oas.annotations.media.Content;
@@ -8,13 +9,12 @@ import io.swagger.v3.oas.annotations.media.Schema;
 import io.swagger.v3.oas.annotations.tags.Tag;
 import io.zipper.follow.Following;
 import io.zipper.problem.Code;
-import io.zipper.problem.Limits;
 import io.zipper.publish.Copies;
 import io.zipper.table.Definition;
-import io.zipper.table.StoredJson;
 import io.zipper.table.Table;
 import io.zipper.table.TableName;
 import io.zipper.warehouse.Warehouse;
+import io.zipper.web.Documents;
 import jakarta.servlet.http.HttpServletRequest;
 import java.io.IOException;
 import java.util.List;
@@ -28,8 +28,6 @@ import org.springframework.web.bind.annotation.PutMapping;
 import org.springframework.web.bind.annotation.RequestMapping;
 import org.springframework.web.bind.annotation.RequestParam;
 import org.springframework.web.bind.annotation.RestController;
-import tools.jackson.core.JacksonException;
-import tools.jackson.databind.JsonNode;
 
 /** The calls that define, describe and drop tables. */
 @RestController
@@ -46,12 +44,25 @@ class TableController {
   private final Tables tables;
   private final Warehouse warehouse;
   private final Copies copies;
+  private final SourceCheck sourceCheck;
   private final Following following;
+
+  /** A table that was just defined. */
+  @Schema(name = "DefinedTable")
+  record Answer(
+      @JsonUnwrapped TableInfo table,
+      @Schema(description = "Why a pull would fail now.") List<String> warnings) {}
 
   /** All tables, by name. */
   record TableList(List<TableInfo> tables) {}
 
-  TableController(Tables tables, Warehouse warehouse, Copies copies, Following following) {
+  TableController(
+      Tables tables,
+      Warehouse warehouse,
+      Copies copies,
+      Following following,
+      SourceCheck sourceCheck) {
+    this.sourceCheck = sourceCheck;
     this.following = following;
     this.copies = copies;
     this.tables = tables;
@@ -92,28 +103,20 @@ class TableController {
                         @ExampleObject(name = "Uploaded files", value = MINIMAL),
                         @ExampleObject(name = "Pulled from MySQL", value = PULLED)
                       })))
-  ResponseEntity<TableInfo> define(@PathVariable TableName table, HttpServletRequest request)
+  ResponseEntity<Answer> define(@PathVariable TableName table, HttpServletRequest request)
       throws IOException {
-    byte[] body = request.getInputStream().readNBytes(Limits.DEFINITION_BYTES + 1);
-    if (body.length > Limits.DEFINITION_BYTES) {
-      throw Code.TOO_LARGE.because(
-          "A definition may be 1 MiB at most. To load rows, POST them to the table's /loads/full.");
-    }
-    JsonNode document;
-    try {
-      document = StoredJson.MAPPER.readTree(body);
-    } catch (JacksonException e) {
-      throw Code.BAD_DEFINITION.because(
-          "The body is not valid JSON: "
-              + e.getOriginalMessage()
-              + ". Send an object such as "
-              + MINIMAL
-              + ".");
-    }
-    Tables.Defined defined = tables.define(table, document, Tables.Sources.MUST_ANSWER);
+    Tables.Defined defined =
+        tables.define(table, Documents.read(request, MINIMAL), Tables.Sources.MUST_ANSWER);
     tables.awaitCopy(defined.table());
     return ResponseEntity.status(defined.created() ? HttpStatus.CREATED : HttpStatus.OK)
-        .body(describe(defined.table()));
+        .body(
+            new Answer(
+                describe(defined.table()),
+                sourceCheck
+                    .problemWith(defined.table().definition())
+                    .map(problem -> problem.code().slug() + ": " + problem.detail())
+                    .stream()
+                    .toList()));
   }
 
   @DeleteMapping("/{table}")

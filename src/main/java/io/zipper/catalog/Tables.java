@@ -6,6 +6,7 @@ import io.zipper.history.plan.WholeHistory;
 import io.zipper.problem.Code;
 import io.zipper.problem.Problem;
 import io.zipper.publish.Copies;
+import io.zipper.run.Cron;
 import io.zipper.run.Ledger;
 import io.zipper.run.Runner;
 import io.zipper.sql.Cancellation;
@@ -82,8 +83,7 @@ public class Tables {
       return new Defined(known.get(), false);
     }
     // Outside the table's turn, which a database that hangs must not hold.
-    copies.checkPublishable(name, definition, this::all);
-    checkSource(definition, sources);
+    check(name, definition, sources);
     Defined defined =
         runner.exclusively(
             name,
@@ -100,7 +100,10 @@ public class Tables {
     return defined;
   }
 
-  private void checkSource(Definition definition, Sources sources) {
+  private void check(TableName name, Definition definition, Sources sources) {
+    Optional.ofNullable(definition.schedule())
+        .ifPresent(schedule -> Cron.of(schedule, definition.zone()));
+    copies.checkPublishable(name, definition, this::all);
     try {
       following.check(definition);
     } catch (Problem e) {

@@ -8,6 +8,7 @@ import static java.util.stream.Collectors.toSet;
 import io.zipper.follow.capture.Capture;
 import io.zipper.local.Scratch;
 import io.zipper.problem.Problem;
+import io.zipper.run.Notes;
 import io.zipper.settings.Settings;
 import io.zipper.source.log.SourceLog;
 import io.zipper.table.FollowState;
@@ -185,7 +186,9 @@ final class FollowedLogs {
    */
   void watchCatalogs(Collection<FollowedTable> tables) {
     logs.forEach((connection, log) -> {
-      String version = log.catalogVersion();
+      String version =
+          log.catalogVersion(
+              tables.stream().anyMatch(table -> table.table().definition().hasShards()));
       if (!version.equals(catalogVersions.getOrDefault(connection, ""))) {
         tables.forEach(table -> table.awaitCheck(true));
         keepOnly(tables);

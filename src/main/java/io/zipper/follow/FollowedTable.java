@@ -28,7 +28,7 @@ import org.jspecify.annotations.Nullable;
 final class FollowedTable {
   /** What is mended in the source, where Zipper does not hear of it. */
   private static final Set<Code> MENDED_IN_SOURCE =
-      Set.of(Code.CANNOT_FOLLOW, Code.SOURCE_QUERY_FAILED, Code.SOURCE_DENIED);
+      Set.of(Code.CANNOT_FOLLOW, Code.SHARD_MISSING, Code.SOURCE_QUERY_FAILED, Code.SOURCE_DENIED);
 
   // The source is then read for changes that its log lacks for a fiftieth of the time at most.
   private static final int PAUSE_PER_READ = 50;

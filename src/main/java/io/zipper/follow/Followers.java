@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.toSet;
 
 import io.zipper.local.LocalEngine;
 import io.zipper.problem.Problem;
+import io.zipper.run.Notes;
 import io.zipper.run.Runner;
 import io.zipper.settings.Settings;
 import io.zipper.source.log.SourceLog;

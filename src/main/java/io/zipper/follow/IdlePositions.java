@@ -1,5 +1,6 @@
 package io.zipper.follow;
 
+import io.zipper.run.Notes;
 import io.zipper.table.FollowState;
 import io.zipper.table.LogPosition;
 import io.zipper.table.TableName;

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.toMap;
 
 import io.zipper.problem.Code;
 import io.zipper.problem.Problem;
+import io.zipper.run.Notes;
 import io.zipper.run.Run;
 import io.zipper.table.TableName;
 import java.time.Clock;

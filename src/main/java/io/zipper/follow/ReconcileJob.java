@@ -15,6 +15,7 @@ import io.zipper.progress.Progress;
 import io.zipper.stage.Staged;
 import io.zipper.table.BusinessDate;
 import io.zipper.table.DateRange;
+import io.zipper.table.Effect;
 import io.zipper.table.FollowState;
 import io.zipper.table.LoggedTable;
 import io.zipper.table.Table;
@@ -73,6 +74,10 @@ record ReconcileJob(
       guards.wholeTableHas(batch.read(), lostKeys);
     }
     guards.afterPlanning(write, lostKeys);
+    // A new column's default updates every key, and no bad write did that.
+    boolean isDdl = found.has(Cause.ALTERED) && !found.has(Cause.SWAPPED);
+    guards.limitChange(
+        isDdl ? new Effect(0, 0, plan.effect().deleted()) : plan.effect(), dates.get().to());
     return Optional.of(new FollowCommits.Planned(plan.change(), plan.counts()));
   }
 

@@ -11,11 +11,15 @@ import io.zipper.problem.Problem;
 import io.zipper.progress.Progress;
 import io.zipper.source.jdbc.Pull;
 import io.zipper.source.jdbc.Sources;
+import io.zipper.source.log.SourceLog;
+import io.zipper.sql.Cancellation;
 import io.zipper.stage.RawRows;
 import io.zipper.table.DateRange;
+import io.zipper.table.Definition;
 import io.zipper.table.FollowState;
 import io.zipper.table.LogPosition;
 import io.zipper.table.LoggedTable;
+import io.zipper.table.Shard;
 import io.zipper.table.SourceDdl;
 import io.zipper.table.Table;
 import java.time.Clock;
@@ -59,12 +63,35 @@ class Snapshots {
                 connection -> logs.of(connection).describe(table.definition())));
   }
 
+  /** Has the table's changes logged from now on, or refuses it. */
+  void subscribe(FollowedTable table, Cancellation cancellation) {
+    Definition definition = table.table().definition();
+    for (String connection : table.connections()) {
+      SourceLog log = logs.of(connection);
+      log.check(definition);
+      log.retention().ifPresent(retention -> retention.add(definition, cancellation));
+    }
+  }
+
+  /** The labels of a table's shards among those tables. */
+  static List<String> shardsAmong(Table table, Map<String, List<LoggedTable>> tables) {
+    return tables.entrySet().stream()
+        .filter(_ -> table.definition().hasShards())
+        .flatMap(
+            own -> own.getValue().stream().map(shard -> Shard.label(own.getKey(), shard.name())))
+        .toList();
+  }
+
   /** Does work with a snapshot, whose files last until that ends. */
   <T> T take(FollowedTable followed, Progress progress, Function<Snapshot, T> work) {
     Semaphore turn =
         turns.computeIfAbsent(followed.connections(), _ -> new Semaphore(AT_ONCE, true));
     turn.acquireUninterruptibly();
     try {
+      progress.cancellation().check();
+      if (followed.readable().isEmpty()) {
+        subscribe(followed, progress.cancellation());
+      }
       for (int tries = 0; tries < MOST_TRIES; tries++) {
         Table table = followed.table();
         Map<String, List<LoggedTable>> tables = describe(table);

@@ -1,6 +1,7 @@
 package io.zipper.follow;
 
 import io.zipper.local.LocalEngine;
+import io.zipper.run.Notes;
 import io.zipper.source.jdbc.Databases;
 import io.zipper.source.jdbc.Sources;
 import io.zipper.source.log.SourceLog;

@@ -1,6 +1,7 @@
 package io.zipper.follow;
 
 import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toMap;
 
 import io.zipper.history.Origin;
 import io.zipper.history.plan.Plan;
@@ -22,6 +23,7 @@ import io.zipper.table.FollowState;
 import io.zipper.table.Table;
 import io.zipper.warehouse.Reading;
 import java.time.Instant;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
@@ -60,15 +62,22 @@ record StartJob(Snapshot snapshot, Set<Code> lifted) implements RunRequest.Job {
         table.definition().detectsHardDeletes()
             ? staged.batch()
             : new HardDeletes(warehouse, staged.table(), date, false).ignoredBy(staged.batch());
+    List<String> shards =
+        Snapshots.shardsAmong(
+            table,
+            snapshot.logs().entrySet().stream()
+                .collect(toMap(Map.Entry::getKey, log -> log.getValue().tables())));
     Write write =
         new Write(
-            started(staged.table(), date),
+            started(staged.table(), date).withShards(shards),
             Write.Mode.FULL,
             DateRange.of(date),
             Origin.FULL_PULL,
             batch);
     Plan plan = Planner.plan(warehouse, write);
     Guards guards = new Guards(warehouse, context.progress(), lifted);
+    guards.shardsAre(shards);
+    guards.limitChange(plan.effect(), date);
     guards.wholeTableHas(batch.summary().rows(), plan.lostKeys());
     guards.afterPlanning(write, plan.lostKeys());
     return context.commit(plan.change(), new Outcome(plan.counts(), plan.effect()));

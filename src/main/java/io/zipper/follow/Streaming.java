@@ -194,7 +194,8 @@ final class Streaming implements AutoCloseable {
       return FollowCommits.Planned.of(result.table());
     }
     Plan plan = Planner.plan(stored, result.write().get());
-    new Guards(stored, progress, lifted).afterPlanning(result.write().get(), 0);
+    new Guards(stored, progress, lifted)
+        .limitChange(plan.effect(), result.write().get().dates().to());
     return new FollowCommits.Planned(plan.change(), plan.counts());
   }
 

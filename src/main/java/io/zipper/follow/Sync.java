@@ -1,15 +1,16 @@
 package io.zipper.follow;
 
+import io.zipper.load.Guards;
 import io.zipper.problem.Code;
 import io.zipper.problem.Problem;
 import io.zipper.run.Outcome;
 import io.zipper.run.Run;
-import io.zipper.source.log.SourceLog;
+import io.zipper.sql.Cancellation;
 import io.zipper.table.Counts;
 import io.zipper.table.DateRange;
-import io.zipper.table.Definition;
 import io.zipper.table.FollowState;
 import io.zipper.table.LoggedTable;
+import io.zipper.table.Table;
 import io.zipper.table.TableName;
 import io.zipper.table.Unlogged;
 import io.zipper.table.Unlogged.Cause;
@@ -17,6 +18,7 @@ import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
@@ -72,7 +74,7 @@ final class Sync {
     }
     if (table.isHalted()) {
       // Going back in the log holds up the other tables, so it must be worth a try.
-      snapshots.describe(table.table());
+      describe(table);
       if (lifted.contains(Code.FOLLOW_STOPPED)) {
         commits.amend(
             List.of(table),
@@ -119,12 +121,7 @@ final class Sync {
       if (table.readable().isPresent()) {
         return true;
       }
-      Definition definition = table.table().definition();
-      for (String connection : table.connections()) {
-        SourceLog log = follower.logs().of(connection);
-        log.check(definition);
-        log.retention().ifPresent(retention -> retention.add(definition, progress.cancellation()));
-      }
+
       return snapshots.take(
           table,
           progress,
@@ -136,30 +133,60 @@ final class Sync {
     });
   }
 
+  /** The table's source tables, once any new shards among them are in the log. */
+  private Map<String, List<LoggedTable>> describe(FollowedTable followed) {
+    Table table = followed.table();
+    Map<String, List<LoggedTable>> tables = snapshots.describe(table);
+    List<String> shards = Snapshots.shardsAmong(table, tables);
+    Guards.missingShards(table, shards)
+        .filter(_ -> !followed.lifted().contains(Code.SHARD_MISSING))
+        .ifPresent(cause -> {
+          throw Guards.refusal(Code.SHARD_MISSING, cause);
+        });
+    if (table.replication().shards().containsAll(shards)) {
+      return tables;
+    }
+    snapshots.subscribe(followed, new Cancellation());
+    return snapshots.describe(table);
+  }
+
   /** Notes the DDL that only a catalog shows. */
   private void compareCatalogs(List<FollowedTable> tables, Instant now) {
     Map<TableName, Map<String, List<LoggedTable>>> described = new HashMap<>();
     for (FollowedTable table : tables) {
       table.awaitCheck(false);
-      attempt(table, () -> described.put(table.name(), snapshots.describe(table.table())));
+      attempt(table, () -> described.put(table.name(), describe(table)));
     }
     commits.amend(
-        going(tables),
-        (table, state) -> {
-          FollowState next = state;
-          for (Map.Entry<String, List<LoggedTable>> catalog :
-              described.getOrDefault(table.name(), Map.of()).entrySet()) {
-            FollowState.Log log = state.log(catalog.getKey());
-            if (state.gap() == null && log.misses(catalog.getValue())) {
-              next =
-                  next.broken("the source's table was replaced, or was not in the log for a time");
-            } else if (!log.tables().equals(catalog.getValue())
-                && (state.unlogged() == null || !state.unlogged().wantsSnapshotAtOnce())) {
-              next = next.lacking(Cause.ALTERED, table.timeline().dateOf(now));
-            }
-          }
-          return table.following(next);
-        });
+        going(tables).stream().filter(table -> table.readable().isPresent()).toList(),
+        (table, state) ->
+            Optional.ofNullable(described.get(table.name()))
+                .map(catalogs -> compared(table, state, catalogs, now))
+                .orElse(table));
+  }
+
+  private static Table compared(
+      Table table, FollowState state, Map<String, List<LoggedTable>> catalogs, Instant now) {
+    FollowState next =
+        state.with((connection, log) ->
+            table.definition().hasShards()
+                ? log.withShards(catalogs.getOrDefault(connection, List.of()))
+                : log);
+    for (Map.Entry<String, FollowState.Log> log : next.logs().entrySet()) {
+      List<LoggedTable> catalog = catalogs.getOrDefault(log.getKey(), List.of());
+      boolean isNoted =
+          state.unlogged() != null
+              && state.unlogged().wantsSnapshotAtOnce()
+              && next.logs().equals(state.logs());
+      if (log.getValue().misses(catalog)) {
+        return table.following(
+            state.broken("the source's table was replaced, or was not in the log for a time"));
+      }
+      if (!state.log(log.getKey()).tables().equals(catalog) && !isNoted) {
+        next = next.lacking(Cause.ALTERED, table.timeline().dateOf(now));
+      }
+    }
+    return table.following(next).withShards(Snapshots.shardsAmong(table, catalogs));
   }
 
   /** Says whether the table now has all that its log lacked up to that time. */

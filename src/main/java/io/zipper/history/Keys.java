@@ -14,13 +14,19 @@ import io.zipper.sql.Dialect;
 import io.zipper.sql.Expr;
 import io.zipper.sql.Field;
 import io.zipper.sql.Relation;
+import io.zipper.sql.Sql;
 import io.zipper.table.BusinessDate;
+import io.zipper.table.Column;
 import io.zipper.table.ColumnType;
 import io.zipper.table.Erasure;
 import java.time.ZoneId;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.stream.Collector;
 import java.util.stream.IntStream;
 
@@ -42,37 +48,66 @@ public final class Keys {
         .reduce((some, next) -> some + ", " + next);
   }
 
-  /** What is remembered of the one key in a relation, once it is erased. */
-  public static Erasure erasure(Layout layout, Relation key, BusinessDate through) {
+  /** What is remembered of each key in a relation, once it or those of its columns are erased. */
+  public static List<Erasure> erasures(
+      Layout layout, Relation keys, BusinessDate through, List<Column> redacted) {
     Expr digest = digest(layout.keys());
-    return new Erasure(
-        key.totals(digest).text(digest).orElseThrow(),
-        through,
-        layout.keys().stream().map(Field::type).toList());
+    List<ColumnType> types = layout.keys().stream().map(Field::type).toList();
+    return keys.fetch(List.of(digest)).stream()
+        .map(key ->
+            new Erasure(
+                key.text(digest).orElseThrow(),
+                through,
+                types,
+                redacted.stream().map(Column::id).sorted().toList()))
+        .toList();
   }
 
   /**
-   * The rows whose keys were not erased on their date or later. A key is compared as the types that
-   * it had when it was erased.
+   * The rows without the keys and values that were erased on their date or later. A key is compared
+   * as the types that it had when it was erased.
    */
   public static Relation notErased(
       Layout layout, List<Erasure> erasures, Relation rows, Expr date) {
-    List<Assignment> digests = new ArrayList<>();
-    List<Expr> erased = new ArrayList<>();
-    erasures.stream()
-        .filter(erasure -> erasure.keyTypes().size() == layout.keys().size())
-        .collect(groupingBy(Erasure::keyTypes, groupingBy(Erasure::through)))
-        .forEach((types, byDate) -> {
-          Field digest = new Field("digest" + digests.size(), ColumnType.STRING);
-          digests.add(digest(converted(layout, types)).as(digest));
-          byDate.forEach((through, same) ->
-              erased.add(
-                  date.le(layout.date(through))
-                      .and(digest.in(same.stream().map(one -> string(one.digest())).toList()))));
-        });
-    return erased.isEmpty()
-        ? rows
-        : rows.with(digests).where(not(any(erased).orElse(FALSE))).select(rows.fields());
+    Map<List<ColumnType>, Field> digests = new LinkedHashMap<>();
+    Function<Predicate<Erasure>, Expr> isErased =
+        which -> {
+          List<Expr> cases = new ArrayList<>();
+          erasures.stream()
+              .filter(which.and(erasure -> erasure.keyTypes().size() == layout.keys().size()))
+              .collect(groupingBy(Erasure::keyTypes, groupingBy(Erasure::through)))
+              .forEach((types, byDate) -> {
+                Field digest =
+                    digests.computeIfAbsent(
+                        types, _ -> new Field("digest" + digests.size(), ColumnType.STRING));
+                byDate.forEach((through, same) ->
+                    cases.add(
+                        date.le(layout.date(through))
+                            .and(
+                                digest.in(
+                                    same.stream().map(one -> string(one.digest())).toList()))));
+              });
+          return cases.isEmpty() ? FALSE : any(cases).orElse(FALSE);
+        };
+    Expr isGone = isErased.apply(erasure -> erasure.redacted().isEmpty());
+    List<Assignment> redactions = new ArrayList<>();
+    for (Column column : layout.table().columns()) {
+      Field value = Field.of(column);
+      Expr isRedacted =
+          rows.fields().contains(value)
+              ? isErased.apply(erasure -> erasure.redacted().contains(column.id()))
+              : FALSE;
+      if (!isRedacted.equals(FALSE)) {
+        redactions.add(Sql.when(not(isRedacted), value).as(value));
+      }
+    }
+    return rows.with(
+            digests.entrySet().stream()
+                .map(one -> digest(converted(layout, one.getKey())).as(one.getValue()))
+                .toList())
+        .where(not(isGone))
+        .with(redactions)
+        .select(rows.fields());
   }
 
   private static List<Expr> converted(Layout layout, List<ColumnType> types) {

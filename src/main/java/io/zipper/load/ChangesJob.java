@@ -18,6 +18,7 @@ import io.zipper.source.event.EventOptions;
 import io.zipper.source.event.EventReader;
 import io.zipper.source.event.order.EventOrder;
 import io.zipper.source.event.order.EventSpan;
+import io.zipper.source.event.order.MovedRows;
 import io.zipper.source.file.Upload;
 import io.zipper.source.jdbc.Pull;
 import io.zipper.source.jdbc.Sources;
@@ -47,13 +48,18 @@ final class ChangesJob implements RunRequest.Job {
   private final Clock clock;
   private @Nullable Decoded ahead;
 
-  /** A post as it was sent. See {@link EventReader}. */
+  /**
+   * A post as it was sent. See {@link EventReader}.
+   *
+   * @param shared other tables take the rest of its messages
+   */
   record Post(
       Upload upload,
       EventFormat format,
       @Nullable String sourceTable,
       EventOptions options,
-      boolean dryRun) {}
+      boolean dryRun,
+      boolean shared) {}
 
   /** The events, as read for the table that is given. */
   private record Decoded(Table table, Optional<EventReader.Read> events, List<String> warnings) {
@@ -88,7 +94,9 @@ final class ChangesJob implements RunRequest.Job {
         new EventReader(
             table, post.format(), post.options(), () -> sourceColumns(table, progress), progress);
     return new Decoded(
-        table, reader.read(post.upload(), post.sourceTable(), scratch), progress.warnings());
+        table,
+        reader.read(post.upload(), post.sourceTable(), post.shared(), scratch),
+        progress.warnings());
   }
 
   /**
@@ -98,7 +106,7 @@ final class ChangesJob implements RunRequest.Job {
   private List<RawColumn> sourceColumns(Table table, Progress progress) {
     Definition.Source source = table.definition().source();
     // A query may have to run before its columns are known.
-    if (source == null || source.table() == null) {
+    if (source == null || source.tables().isEmpty()) {
       return List.of();
     }
     try {
@@ -133,9 +141,13 @@ final class ChangesJob implements RunRequest.Job {
     EventReader.Read events = decoded.events().get();
     DateRange dates = events.dates();
     table.checkBegun(dates.to(), clock.instant());
-    TypedRows rows =
+    TypedRows typed =
         TypedRows.ofEvents(
             table, events.rows().apply(warehouse.local()), dates, context.progress());
+    TypedRows rows =
+        table.definition().keysSpanShards()
+            ? typed.with(MovedRows.withoutTheirDeletes(warehouse, typed.table(), typed.rows()))
+            : typed;
     PostGroup group = PostGroup.gather(context, events, rows, post.dryRun());
     List<TypedRows> posts = group.posts();
     context.progress().enter(Progress.Phase.COMPARING);

@@ -6,14 +6,19 @@ import io.zipper.history.plan.StagedBatch;
 import io.zipper.history.plan.Write;
 import io.zipper.history.pull.OnlyCopies;
 import io.zipper.problem.Code;
+import io.zipper.problem.Problem;
 import io.zipper.progress.Progress;
 import io.zipper.run.RunContext;
 import io.zipper.table.BusinessDate;
+import io.zipper.table.ChangeLimits;
+import io.zipper.table.Effect;
 import io.zipper.table.Table;
 import io.zipper.warehouse.Reading;
 import java.time.Instant;
+import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** The checks that keep a write from recording a wrong history. Each can be lifted by its code. */
 public final class Guards {
@@ -114,11 +119,51 @@ public final class Guards {
     }
   }
 
+  /** Refuses a load that changes more of a date's keys than the definition allows. */
+  public void limitChange(Effect effect, BusinessDate date) {
+    ChangeLimits limits = table.definition().guards();
+    if (limits == null || effect.updated() + effect.deleted() == 0) {
+      return;
+    }
+    long keys = new StoredHistory(warehouse).keysOn(date);
+    limit("update", effect.updated(), keys, limits.maxUpdated());
+    limit("delete", effect.deleted(), keys, limits.maxDeleted());
+  }
+
+  private void limit(String verb, long changed, long keys, ChangeLimits.@Nullable Share most) {
+    // A range of dates may also change keys that it has brought itself.
+    if (most != null && keys > 0 && most.isExceededBy(changed, keys)) {
+      refuse(
+          Code.MASS_CHANGE,
+          "This would %s %d of the %d keys, and 'guards' allows %s. Check the data"
+              .formatted(verb, changed, keys, most));
+    }
+  }
+
+  /** Refuses to take the rows of a shard that has gone for deleted. */
+  public void shardsAre(List<String> present) {
+    missingShards(table, present).ifPresent(cause -> refuse(Code.SHARD_MISSING, cause));
+  }
+
+  public static Optional<String> missingShards(Table table, List<String> present) {
+    List<String> gone =
+        table.replication().shards().stream().filter(shard -> !present.contains(shard)).toList();
+    return gone.isEmpty()
+        ? Optional.empty()
+        : Optional.of(
+            "The source no longer has the shards %s, so their keys would be deleted. Check that they are meant to be gone"
+                .formatted(Problem.quote(String.join(", ", gone))));
+  }
+
   private void refuse(Code guard, String causeAndRemedy) {
     if (!lifted.contains(guard)) {
-      throw guard.because(
-          causeAndRemedy + "; or, to go ahead all the same, send force=" + guard.slug() + ".");
+      throw refusal(guard, causeAndRemedy);
     }
     progress.warn("The guard " + guard.slug() + " was lifted.");
+  }
+
+  public static Problem refusal(Code guard, String causeAndRemedy) {
+    return guard.because(
+        causeAndRemedy + "; or, to go ahead all the same, send force=" + guard.slug() + ".");
   }
 }

@@ -205,7 +205,7 @@ class LoadController {
           Upload upload = uploads.receive(request, file, scratch, FileFormat.NDJSON).orElseThrow();
           return loads.changes(
               table,
-              new ChangesJob.Post(upload, events, sourceTable, options, dryRun),
+              new ChangesJob.Post(upload, events, sourceTable, options, dryRun, false),
               caller.getName(),
               scratch);
         });

@@ -17,7 +17,7 @@ import io.zipper.run.RunContext;
 import io.zipper.source.file.Upload;
 import io.zipper.source.jdbc.Pull;
 import io.zipper.source.jdbc.Pulled;
-import io.zipper.source.jdbc.Sources;
+import io.zipper.source.jdbc.SourceReader;
 import io.zipper.stage.BatchSpec;
 import io.zipper.stage.SourceKeys;
 import io.zipper.stage.Staged;
@@ -45,11 +45,13 @@ final class LoadJob {
   private final BatchSpec.Kind kind;
   private final Guards guards;
   private Optional<String> sourceTable = Optional.empty();
+  private List<String> shards;
 
   LoadJob(RunContext context, LoadRequest request) {
     this.context = context;
     this.table = context.table();
     this.request = request;
+    this.shards = table.replication().shards();
     this.dates = request.dates();
     this.guards = new Guards(context, request.options());
     this.kind =
@@ -68,7 +70,7 @@ final class LoadJob {
     return source;
   }
 
-  Outcome run(Sources sources, Instant now) {
+  Outcome run(SourceReader sources, Instant now) {
     table.checkWritable(dates, now);
     List<BusinessDate> loadedDates = table.timeline().datesOf(dates);
     if (isLive()) {
@@ -121,6 +123,7 @@ final class LoadJob {
         new Write(
             staged
                 .table()
+                .withShards(shards)
                 .with(
                     batchesWith(
                         loadedDates, batch, readsEveryKey ? staged.table().lastColumnId() : 0)),
@@ -141,6 +144,7 @@ final class LoadJob {
     // Hard deletes have joined the batch as rows, but no row of the source asked for them.
     guards.afterPlanning(
         write, plan.lostKeys() + batch.summary().deletes() - found.summary().deletes());
+    guards.limitChange(plan.effect(), dates.to());
     return Conclusion.of(context, plan, request.options().isDryRun());
   }
 
@@ -156,7 +160,7 @@ final class LoadJob {
         && table.batches().at(dates.to()).filter(Batch::full).isPresent();
   }
 
-  private ChangedRows read(Sources sources, BatchSpec spec, Instant now) {
+  private ChangedRows read(SourceReader sources, BatchSpec spec, Instant now) {
     Upload upload = request.upload();
     if (upload != null) {
       return new ChangedRows(
@@ -168,6 +172,8 @@ final class LoadJob {
         context.progress(),
         source -> {
           sourceTable = source.tableName().filter(name -> isLive());
+          shards = source.shards();
+          guards.shardsAre(shards);
           if (isLive() && !request.full()) {
             return ChangedRows.read(source, context.warehouse(), request, spec, now);
           }

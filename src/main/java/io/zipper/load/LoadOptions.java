@@ -20,8 +20,9 @@ public record LoadOptions(
         @Nullable Boolean dryRun,
     @Parameter(
             description =
-                "Lift a guard: `mass-delete`, `date-already-loaded`, `source-not-ready`,"
-                    + " `source-has-moved-on`, `no-full-load` or `only-copy`. Repeatable.")
+                "Lift a guard: `mass-delete`, `mass-change`, `shard-missing`,"
+                    + " `date-already-loaded`, `source-not-ready`, `source-has-moved-on`,"
+                    + " `no-full-load` or `only-copy`. Repeatable.")
         String @Nullable [] force) {
 
   public static final LoadOptions NONE = new LoadOptions(null, null);
@@ -29,18 +30,20 @@ public record LoadOptions(
   private static final Set<Code> GUARDS =
       EnumSet.of(
           Code.MASS_DELETE,
+          Code.MASS_CHANGE,
+          Code.SHARD_MISSING,
           Code.DATE_ALREADY_LOADED,
           Code.SOURCE_NOT_READY,
           Code.SOURCE_HAS_MOVED_ON,
           Code.NO_FULL_LOAD,
           Code.ONLY_COPY);
 
-  boolean isDryRun() {
+  public boolean isDryRun() {
     return Boolean.TRUE.equals(dryRun);
   }
 
   /** The guards that are lifted. Several may be given, with commas between them. */
-  Set<Code> lifted() {
+  public Set<Code> lifted() {
     return parse(force, GUARDS);
   }
 

@@ -7,6 +7,7 @@ import io.zipper.history.plan.Plan;
 import io.zipper.history.plan.Planner;
 import io.zipper.history.plan.Write;
 import io.zipper.history.pull.SkippedDates;
+import io.zipper.local.LocalEngine;
 import io.zipper.local.Scratch;
 import io.zipper.problem.Code;
 import io.zipper.progress.Progress;
@@ -16,7 +17,11 @@ import io.zipper.run.Run;
 import io.zipper.run.RunContext;
 import io.zipper.run.RunRequest;
 import io.zipper.run.Runner;
+import io.zipper.source.event.EventFormat;
+import io.zipper.source.event.EventOptions;
+import io.zipper.source.event.EventReader;
 import io.zipper.source.file.Upload;
+import io.zipper.source.jdbc.SourceReader;
 import io.zipper.source.jdbc.Sources;
 import io.zipper.stage.Import;
 import io.zipper.table.Batches;
@@ -24,6 +29,7 @@ import io.zipper.table.BusinessDate;
 import io.zipper.table.DateRange;
 import io.zipper.table.Table;
 import java.time.Clock;
+import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
@@ -37,21 +43,32 @@ import org.springframework.stereotype.Service;
 public class Loads {
   private final Runner runner;
   private final Sources sources;
+  private final LocalEngine localEngine;
   private final Clock clock;
 
   // Bounds the heap that decoding takes outside any run. Other posts are decoded in their turn.
   private final Semaphore decodingAhead = new Semaphore(2, true);
 
-  Loads(Runner runner, Sources sources, Clock clock) {
+  Loads(Runner runner, Sources sources, LocalEngine localEngine, Clock clock) {
+    this.localEngine = localEngine;
     this.runner = runner;
     this.sources = sources;
     this.clock = clock;
   }
 
   public ActiveRun load(Table table, LoadRequest request, String caller, @Nullable Scratch input) {
+    return load(table, request, sources, caller, input);
+  }
+
+  ActiveRun load(
+      Table table,
+      LoadRequest request,
+      SourceReader reader,
+      String caller,
+      @Nullable Scratch input) {
     Run.Kind kind = request.full() ? Run.Kind.FULL : Run.Kind.INCREMENTAL;
     RunRequest.Job job =
-        context -> new LoadJob(sameCalendar(table, context), request).run(sources, clock.instant());
+        context -> new LoadJob(sameCalendar(table, context), request).run(reader, clock.instant());
     return runner.submit(
         new RunRequest(
             table, kind, request.dates(), request.options().isDryRun(), caller, job, input));
@@ -80,6 +97,25 @@ public class Loads {
     }
     return runner.submit(
         new RunRequest(table, Run.Kind.CHANGES, null, post.dryRun(), caller, job, input));
+  }
+
+  /** Posts the events of a file that has several tables' to each table that any are about. */
+  public List<Run> changes(
+      List<Table> tables,
+      Upload upload,
+      EventFormat format,
+      EventOptions options,
+      boolean dryRun,
+      String caller) {
+    return EventReader.subjectsAmong(tables, upload, format, options).stream()
+        .map(table ->
+            changes(
+                    table,
+                    new ChangesJob.Post(upload, format, null, options, dryRun, true),
+                    caller,
+                    localEngine.newScratch())
+                .await())
+        .toList();
   }
 
   private boolean awaitDecoding() {

@@ -49,6 +49,7 @@ final class PostGroup {
     PostGroup group = new PostGroup(context, first);
     group.posts.add(rows);
     if (!dryRun
+        && !group.table.definition().keysSpanShards()
         && context.group().next().isPresent()
         && EventPosts.canJoin(group.table, first.dates())
         && group.keepsColumns(rows)

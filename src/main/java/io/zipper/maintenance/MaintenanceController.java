@@ -1,7 +1,10 @@
 package io.zipper.maintenance;
 
 import io.swagger.v3.oas.annotations.Operation;
+import io.swagger.v3.oas.annotations.Parameter;
 import io.swagger.v3.oas.annotations.tags.Tag;
+import io.zipper.problem.Code;
+import io.zipper.query.QueryFilter;
 import io.zipper.run.Answers;
 import io.zipper.run.StartsRun;
 import io.zipper.table.Table;
@@ -12,6 +15,7 @@ import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
 import java.security.Principal;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 import org.springframework.http.ContentDisposition;
 import org.springframework.http.HttpHeaders;
 import org.springframework.http.ResponseEntity;
@@ -87,6 +91,36 @@ class MaintenanceController {
       Principal caller) {
     return Answers.to(
         request, maintenance.erase(warehouse.get(table), List.of(key), caller.getName()));
+  }
+
+  @PostMapping("/tables/{table}/erase")
+  @Operation(
+      summary = "Erase every key of which a version matches a filter",
+      description = "Or only some of their columns. It cannot be undone.")
+  @StartsRun
+  ResponseEntity<Object> eraseByFilter(
+      @PathVariable TableName table,
+      @Parameter(
+              description = "`column:value`, as in queries. Repeatable.",
+              example = "user_id:1004")
+          @RequestParam
+          String[] filter,
+      @Parameter(
+              description = "Keep the keys, and make these columns NULL. With commas between them.")
+          @RequestParam(required = false)
+          @Nullable String redact,
+      @RequestParam(defaultValue = "false") boolean dryRun,
+      HttpServletRequest request,
+      Principal caller) {
+    if (filter.length == 0) {
+      throw Code.BAD_REQUEST.because("'filter' has no value. Write it as column:value.");
+    }
+    FilteredErasure erasure =
+        new FilteredErasure(
+            new QueryFilter(null, filter),
+            redact == null ? List.of() : List.of(redact.split(",", -1)),
+            dryRun);
+    return Answers.to(request, maintenance.erase(warehouse.get(table), erasure, caller.getName()));
   }
 
   @PostMapping("/backup")

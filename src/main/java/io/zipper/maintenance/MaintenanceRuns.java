@@ -65,6 +65,20 @@ class MaintenanceRuns {
             table, Run.Kind.ERASE, null, false, caller, context -> erase(context, key), null));
   }
 
+  ActiveRun erase(Table table, FilteredErasure erasure, String caller) {
+    RunRequest.Job job =
+        context ->
+            erasure.run(
+                context,
+                clock.instant(),
+                () -> {
+                  reclaiming.noteErasure();
+                  ledger.scrubAll(table.name());
+                });
+    return runner.submit(
+        new RunRequest(table, Run.Kind.ERASE, null, erasure.dryRun(), caller, job, null));
+  }
+
   private static Outcome verify(RunContext context) {
     context.progress().enter(Progress.Phase.CHECKING);
     List<String> findings = WholeHistory.verify(context.warehouse());
@@ -122,7 +136,9 @@ class MaintenanceRuns {
     }
     // First, so that no kill can leave the erasure committed and its bytes forgotten.
     reclaiming.noteErasure();
-    Table next = table.with(Keys.erasure(layout, row, table.timeline().dateOf(clock.instant())));
+    Table next =
+        table.erasing(
+            Keys.erasures(layout, row, table.timeline().dateOf(clock.instant()), List.of()));
     Change change = WholeHistory.erase(warehouse, next, Literals.isKey(warehouse, key));
     // Asking twice is harmless, so that a retry does not fail.
     if (change.edits().isEmpty()

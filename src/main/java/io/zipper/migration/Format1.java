@@ -80,7 +80,10 @@ class Format1 implements Migration {
     for (JsonNode erasure : erasures) {
       BusinessDate through =
           StoredJson.MAPPER.treeToValue(erasure.get("through"), BusinessDate.class);
-      described = described.with(new Erasure(erasure.path("digest").asString(), through, keyTypes));
+      described =
+          described.erasing(
+              List.of(
+                  new Erasure(erasure.path("digest").asString(), through, keyTypes, List.of())));
     }
     return described.withReceipts(
         receipts.valueStream().flatMap(receipt -> completed(receipt).stream()).toList());

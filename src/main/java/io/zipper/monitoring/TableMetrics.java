@@ -12,6 +12,7 @@ import io.zipper.run.Committed;
 import io.zipper.run.Ledger;
 import io.zipper.run.Run;
 import io.zipper.run.Runner;
+import io.zipper.table.Batches;
 import io.zipper.table.Counts;
 import io.zipper.table.Table;
 import io.zipper.table.TableName;
@@ -194,6 +195,24 @@ public class TableMetrics {
                 .lastSuccess()
                 .map(at -> (double) Duration.between(at, clock.instant()).toSeconds())
                 .orElse(Double.NaN));
+    Instant registered = clock.instant();
+    gauge(
+        name,
+        "zipper.table.behind.seconds",
+        "Time since the end of the newest date with a load or an event; with none, since the table"
+            + " was first seen",
+        state ->
+            (double)
+                Math.max(
+                    0,
+                    Duration.between(
+                            endOfHistory(state.table()).orElse(registered), clock.instant())
+                        .toSeconds()));
+    gauge(
+        name,
+        "zipper.table.missing.dates",
+        "Dates that are not loaded, among the 31 up to the newest that is",
+        state -> missingDates(state.table()));
     gauge(
         name,
         "zipper.table.keys",
@@ -213,6 +232,27 @@ public class TableMetrics {
                 runner.activeRuns().stream()
                     .filter(active -> active.run().table().equals(name))
                     .count());
+  }
+
+  private static Optional<Instant> endOfHistory(Table table) {
+    return table
+        .batches()
+        .horizon()
+        .map(date -> table.timeline().start(table.timeline().next(date)).toInstant());
+  }
+
+  private static double missingDates(Table table) {
+    Batches batches = table.batches();
+    return (double)
+        batches.newest().stream()
+            .flatMap(newest ->
+                Stream.iterate(
+                        newest,
+                        batches.oldest().orElseThrow()::isBefore,
+                        table.timeline()::previous)
+                    .limit(31))
+            .filter(date -> batches.at(date).isEmpty())
+            .count();
   }
 
   private void registerFollowing(TableName name) {

@@ -55,7 +55,7 @@ public record QueryFilter(
         .toList();
   }
 
-  Expr condition(Reading reading) {
+  public Expr condition(Reading reading) {
     return condition(reading, UnaryOperator.identity());
   }
 
@@ -91,7 +91,7 @@ public record QueryFilter(
                     .formatted(Problem.quote(column.name()), column.type(), Problem.quote(value))));
   }
 
-  static Column column(Table table, String name) {
+  public static Column column(Table table, String name) {
     return table
         .column(name)
         .orElseThrow(() ->

@@ -76,6 +76,9 @@ class SecurityRules {
                     "/tables/*/changes",
                     "/tables/*/verify",
                     "/tables/*/sync",
+                    "/groups/*/loads",
+                    "/groups/*/sync",
+                    "/groups/*/changes",
                     "/runs/*/cancel")
                 .hasRole(loader)
                 .requestMatchers(HttpMethod.DELETE, "/tables/*/loads/*")

@@ -1,5 +1,7 @@
 package io.zipper.stage;
 
+import io.zipper.problem.Code;
+import io.zipper.problem.Problem;
 import io.zipper.table.ColumnType;
 import io.zipper.table.Definition;
 import io.zipper.table.Format;
@@ -70,6 +72,29 @@ public record RawColumn(
     return needed != null && (other.needed == null || other.needed.scale() > needed.scale())
         ? other
         : this;
+  }
+
+  /** This column in a type that also holds the values of the same one in another shard. */
+  RawColumn widenedFor(RawColumn other) {
+    if (offered == null || other.offered == null || offered.equals(other.offered)) {
+      return offered == null ? other : this;
+    }
+    ColumnType both =
+        offered
+            .widenedFor(other.offered)
+            .or(() ->
+                Optional.of(offered)
+                    .filter(own ->
+                        own.is(ColumnType.Kind.DECIMAL)
+                            && type.equals(ColumnType.STRING)
+                            && other.offered.is(own.kind())))
+            .orElseThrow(() ->
+                Code.COLUMN_CLASH.because(
+                    "The column %s is %s in one shard and %s in another, and no type holds both. Alter them to agree."
+                        .formatted(Problem.quote(name), offered, other.offered)));
+    boolean isSpelled = type.equals(ColumnType.STRING) || other.type.equals(ColumnType.STRING);
+    return new RawColumn(
+        name, expression, isSpelled ? ColumnType.STRING : both, both, both, source);
   }
 
   /**

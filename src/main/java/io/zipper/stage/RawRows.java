@@ -1,10 +1,18 @@
 package io.zipper.stage;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toMap;
+
+import io.zipper.sql.Dialect;
 import io.zipper.sql.Session;
 import io.zipper.sql.SqlFailure;
+import io.zipper.table.Definition;
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
@@ -61,6 +69,44 @@ public record RawRows(
             .mapToObj(i -> columns.get(i).or(more.columns.get(i)))
             .toList();
     return new RawRows(session, both, wider, given, times, cheapToReread, recovery);
+  }
+
+  /** The rows of all, with each column that any has. Where one lacks it, it is NULL. */
+  public static RawRows union(List<RawRows> parts, Definition definition) {
+    Map<String, RawColumn> columns = new LinkedHashMap<>();
+    parts.forEach(part ->
+        part.columns.forEach(
+            column -> columns.merge(definition.identity(column.name()), column, RawColumn::or)));
+    Map<String, RawColumn> wide = new LinkedHashMap<>(columns);
+    parts.forEach(part ->
+        part.columns.forEach(column ->
+            wide.merge(definition.identity(column.name()), column, RawColumn::widenedFor)));
+    RawRows first = parts.getFirst();
+    Dialect sql = first.session.dialect();
+    List<String> identities = List.copyOf(wide.keySet());
+    List<String> selects = new ArrayList<>();
+    for (RawRows part : parts) {
+      Map<String, String> own =
+          part.columns.stream()
+              .collect(toMap(column -> definition.identity(column.name()), RawColumn::expression));
+      List<String> values = new ArrayList<>();
+      wide.forEach((identity, column) ->
+          values.add(
+              sql.cast(own.getOrDefault(identity, "NULL"), column.type())
+                  + " AS u"
+                  + values.size()));
+      new TreeMap<>(part.given)
+          .forEach((name, expression) -> values.add(expression + " AS " + name));
+      selects.add("SELECT " + String.join(", ", values) + " FROM " + part.relation + " shard");
+    }
+    return new RawRows(
+            first.session,
+            "(" + String.join(" UNION ALL ", selects) + ")",
+            IntStream.range(0, identities.size())
+                .mapToObj(i -> requireNonNull(wide.get(identities.get(i))).readAs("u" + i))
+                .toList())
+        .giving(first.given.keySet().stream().collect(toMap(name -> name, name -> name)))
+        .recovering(first.recovery);
   }
 
   /** Another way to read the rows after a scan failed, unless it is the engine that is at fault. */

@@ -1,5 +1,7 @@
 package io.zipper.table;
 
+import static java.util.Objects.requireNonNull;
+
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.annotation.JsonSetter;
@@ -96,7 +98,9 @@ public record Definition(
         @Nullable Period retention,
     @Schema(defaultValue = "start_date") String startColumn,
     @Schema(defaultValue = "end_date") String endColumn,
-    @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Publish publish) {
+    @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Publish publish,
+    @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable ChangeLimits guards,
+    @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Schedule schedule) {
 
   /** How the end of a version is shown. */
   public enum Intervals {
@@ -118,8 +122,12 @@ public record Definition(
   @Schema(description = "Where a pull reads. Without it, files are uploaded.")
   @JsonInclude(JsonInclude.Include.NON_NULL)
   public record Source(
-      @Schema(description = "A name under `zipper.connections`, or `warehouse`.") String connection,
-      @Schema(description = "A table or view, optionally with its schema.") @Nullable String table,
+      @Schema(description = "A name under `zipper.connections`, or `warehouse`.")
+          @Nullable String connection,
+      @Schema(
+              description =
+                  "A table or view, optionally with its schema. With `*`, all tables that match.")
+          @Nullable String table,
       @Schema(description = "A date column of `table` that makes the source dated.")
           @Nullable String partition,
       @Schema(description = "A SELECT, instead of `table`. It may use `:date`.")
@@ -130,11 +138,28 @@ public record Definition(
                   "Whether a live source keeps several rows for a key, of which the latest counts.")
           @Nullable Boolean appendOnly,
       @Schema(description = "Whether to keep the history from the source's log, and not by pulls.")
-          @Nullable Boolean follow) {
+          @Nullable Boolean follow,
+      @Schema(description = "Tables in several connections, instead of `connection` and `table`.")
+          @Nullable List<Shard> shards,
+      @Schema(description = "A column to add, with each row's `connection.database.table`.")
+          @Nullable String shardColumn) {
 
-    /** The connections that it reads. */
+    /** The tables that it names; none if it is a query. */
+    public List<Shard> tables() {
+      return shards != null
+          ? shards
+          : table == null ? List.of() : List.of(new Shard(requireNonNull(connection), table));
+    }
+
     public List<String> connections() {
-      return List.of(connection);
+      return connection != null
+          ? List.of(connection)
+          : tables().stream().map(Shard::connection).distinct().toList();
+    }
+
+    /** Whether it reads any number of tables as one. */
+    public boolean hasShards() {
+      return shards != null || shardColumn != null || (table != null && table.contains("*"));
     }
 
     /** Whether two different rows of one key show that the key is wrong. */
@@ -143,8 +168,9 @@ public record Definition(
     }
 
     /** Whether both read the same rows. */
-    boolean isSameAs(Source other) {
-      return connection.equals(other.connection)
+    public boolean isSameAs(Source other) {
+      return Objects.equals(connection, other.connection)
+          && (shards == null) == (other.shards == null)
           && Objects.equals(table, other.table)
           && Objects.equals(partition, other.partition)
           && Objects.equals(query, other.query);
@@ -200,7 +226,22 @@ public record Definition(
         retention,
         startColumn,
         endColumn,
-        publish);
+        publish,
+        guards,
+        schedule);
+  }
+
+  public boolean hasShards() {
+    return source != null && source.hasShards();
+  }
+
+  public Optional<String> shardColumn() {
+    return Optional.ofNullable(source).map(Source::shardColumn);
+  }
+
+  /** Whether a row keeps its key when it moves to another shard. */
+  public boolean keysSpanShards() {
+    return hasShards() && shardColumn().filter(column -> lists(key, column)).isEmpty();
   }
 
   public boolean follows() {
@@ -208,7 +249,7 @@ public record Definition(
   }
 
   /** Every column of which a field says how to treat it, as that field spells it. */
-  List<String> namedColumns() {
+  public List<String> namedColumns() {
     return Stream.concat(
             Stream.of(Policy.values()).map(policy -> policy.columnsIn(this)),
             Stream.of(controlColumns(), exclude, columns.keySet(), formats.keySet()))

@@ -12,6 +12,7 @@ import java.util.Collection;
 import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Stream;
 import tools.jackson.core.JacksonException;
 import tools.jackson.databind.JsonNode;
@@ -38,6 +39,8 @@ public final class Definitions {
           Map.entry("source", "an object with connection, and table or query"),
           Map.entry("deletedWhen", "an object with column, and equals or notNull"),
           Map.entry("publish", "an object with connection, and optionally table"),
+          Map.entry("guards", "an object with maxUpdated or maxDeleted, such as \"5%\""),
+          Map.entry("schedule", "an object with cron, and optionally fullEvery, such as P7D"),
           Map.entry("hardDeletes", "detect or ignore"),
           Map.entry("formats", "an object of column names and formats"),
           Map.entry("nullText", "a list of texts"),
@@ -58,14 +61,7 @@ public final class Definitions {
     if (!(document.deepCopy() instanceof ObjectNode filled)) {
       throw refusal("A definition is a JSON object, such as {\"key\": [\"id\"]}.");
     }
-    for (Map.Entry<String, JsonNode> field : DEFAULTS.properties()) {
-      if (!filled.hasNonNull(field.getKey())) {
-        filled.set(field.getKey(), field.getValue());
-      }
-      for (JsonNode element : filled.get(field.getKey())) {
-        check(!element.isNull(), "'" + field.getKey() + "' holds a null. Remove it.");
-      }
-    }
+    fill(filled, DEFAULTS);
     if (!filled.hasNonNull("zone")) {
       filled.put("zone", defaultZone.getId());
     }
@@ -73,11 +69,17 @@ public final class Definitions {
     if (!filled.has("openEnd")) {
       filled.put("openEnd", BusinessDate.OPEN.day().toString());
     }
-    requireWithin(filled, "source", "connection");
+    requireWithin(filled, "source", filled.path("source").has("shards") ? "shards" : "connection");
+    for (JsonNode shard : filled.path("source").path("shards")) {
+      check(
+          shard.hasNonNull("connection") && shard.hasNonNull("table"),
+          "Each of 'shards' needs 'connection' and 'table'.");
+    }
+    requireWithin(filled, "schedule", "cron");
     requireWithin(filled, "publish", "connection");
     requireWithin(filled, "deletedWhen", "column");
 
-    Definition definition = bind(filled);
+    Definition definition = bind(filled, Definition.class, EXPECTED);
     checkColumns(definition);
     checkSettings(definition);
     if (definition.source() != null) {
@@ -92,9 +94,24 @@ public final class Definitions {
         "'%s' needs '%s'.".formatted(field, part));
   }
 
-  private static Definition bind(ObjectNode document) {
+  /** Gives a document each of the default fields that it lacks. */
+  public static void fill(ObjectNode document, JsonNode defaults) {
+    for (Map.Entry<String, JsonNode> field : defaults.properties()) {
+      if (!document.hasNonNull(field.getKey())) {
+        document.set(field.getKey(), field.getValue());
+      }
+      for (JsonNode element : document.get(field.getKey())) {
+        check(
+            !element.isNull() || field.getKey().equals("defaults"),
+            "'" + field.getKey() + "' holds a null. Remove it.");
+      }
+    }
+  }
+
+  /** Reads a document strictly. A refusal says what a field must be, by that map. */
+  public static <T> T bind(ObjectNode document, Class<T> type, Map<String, String> expected) {
     try {
-      return StoredJson.MAPPER.treeToValue(document, Definition.class);
+      return StoredJson.MAPPER.treeToValue(document, type);
     } catch (UnrecognizedPropertyException e) {
       throw refusal(
           "There is no field %s. The fields here are: %s."
@@ -111,7 +128,7 @@ public final class Definitions {
       String field =
           e.getPath().isEmpty() ? "" : String.valueOf(e.getPath().get(0).getPropertyName());
       String fallback = DEFAULTS.path(field).isArray() ? "a list of column names" : "text";
-      throw refusal("'%s' must be %s.".formatted(field, EXPECTED.getOrDefault(field, fallback)));
+      throw refusal("'%s' must be %s.".formatted(field, expected.getOrDefault(field, fallback)));
     }
   }
 
@@ -181,6 +198,11 @@ public final class Definitions {
     if (definition.retention() != null) {
       checkPeriod("retention", definition.retention());
     }
+    if (definition.schedule() != null) {
+      check(definition.source() != null, "'schedule' needs a 'source' to pull from.");
+      Optional.ofNullable(definition.schedule().fullEvery())
+          .ifPresent(period -> checkPeriod("fullEvery", period));
+    }
     String start = Definition.fold(definition.startColumn());
     String end = Definition.fold(definition.endColumn());
     check(
@@ -202,7 +224,18 @@ public final class Definitions {
 
   private static void checkSource(Definition.Source source) {
     String query = source.query();
-    check((source.table() == null) != (query == null), "'source' needs either 'table' or 'query'.");
+    check(
+        source.tables().isEmpty() != (query == null),
+        "'source' needs either 'table', 'shards' or 'query'.");
+    check(
+        source.shards() == null || (source.connection() == null && source.table() == null),
+        "'shards' takes the place of 'connection' and 'table'. Remove those.");
+    check(
+        !source.hasShards() || query == null,
+        "'shardColumn' goes with 'table' or 'shards'. In a query, select the column.");
+    check(
+        source.shardColumn() == null || !source.shardColumn().isBlank(),
+        "'shardColumn' is blank. Give it a name.");
     check(
         !Boolean.TRUE.equals(source.follow()) || (query == null && source.hasOneRowForEachKey()),
         "'follow' needs a live 'table' with one row for each key. Remove 'query', 'partition' and"

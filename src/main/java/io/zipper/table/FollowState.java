@@ -50,6 +50,24 @@ public record FollowState(
       return !identities.apply(now).equals(identities.apply(tables));
     }
 
+    /**
+     * With the shards that are new, and without those that are gone. The columns of a new one may
+     * have changed since this position.
+     */
+    public Log withShards(List<LoggedTable> now) {
+      return new Log(
+          reader,
+          position,
+          snapshotEnd,
+          now.stream()
+              .map(shard ->
+                  tables.stream()
+                      .filter(known -> known.name().equals(shard.name()))
+                      .findFirst()
+                      .orElseGet(shard::outdated))
+              .toList());
+    }
+
     public Log at(LogPosition next, List<LoggedTable> nowTables) {
       return new Log(reader, next, null, nowTables);
     }

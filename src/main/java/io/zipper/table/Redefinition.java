@@ -25,9 +25,15 @@ public final class Redefinition {
     Definition old = table.definition();
     Table next = follow(table, effective(table, given));
     if (!hasSameSource(old, given)) {
-      return next.with(next.replication().with(SourceDdl.NONE).following(null));
+      return next.with(Replication.NONE.with(next.replication().backlog()));
     }
     FollowState state = next.replication().follow();
+    if (state != null
+        && !(state.logs().keySet().equals(Set.copyOf(connectionsOf(given)))
+            && old.shardColumn().equals(given.shardColumn()))) {
+      state = state.broken("the definition has other shards");
+      next = next.following(state);
+    }
     if (state == null || !given.follows() || table.columns().isEmpty()) {
       return next.following(null);
     }
@@ -39,6 +45,10 @@ public final class Redefinition {
         ? next
         : next.following(
             state.lacking(Unlogged.Cause.REWRITTEN, table.timeline().dateOf(Instant.now())));
+  }
+
+  private static List<String> connectionsOf(Definition definition) {
+    return definition.source() == null ? List.of() : definition.source().connections();
   }
 
   static Table follow(Table table, Definition next) {

@@ -6,7 +6,9 @@ import io.zipper.problem.Problem;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -216,12 +218,16 @@ public record Table(
         name, definition, columns, lastColumnId, batches, size, erasures, revision, receipts, next);
   }
 
-  public Table with(Erasure erasure) {
-    List<Erasure> next =
-        Stream.concat(
-                erasures.stream().filter(old -> !old.digest().equals(erasure.digest())),
-                Stream.of(erasure))
-            .toList();
+  public Table withShards(List<String> labels) {
+    return with(replication.withShards(labels.stream().sorted().toList()));
+  }
+
+  /** With these erasures in place of earlier ones of the same things. */
+  public Table erasing(List<Erasure> fresh) {
+    Map<List<?>, Erasure> all = new LinkedHashMap<>();
+    Stream.concat(erasures.stream(), fresh.stream())
+        .forEach(erasure -> all.put(List.of(erasure.digest(), erasure.redacted()), erasure));
+    List<Erasure> next = List.copyOf(all.values());
     return new Table(
         name,
         definition,

@@ -23,7 +23,8 @@ public final class Benchmark {
                 "publish",
                 "follow",
                 "follow-lag",
-                "follow-huge")
+                "follow-huge",
+                "groups")
             : List.of(groups)) {
       try (Lab lab = new Lab()) {
         switch (group) {
@@ -32,6 +33,7 @@ public final class Benchmark {
           case "files" -> FirstLoads.run(lab);
           case "publish" -> new Publishing(lab).run();
           case "follow", "follow-lag", "follow-huge" -> Logs.run(group);
+          case "groups" -> WholeDatabases.run();
           case "disk" -> DiskUse.run(lab);
           case "shapes" -> Shapes.run(lab);
           case "huge" -> Growth.run(lab);
@@ -40,9 +42,9 @@ public final class Benchmark {
           case "hive-tables", "spark-tables" -> Clusters.manyTables(group.replace("-tables", ""));
           default ->
               throw new IllegalArgumentException(
-                  "The groups are pull, history, files, disk, shapes, publish, follow (also with"
-                      + " -lag or -huge) and huge, and hive and spark, each also with -shapes or"
-                      + " -tables");
+                  "The groups are pull, history, files, disk, shapes, publish, groups, follow (also"
+                      + " with -lag or -huge) and huge, and hive and spark, each also with -shapes"
+                      + " or -tables");
         }
       }
     }

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.zipper.support.Database;
 import io.zipper.support.Processes;
+import io.zipper.support.RandomSource;
 import io.zipper.support.Reply;
 import io.zipper.support.Servers;
 import io.zipper.support.TestTable;
@@ -37,9 +38,9 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
- * 20 tables load and are corrected while 50 clients query, four send events and one downloads a
- * wide table. The service is killed and its source cut at random. All on loopback, for a bounded
- * time. Run it with dev/soak.
+ * 20 tables load and are corrected while 50 clients query, four send events, one downloads a wide
+ * table and one writes two followed tables. The service is killed and its source cut at random. All
+ * on loopback, for a bounded time. Run it with dev/soak.
  *
  * <p>Every batch gives all its keys one value, which names its date and attempt. So an answer is
  * torn if its values differ, and wrong if it shows an attempt older than one that had been answered
@@ -107,6 +108,10 @@ public final class Soak {
                   .mapToObj(id -> id + cells + "\n")
                   .collect(joining("", "id" + cells + "\n", "")))
           .ok();
+      List<String> followed = List.of("debit", "credit");
+      RandomSource accounts = new RandomSource(shop, followed, 1);
+      followed.forEach(name -> new TestTable(service.api(), name).follow("shop", "").is(201));
+      followed.forEach(name -> new TestTable(service.api(), name).sync().ok());
       ExecutorService threads = Executors.newCachedThreadPool();
       IntStream.range(0, TABLES)
           .forEach(i -> threads.execute(() -> repeat(i, random -> load(i, random))));
@@ -114,6 +119,14 @@ public final class Soak {
       IntStream.range(0, SENDERS)
           .forEach(i -> threads.execute(() -> repeat(200 + i, random -> send(stream, i))));
       threads.execute(() -> repeat(300, random -> download(wide)));
+      threads.execute(() ->
+          repeat(
+              400,
+              _ -> {
+                accounts.write();
+                count("bursts of followed writes");
+                accounts.checkBalance(service.api());
+              }));
       kill(service, wire, kills);
       watch(service, wire, lastLife);
       ended = true;
@@ -128,6 +141,8 @@ public final class Soak {
         }
         count("tables verified");
       }
+      wire.cutAfter(Long.MAX_VALUE);
+      accounts.checkHistory(service.api());
       stream.post("verify").ok();
       IntStream.range(0, SENDERS).forEach(sender -> checkEvents(stream, sender));
       for (String id : answeredRuns) {

@@ -98,4 +98,21 @@ public interface MaintenanceContract extends Contract {
     table.define("'columns': {'v': 'string'}").ok();
     table.post("verify").ok();
   }
+
+  @Test
+  default void aFilterErasesOrRedactsOnePersonsKeysForGood() {
+    TestTable orders = api().table();
+    String first = "id,buyer,address\n1,ann,Elm\n2,bob,Oak\n3,ann,Elm\n";
+    orders.csv("loads/full?date=" + D1, first).ok();
+    orders.csv("loads/full?date=" + D2, "id,buyer,address\n1,ann,Ash\n2,bob,Yew\n3,cy,Fir\n").ok();
+    orders.post("erase?filter=buyer:ann&redact=id").refused(400, "bad-request", "'id'");
+    assertThat(orders.post("erase?filter=buyer:ann&dryRun=true").counts()).isEqualTo("0 0 2 0");
+
+    orders.post("erase?filter=buyer:ann&redact=address").ok();
+    orders.post("erase?filter=address:Oak").ok();
+    orders.csv("loads/full?replace=true&date=" + D1, first).ok();
+    assertThat(orders.spans("id", "buyer", "address"))
+        .containsExactly("1 ann NULL 1-", "3 ann NULL 1-2", "3 cy NULL 2-");
+    orders.post("verify").ok();
+  }
 }

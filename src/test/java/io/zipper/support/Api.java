@@ -73,6 +73,12 @@ public record Api(String base, String token) {
     return call("GET", path);
   }
 
+  /** Sends a JSON document, in which ' stands for ". */
+  public Reply put(String path, String json) {
+    return call(
+        "PUT", path, json.replace('\'', '"').getBytes(UTF_8), "Content-Type", "application/json");
+  }
+
   public Reply sql(String statement) {
     return sql("", statement);
   }

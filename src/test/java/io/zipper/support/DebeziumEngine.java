@@ -79,6 +79,7 @@ public final class DebeziumEngine implements AutoCloseable {
                 .notifying((ChangeEvent<String, String> event) ->
                     messages.add(String.valueOf(event.value())))
             : io.debezium.engine.DebeziumEngine.create(Connect.class)
+                .using(all)
                 .notifying((changes, committer) -> {
                   listener.accept(changes.size());
                   committer.markBatchFinished();

@@ -29,12 +29,7 @@ public record TestTable(Api api, String name) {
         fields.contains("'key'")
             ? fields
             : "'key': ['id']" + (fields.isEmpty() ? "" : ", " + fields);
-    return api.call(
-        "PUT",
-        path(),
-        ("{" + all + "}").replace('\'', '"').getBytes(UTF_8),
-        "Content-Type",
-        "application/json");
+    return api.put(path(), "{" + all + "}");
   }
 
   public Reply post(String action, String type, byte[] body) {

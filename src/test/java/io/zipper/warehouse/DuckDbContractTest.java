@@ -16,6 +16,7 @@ import io.zipper.sql.Relation;
 import io.zipper.support.Api;
 import io.zipper.support.RandomWalk;
 import io.zipper.support.Reply;
+import io.zipper.support.Rows;
 import io.zipper.support.StatementFault;
 import io.zipper.support.TestTable;
 import io.zipper.support.Zipper;
@@ -175,5 +176,32 @@ class DuckDbContractTest implements WarehouseContract, TransactionContract {
                       + ")"))
           .hasMessageContaining("Permission");
     }
+  }
+
+  @Test
+  void guardsRefuseALoadThatChangesTooManyKeys() {
+    api()
+        .put("/tables/guarded", "{'key': 'id', 'guards': {'maxUpdated': 30}}")
+        .refused(400, "bad-definition", "5%");
+    TestTable table =
+        api()
+            .table(
+                "'guards': {'maxUpdated': '30%', 'maxDeleted': '10%'}, 'deletedWhen': {'column':"
+                    + " 'v', 'equals': 'gone'}");
+    table.full(Rows.D1, Rows.many(10, "A")).ok();
+    table.incremental(Rows.D2, Rows.many(3, "B")).ok();
+    table
+        .full(Rows.D3, Rows.many(10, null))
+        .refused(422, "mass-change", "update 10 of the 10 keys");
+    table
+        .incremental(Rows.D3, Rows.many(2, "gone"))
+        .refused(422, "mass-change", "delete 2 of the 10 keys");
+    table.full(Rows.D4 + "&force=mass-change", Rows.many(10, null)).ok();
+    table.full(Rows.D4, Rows.many(10, null)).ok();
+    String metrics = api().get("/actuator/prometheus").text();
+    assertThat(metrics)
+        .contains("zipper_table_missing_dates{table=\"%s\"} 1.0".formatted(table.name()));
+    assertThat(metrics)
+        .containsPattern("zipper_table_behind_seconds\\{table=\"%s\"} \\d".formatted(table.name()));
   }
 }

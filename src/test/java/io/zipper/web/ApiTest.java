@@ -114,7 +114,8 @@ class ApiTest {
    * A request in the files is followed by lines such as {@code # => 200} and {@code # has "text"}.
    */
   @ParameterizedTest
-  @ValueSource(strings = {"users-from-mysql", "products-from-csv", "repairing-history"})
+  @ValueSource(
+      strings = {"users-from-mysql", "products-from-csv", "repairing-history", "whole-database"})
   void theRequestFilesDoWhatTheySay(String name) throws IOException {
     String file = Files.readString(Path.of("http", name + ".http"));
     Matcher request =

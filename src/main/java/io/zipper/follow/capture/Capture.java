@@ -45,6 +45,7 @@ public final class Capture implements AutoCloseable {
   private final List<Thread> readers = new ArrayList<>();
   private volatile @Nullable Problem failure;
   private final AtomicLong uncommitted = new AtomicLong();
+  private volatile boolean isClosed;
   private boolean isTorn;
 
   /**
@@ -76,7 +77,7 @@ public final class Capture implements AutoCloseable {
           .logs()
           .forEach((connection, start) -> {
             Feed feed = requireNonNull(feeds.get(connection));
-            LogSubscription subscription = new LogSubscription(capture, feed, start);
+            LogSubscription subscription = new LogSubscription(connection, capture, feed, start);
             feed.add(subscription);
             capture.add(connection, subscription);
           });
@@ -90,8 +91,13 @@ public final class Capture implements AutoCloseable {
     try {
       feed.log().read(feed.position(), feed, cancellation);
     } catch (RuntimeException | Error e) {
-      failure = Problem.from(e);
+      // Whatever a reader meets once it is closed is no fault of its source.
+      failure = isClosed ? stopped() : Problem.from(e);
     }
+  }
+
+  private static Problem stopped() {
+    return Code.INTERRUPTED.because("The log's reader was stopped. Retry.");
   }
 
   /** Delivers a transaction so that no commit can have only a part of it. */
@@ -182,7 +188,8 @@ public final class Capture implements AutoCloseable {
 
   @Override
   public void close() {
-    cancellation.cancel(Code.INTERRUPTED.because("The log's reader was stopped. Retry."));
+    isClosed = true;
+    cancellation.cancel(stopped());
     for (Thread reader : readers) {
       try {
         reader.join();

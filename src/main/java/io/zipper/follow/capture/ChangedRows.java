@@ -1,5 +1,6 @@
 package io.zipper.follow.capture;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
@@ -17,6 +18,7 @@ import org.jspecify.annotations.Nullable;
 final class ChangedRows implements RowSink {
   private final Changes changes;
   private final Segment segment;
+  private final byte[] shard;
   private final List<String> names;
   private final ZoneOffset offset;
   private final boolean[] needed;
@@ -27,10 +29,12 @@ final class ChangedRows implements RowSink {
   /** MySQL's catalog shows a label's emoji as a question mark. */
   private final boolean hasUnsureLabels;
 
-  ChangedRows(Changes changes, Segment segment, LoggedTable table, ZoneOffset offset) {
+  ChangedRows(
+      Changes changes, Segment segment, LoggedTable table, String shard, ZoneOffset offset) {
     Definition definition = segment.redefined().definition();
     this.changes = changes;
     this.segment = segment;
+    this.shard = shard.getBytes(UTF_8);
     this.names = table.columnNames();
     this.offset = offset;
     this.needed = new boolean[names.size()];
@@ -40,7 +44,7 @@ final class ChangedRows implements RowSink {
       keys[i] = definition.lists(definition.key(), names.get(i));
     }
     this.takesDeletes = definition.detectsHardDeletes();
-    this.keysMayRepeat = !table.enforcesKeyOf(definition);
+    this.keysMayRepeat = !table.enforcesKeyOf(definition) || definition.keysSpanShards();
     this.hasUnsureLabels = table.columns().stream().anyMatch(column -> column.type().contains("?"));
   }
 
@@ -100,7 +104,7 @@ final class ChangedRows implements RowSink {
         row[i] = keys[i] ? row[i] : null;
       }
     }
-    changes.add(segment, row, op, mark);
+    changes.add(segment, row, shard, op, mark);
     if (hasUnsureLabels || (keysMayRepeat && keyComesOrGoes)) {
       changes.lack(Unlogged.Cause.AMBIGUOUS);
     }

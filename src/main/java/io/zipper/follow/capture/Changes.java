@@ -11,6 +11,7 @@ import io.zipper.table.DateRange;
 import io.zipper.table.FollowState;
 import io.zipper.table.LoggedTable;
 import io.zipper.table.LoggedTable.LoggedColumn;
+import io.zipper.table.Shard;
 import io.zipper.table.SourceDdl;
 import io.zipper.table.Unlogged;
 import java.io.IOException;
@@ -67,12 +68,16 @@ public final class Changes implements AutoCloseable {
     ordinalsBefore = ordinals;
   }
 
-  RowSink rowsOf(LoggedTable table) {
+  RowSink rowsOf(String connection, LoggedTable table) {
     RowSink sink = sinks.get(table);
     if (sink == null) {
       sink =
           new ChangedRows(
-              this, openSegments.computeIfAbsent(table.columns(), this::newSegment), table, offset);
+              this,
+              openSegments.computeIfAbsent(table.columns(), this::newSegment),
+              table,
+              Shard.label(connection, table.name()),
+              offset);
       sinks.put(table, sink);
     }
     return sink;
@@ -87,9 +92,9 @@ public final class Changes implements AutoCloseable {
     }
   }
 
-  void add(Segment segment, byte[] @Nullable [] row, Op op, @Nullable String mark) {
+  void add(Segment segment, byte[] @Nullable [] row, byte[] shard, Op op, @Nullable String mark) {
     try {
-      segment.add(row, op, moment, ordinals++, mark);
+      segment.add(row, shard, op, moment, ordinals++, mark);
       count.incrementAndGet();
     } catch (IOException e) {
       throw new UncheckedIOException(e);

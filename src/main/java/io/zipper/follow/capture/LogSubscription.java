@@ -6,8 +6,8 @@ import io.zipper.problem.Problem;
 import io.zipper.source.log.LogGap;
 import io.zipper.source.log.RowSink;
 import io.zipper.source.log.Subscription;
+import io.zipper.table.Definition;
 import io.zipper.table.FollowState;
-import io.zipper.table.LogPosition;
 import io.zipper.table.LoggedTable;
 import io.zipper.table.SourceName;
 import io.zipper.table.Unlogged;
@@ -24,20 +24,18 @@ import java.util.function.Consumer;
  */
 final class LogSubscription implements Subscription {
   private final TableCapture capture;
+  private final String connection;
   private final Feed feed;
   private final FollowState.Log start;
   private final Map<SourceName, LoggedTable> tables = new LinkedHashMap<>();
   private boolean isAhead = true;
 
-  LogSubscription(TableCapture capture, Feed feed, FollowState.Log start) {
+  LogSubscription(String connection, TableCapture capture, Feed feed, FollowState.Log start) {
+    this.connection = connection;
     this.capture = capture;
     this.feed = feed;
     this.start = start;
     start.tables().forEach(table -> tables.put(table.name(), table));
-  }
-
-  LogPosition startPosition() {
-    return start.position();
   }
 
   boolean wants(SourceName name) {
@@ -92,7 +90,7 @@ final class LogSubscription implements Subscription {
 
   @Override
   public RowSink rows(SourceName table) {
-    return changes().rowsOf(requireNonNull(tables.get(table)));
+    return changes().rowsOf(connection, requireNonNull(tables.get(table)));
   }
 
   @Override
@@ -104,8 +102,23 @@ final class LogSubscription implements Subscription {
 
   @Override
   public void truncate(SourceName table) {
-    if (capture.table().definition().detectsHardDeletes()) {
+    Definition definition = capture.table().definition();
+    if (definition.hasShards()) {
+      // The history does not know which keys were that shard's.
+      lacks(Unlogged.Cause.ALTERED);
+    } else if (definition.detectsHardDeletes()) {
       changes().truncate();
+    }
+  }
+
+  @Override
+  public void noteCreated(SourceName table) {
+    Definition.Source source = requireNonNull(capture.table().definition().source());
+    if (source.hasShards()
+        && source.tables().stream()
+            .anyMatch(shard ->
+                shard.connection().equals(connection) && shard.covers(table, table.schema()))) {
+      lacks(Unlogged.Cause.ALTERED);
     }
   }
 

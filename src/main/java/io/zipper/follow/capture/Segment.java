@@ -25,6 +25,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Changed rows that have the same columns, in a file. */
@@ -41,6 +42,7 @@ final class Segment implements Closeable {
   /** The place in a logged row of each column that is kept. */
   private final int[] kept;
 
+  private final boolean namesShard;
   private boolean deletes;
 
   Segment(SourceDdl.Redefined redefined, List<LoggedColumn> columns, ZoneOffset offset, Path file)
@@ -51,9 +53,15 @@ final class Segment implements Closeable {
         IntStream.range(0, columns.size())
             .filter(i -> !definition.ignores(columns.get(i).name()))
             .toArray();
+    this.namesShard = definition.shardColumn().isPresent();
+    Stream<LoggedColumn> shard =
+        definition.shardColumn().map(name -> new LoggedColumn(name, "text", "", 0)).stream();
     this.rows =
         SourceRows.ofLog(
-            IntStream.of(kept).mapToObj(columns::get).toList(), definition.zone(), offset, file);
+            Stream.concat(IntStream.of(kept).mapToObj(columns::get), shard).toList(),
+            definition.zone(),
+            offset,
+            file);
   }
 
   /** The definition under which its columns have their names. */
@@ -65,10 +73,19 @@ final class Segment implements Closeable {
     return rows.spool().rows();
   }
 
-  void add(byte[] @Nullable [] row, Op op, Moment moment, long ordinal, @Nullable String mark)
+  void add(
+      byte[] @Nullable [] row,
+      byte[] shard,
+      Op op,
+      Moment moment,
+      long ordinal,
+      @Nullable String mark)
       throws IOException {
     for (int i = 0; i < kept.length; i++) {
       rows.add(i, row[kept[i]]);
+    }
+    if (namesShard) {
+      rows.add(kept.length, shard);
     }
     Spool spool = rows.spool();
     moment.addTo(spool);

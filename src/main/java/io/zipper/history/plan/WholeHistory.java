@@ -19,6 +19,7 @@ import io.zipper.sql.Assignment;
 import io.zipper.sql.Expr;
 import io.zipper.sql.Field;
 import io.zipper.sql.Relation;
+import io.zipper.sql.Sql;
 import io.zipper.sql.Window;
 import io.zipper.table.BusinessDate;
 import io.zipper.table.DateRange;
@@ -136,6 +137,45 @@ public final class WholeHistory {
         next,
         history.rows(Part.LOG, DateRange.ALL).where(isKey),
         history.statesThrough(BusinessDate.DAWN).where(isKey));
+  }
+
+  /** Removes every log entry and state of these keys. */
+  public static Change erase(StoredTable stored, Table next, Relation keys) {
+    StoredHistory history = only(new StoredHistory(stored, next), keys);
+    return remove(
+        history,
+        next,
+        history.rows(Part.LOG, DateRange.ALL),
+        history.statesThrough(BusinessDate.DAWN));
+  }
+
+  /**
+   * Makes those columns of these keys NULL everywhere. Versions that differed only there become
+   * one.
+   */
+  public static Change redact(StoredTable stored, Table next, Relation keys, List<Field> columns) {
+    StoredHistory history = only(new StoredHistory(stored, next), keys);
+    Layout layout = history.layout();
+    List<Field> carried =
+        layout.carried().stream()
+            .filter(field -> columns.contains(layout.columnOf(field)))
+            .toList();
+    StoredHistory redacted =
+        history.seenThrough((part, rows) ->
+            rows.with(
+                part == Part.LOG ? columns : Field.concat(columns, carried),
+                field -> Sql.nullOf(field.type()).as(field)));
+    Relation entries = redacted.rows(Part.LOG, DateRange.ALL).materialize("entries");
+    ChangeBuilder change = new ChangeBuilder(history, new Counters(), null);
+    change.remove(Part.LOG, entries, TRUE, rows -> rows);
+    change.add(Part.LOG, entries, TRUE, rows -> rows);
+    change.states(history.statesThrough(BusinessDate.DAWN).materialize("states"), FALSE);
+    change.states(Replay.everything(redacted).materialize("redacted"), TRUE);
+    return change.build(next);
+  }
+
+  private static StoredHistory only(StoredHistory history, Relation keys) {
+    return history.seenThrough((_, rows) -> rows.semiJoin(keys, history.layout().keys()));
   }
 
   private static Change remove(

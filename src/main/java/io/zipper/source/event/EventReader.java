@@ -14,6 +14,7 @@ import io.zipper.table.Definition;
 import io.zipper.table.Table;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -24,6 +25,7 @@ import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Reads one source table's events out of a post, which has one JSON message on each line. */
@@ -32,6 +34,8 @@ public final class EventReader {
 
   private final Decoder decoder;
   private final Progress progress;
+  private final @Nullable EventShards shards;
+  private boolean isShared;
 
   /**
    * The events' rows.
@@ -64,6 +68,35 @@ public final class EventReader {
             ? new Canal(table, options.zone(), progress)
             : new Debezium(table, options, sourceColumns, progress);
     this.progress = progress;
+    this.shards = table.definition().hasShards() ? new EventShards(table) : null;
+  }
+
+  /** Those of the tables that any message of a post is about. */
+  public static List<Table> subjectsAmong(
+      List<Table> tables, Upload upload, EventFormat format, EventOptions options) {
+    Set<Subject> subjects = new HashSet<>();
+    if (!tables.isEmpty()) {
+      upload.reading(() -> {
+        new Messages(
+                upload,
+                new EventReader(tables.getFirst(), format, options, List::of, new Progress())
+                    .decoder)
+            .each((subject, _) -> subject, subjects::add);
+        return subjects;
+      });
+    }
+    if (subjects.stream()
+        .anyMatch(subject -> subject.name().isEmpty() && subject.qualifiers().isEmpty())) {
+      throw Code.BAD_EVENT.because(
+          "A message does not say which table it is about. Post it to that table's own /changes.");
+    }
+    return tables.stream()
+        .filter(table ->
+            Stream.ofNullable(table.definition().source())
+                .flatMap(source -> source.tables().stream())
+                .anyMatch(
+                    own -> subjects.stream().anyMatch(subject -> subject.matches(own.table()))))
+        .toList();
   }
 
   /**
@@ -71,8 +104,17 @@ public final class EventReader {
    * caller names; or else the one that the table was pulled from or has had events of; or the
    * definition's; or the only one in the post; or the one with this table's own name.
    */
-  public Optional<Read> read(Upload upload, @Nullable String chosen, Scratch scratch) {
+  public Optional<Read> read(
+      Upload upload, @Nullable String chosen, boolean shared, Scratch scratch) {
+    isShared = shared;
     Messages messages = new Messages(upload, decoder);
+    if (shards != null) {
+      return upload.reading(() ->
+          read(
+              messages,
+              scratch,
+              subject -> shards.include(subject) && (chosen == null || subject.matches(chosen))));
+    }
     Optional<String> known =
         Optional.ofNullable(chosen).or(() -> Optional.ofNullable(table.batches().stream().table()));
     Optional<String> defined =
@@ -151,7 +193,7 @@ public final class EventReader {
               return isWanted;
             });
     verdicts.keySet().stream().filter(verdicts::get).forEach(subject -> note(subject, names));
-    if (foreign.sum() > 0) {
+    if (foreign.sum() > 0 && !isShared) {
       progress.warn(
           "%d messages were skipped, because they are not about %s. To take another table's, name it with table=."
               .formatted(foreign.sum(), Problem.quote(wanted)));
@@ -172,7 +214,11 @@ public final class EventReader {
           (subject, message) -> {
             List<EventRows.Entry> entries = new ArrayList<>(1);
             if (isWanted.test(subject)) {
-              decoder.events(message).forEach(event -> entries.addAll(rows.entries(event)));
+              decoder
+                  .events(message)
+                  .forEach(event ->
+                      entries.addAll(
+                          rows.entries(shards == null ? event : shards.placed(event, subject))));
             }
             return entries;
           },

@@ -2,6 +2,7 @@ package io.zipper.source.event;
 
 import static java.util.stream.Collectors.joining;
 
+import io.zipper.table.Shard;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -28,8 +29,11 @@ record Subject(List<String> qualifiers, String name) {
   /** Whether it may be the table that is written so, with or without a database or schema. */
   boolean matches(String table) {
     List<String> parts = List.of(table.toLowerCase(Locale.ROOT).split("\\.", -1));
-    return (name.isEmpty() || List.of(name.split(",", -1)).contains(parts.getLast()))
-        && (qualifiers.isEmpty() || qualifiers.containsAll(parts.subList(0, parts.size() - 1)));
+    return (name.isEmpty()
+            || Stream.of(name.split(",", -1)).anyMatch(one -> Shard.matches(parts.getLast(), one)))
+        && (qualifiers.isEmpty()
+            || parts.subList(0, parts.size() - 1).stream()
+                .allMatch(part -> qualifiers.stream().anyMatch(one -> Shard.matches(part, one))));
   }
 
   boolean isOneTable() {

@@ -36,35 +36,22 @@ final class DatabasePull implements SourceView {
   private final Progress progress;
   private final Timeline timeline;
   private final ZoneOffset offset;
+  private final DatabaseView view;
   private final Statement statement;
   private final SourceTable table;
   private final Selection selection;
 
-  /** The source refused or failed a statement. */
-  static final class Failure extends RuntimeException {
-    private static final long serialVersionUID = 1L;
-
-    private final SQLException reason;
-
-    Failure(SQLException reason) {
-      this.reason = reason;
-    }
-
-    SQLException reason() {
-      return reason;
-    }
-  }
-
-  DatabasePull(Statement statement, Pull pull, Vendor vendor, LocalSession local, Progress progress)
-      throws SQLException {
+  DatabasePull(
+      DatabaseView view, SourceTable table, Pull pull, LocalSession local, Progress progress) {
+    this.view = view;
     this.pull = pull;
-    this.vendor = vendor;
+    this.vendor = view.vendor();
     this.local = local;
     this.progress = progress;
     this.timeline = pull.definition().timeline();
-    this.offset = timeline.start(pull.dates().to()).getOffset();
-    this.statement = statement;
-    this.table = SourceTable.open(statement, vendor, pull, offset);
+    this.offset = pull.offset();
+    this.statement = view.statement();
+    this.table = table;
     this.selection = new Selection(pull, vendor::quote, this::inSession);
   }
 
@@ -104,7 +91,7 @@ final class DatabasePull implements SourceView {
     try (ResultSet count = statement.executeQuery(query.get())) {
       return count.next() ? count.getLong(1) : 0;
     } catch (SQLException e) {
-      throw new Failure(e);
+      throw view.explain(e);
     }
   }
 
@@ -143,7 +130,7 @@ final class DatabasePull implements SourceView {
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     } catch (SQLException e) {
-      throw new Failure(e);
+      throw view.explain(e);
     }
   }
 

@@ -12,6 +12,7 @@ import io.zipper.source.Floats;
 import io.zipper.source.SourceType;
 import io.zipper.stage.RawColumn;
 import io.zipper.table.SourceColumn;
+import io.zipper.table.SourceName;
 import java.math.BigInteger;
 import java.sql.Connection;
 import java.sql.ResultSet;
@@ -22,9 +23,11 @@ import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -57,11 +60,58 @@ final class MySql implements Vendor {
   }
 
   @Override
-  public void begin(Connection connection, ZoneOffset offset, boolean everyRow)
+  public void startPull(Statement statement, ZoneOffset offset, boolean everyRow)
       throws SQLException {
+    // An offset and not a name, since most servers have no zone tables loaded.
+    statement.execute("SET time_zone = '" + offset.getId().replace("Z", "+00:00") + "'");
+  }
+
+  @Override
+  public void abandonPull(Statement statement) throws SQLException {
+    // It reads the rest of a result that was left.
+    statement.getMoreResults();
+  }
+
+  @Override
+  public Inventory inventory(Connection connection) throws SQLException {
+    return Inventory.read(
+        connection,
+        """
+        SELECT table_schema, table_name, table_type = 'VIEW', database() FROM information_schema.tables
+        WHERE table_schema NOT IN ('mysql', 'sys', 'information_schema', 'performance_schema') AND table_type <> 'SEQUENCE'\
+        """);
+  }
+
+  @Override
+  public Map<SourceName, Outline> outlines(Connection connection, Set<String> schemas)
+      throws SQLException {
+    Map<SourceName, Outline> outlines = new HashMap<>();
+    for (String schema : schemas) {
+      // With one schema in the condition, the server opens no other's tables.
+      String within =
+          " WHERE table_schema = _utf8mb4 "
+              + bytes(HexFormat.of().formatHex(schema.getBytes(UTF_8)));
+      outlines.putAll(
+          Outline.read(
+              connection,
+              """
+              SELECT table_schema, table_name, column_name, is_nullable = 'YES', data_type IN ('date', 'datetime', 'timestamp'),
+                lower(extra) LIKE '%on update%' AND lower(column_default) LIKE 'current_timestamp%'
+              FROM information_schema.columns\
+              """
+                  + within
+                  + " ORDER BY ordinal_position",
+              "SELECT table_schema, table_name, if(index_name = 'PRIMARY', '', index_name),"
+                  + " column_name FROM information_schema.statistics"
+                  + within
+                  + " AND non_unique = 0 ORDER BY seq_in_index"));
+    }
+    return outlines;
+  }
+
+  @Override
+  public void begin(Connection connection) throws SQLException {
     try (Statement statement = connection.createStatement()) {
-      // An offset and not a name, since most servers have no zone tables loaded.
-      statement.execute("SET time_zone = '" + offset.getId().replace("Z", "+00:00") + "'");
       statement.execute("SET SESSION TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY");
       statement.execute("START TRANSACTION WITH CONSISTENT SNAPSHOT");
     }

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import io.zipper.problem.Code;
 import io.zipper.source.SourceType;
 import io.zipper.table.SourceColumn;
+import io.zipper.table.SourceName;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
@@ -15,6 +16,7 @@ import java.time.ZoneOffset;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -24,6 +26,12 @@ final class Postgres implements Vendor {
   private static final Pattern LITERAL =
       Pattern.compile("'((?:[^']|'')*+)'::.*|(-?[\\d.]+|true|false)", Pattern.DOTALL);
 
+  private static final String TABLES =
+      """
+       FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace
+      WHERE relkind IN ('r', 'p', 'v', 'm', 'f') AND NOT relispartition AND nspname !~ '^(pg_|information_schema$)'
+        AND NOT EXISTS (SELECT FROM pg_depend WHERE objid = c.oid AND deptype = 'e')\
+      """;
   private static final long MOST_ROWS = 2_000;
   private static final long FETCH_BYTES = 16 << 20;
 
@@ -38,18 +46,50 @@ final class Postgres implements Vendor {
   }
 
   @Override
-  public void begin(Connection connection, ZoneOffset offset, boolean everyRow)
-      throws SQLException {
+  public void begin(Connection connection) throws SQLException {
     connection.setAutoCommit(false);
     connection.setReadOnly(true);
     connection.setTransactionIsolation(Connection.TRANSACTION_REPEATABLE_READ);
-    try (Statement statement = connection.createStatement()) {
-      statement.execute(
-          "SET TIME ZONE INTERVAL '" + offset.getId().replace("Z", "+00:00") + "' HOUR TO MINUTE");
-      if (everyRow) {
-        statement.execute("SET row_security = off");
-      }
-    }
+  }
+
+  @Override
+  public void startPull(Statement statement, ZoneOffset offset, boolean everyRow)
+      throws SQLException {
+    statement.execute("SAVEPOINT pull");
+    statement.execute(
+        "SET TIME ZONE INTERVAL '" + offset.getId().replace("Z", "+00:00") + "' HOUR TO MINUTE");
+    statement.execute("SET row_security = " + (everyRow ? "off" : "DEFAULT"));
+  }
+
+  @Override
+  public void abandonPull(Statement statement) throws SQLException {
+    statement.execute("ROLLBACK TO pull");
+  }
+
+  @Override
+  public Inventory inventory(Connection connection) throws SQLException {
+    return Inventory.read(
+        connection, "SELECT nspname, relname, relkind IN ('v', 'm'), current_schema()" + TABLES);
+  }
+
+  @Override
+  public Map<SourceName, Outline> outlines(Connection connection, Set<String> schemas)
+      throws SQLException {
+    String tables = " FROM (SELECT c.oid, nspname, relname" + TABLES + ") t ";
+    return Outline.read(
+        connection,
+        "SELECT nspname, relname, attname, NOT attnotnull, atttypid IN (1082, 1114, 1184), false"
+            + tables
+            + "JOIN pg_attribute ON attrelid = t.oid AND attnum > 0 AND NOT attisdropped ORDER BY"
+            + " attnum",
+        "SELECT nspname, relname, CASE WHEN indisprimary THEN '' ELSE CAST(indexrelid AS text) END,"
+            + " attname"
+            + tables
+            + """
+            JOIN pg_index ON indrelid = t.oid AND indisunique AND indisvalid AND indpred IS NULL
+            CROSS JOIN generate_series(0, indnkeyatts - 1) place
+            LEFT JOIN pg_attribute ON attrelid = t.oid AND attnum = indkey[place] ORDER BY place\
+            """);
   }
 
   /**

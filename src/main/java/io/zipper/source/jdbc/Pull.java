@@ -5,17 +5,32 @@ import static java.util.Objects.requireNonNull;
 import io.zipper.table.BusinessDate;
 import io.zipper.table.DateRange;
 import io.zipper.table.Definition;
+import io.zipper.table.SourceName;
 import java.time.LocalDateTime;
+import java.time.ZoneOffset;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What to read from a table's source.
  *
  * @param dates a dated source is read for each; {@code :date} in a live query is the last
+ * @param shard the one table that is read, if the source has several
  */
-public record Pull(Definition definition, DateRange dates) {
+public record Pull(Definition definition, DateRange dates, @Nullable SourceName shard) {
+  public Pull(Definition definition, DateRange dates) {
+    this(definition, dates, null);
+  }
+
+  /** The parts of its table's name; none if it reads a query. */
+  List<String> table() {
+    String named = source().table();
+    return shard != null
+        ? List.of(shard.schema(), shard.table())
+        : named == null ? List.of() : List.of(named.split("\\.", -1));
+  }
 
   /**
    * Change times from one wall time up to another.
@@ -27,6 +42,11 @@ public record Pull(Definition definition, DateRange dates) {
 
   Definition.Source source() {
     return requireNonNull(definition.source());
+  }
+
+  /** The offset at which the source shows its instants. */
+  ZoneOffset offset() {
+    return definition.timeline().start(dates.to()).getOffset();
   }
 
   /** The dates for which the source is queried, one query each. */

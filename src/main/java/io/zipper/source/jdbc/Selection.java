@@ -15,7 +15,6 @@ import io.zipper.table.Timeline;
 import java.time.LocalDateTime;
 import java.time.format.DateTimeFormatter;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.BiFunction;
@@ -91,6 +90,11 @@ final class Selection {
       BiFunction<RawColumn, String, Optional<String>> literal) {
     List<String> conditions = new ArrayList<>();
     for (int i = 0; i < pull.definition().key().size(); i++) {
+      if (pull.definition()
+          .lists(
+              pull.definition().shardColumn().stream().toList(), pull.definition().key().get(i))) {
+        continue;
+      }
       int part = i;
       RawColumn column = named(columns, pull.definition().key().get(part), "key");
       List<Optional<String>> values =
@@ -123,13 +127,11 @@ final class Selection {
 
   /** The source's table, quoted. */
   String table() {
-    return Arrays.stream(requireNonNull(pull.source().table()).split("\\.", -1))
-        .map(quote)
-        .collect(joining("."));
+    return pull.table().stream().map(quote).collect(joining("."));
   }
 
   private String from(BusinessDate date) {
-    if (pull.source().table() != null) {
+    if (!pull.table().isEmpty()) {
       return table() + " src";
     }
     String literal =

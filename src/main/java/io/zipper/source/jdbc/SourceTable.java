@@ -4,7 +4,6 @@ import io.zipper.stage.RawColumn;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
-import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -16,40 +15,27 @@ import java.util.Optional;
  * @param transfers one for each of its columns, invisible ones too
  */
 record SourceTable(Optional<String> name, List<Vendor.Transfer> transfers) {
-  private static final int MOST_VIEWS = 3;
-
-  /** Begins the view, in which instants show at that offset. */
-  static SourceTable open(Statement statement, Vendor vendor, Pull pull, ZoneOffset offset)
-      throws SQLException {
-    String table = pull.source().table();
+  /** The pull's table or query, in a view that has begun. */
+  static SourceTable open(Statement statement, Vendor vendor, Pull pull) throws SQLException {
     Selection selection = new Selection(pull, vendor::quote, (column, wall) -> wall);
-    for (int views = 1; ; views++) {
-      vendor.begin(statement.getConnection(), offset, table != null);
-      Optional<Vendor.Catalog> catalog =
-          table == null
-              ? Optional.empty()
-              : Optional.of(vendor.catalog(statement, selection.table()));
-      List<Vendor.Transfer> transfers = new ArrayList<>();
-      try (ResultSet none =
-          statement.executeQuery(
-              selection.probe(catalog.map(Vendor.Catalog::invisible).orElse(List.of())))) {
-        for (int i = 1; i <= none.getMetaData().getColumnCount(); i++) {
-          Vendor.Transfer transfer =
-              vendor.transfer(
-                  none.getMetaData().getColumnLabel(i),
-                  vendor.typeOf(none.getMetaData(), i),
-                  "f" + (i - 1));
-          transfers.add(catalog.map(known -> known.completing(transfer)).orElse(transfer));
-        }
+    Optional<Vendor.Catalog> catalog =
+        pull.table().isEmpty()
+            ? Optional.empty()
+            : Optional.of(vendor.catalog(statement, selection.table()));
+    List<Vendor.Transfer> transfers = new ArrayList<>();
+    try (ResultSet none =
+        statement.executeQuery(
+            selection.probe(catalog.map(Vendor.Catalog::invisible).orElse(List.of())))) {
+      for (int i = 1; i <= none.getMetaData().getColumnCount(); i++) {
+        Vendor.Transfer transfer =
+            vendor.transfer(
+                none.getMetaData().getColumnLabel(i),
+                vendor.typeOf(none.getMetaData(), i),
+                "f" + (i - 1));
+        transfers.add(catalog.map(known -> known.completing(transfer)).orElse(transfer));
       }
-      if (vendor.isViewWhole(statement)) {
-        return new SourceTable(catalog.map(Vendor.Catalog::name), transfers);
-      }
-      if (views == MOST_VIEWS) {
-        throw new SQLException("its table keeps being rewritten", "40001");
-      }
-      statement.getConnection().rollback();
     }
+    return new SourceTable(catalog.map(Vendor.Catalog::name), transfers);
   }
 
   List<RawColumn> columns() {

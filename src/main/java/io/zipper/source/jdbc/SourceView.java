@@ -15,6 +15,11 @@ public interface SourceView {
   /** The source's table as change events name it, if it is one in a database. */
   Optional<String> tableName();
 
+  /** The label of each shard that it reads. */
+  default List<String> shards() {
+    return List.of();
+  }
+
   /** The rows that changed in the window; with none, all rows. */
   Pulled rows(Pull.@Nullable Window window);
 

@@ -6,21 +6,20 @@ import io.zipper.problem.Problem;
 import io.zipper.progress.Progress;
 import io.zipper.sql.Cancellation;
 import io.zipper.stage.RawColumn;
+import io.zipper.table.SourceName;
 import io.zipper.warehouse.Reading;
 import io.zipper.warehouse.Warehouse;
 import java.io.IOException;
 import java.sql.Connection;
 import java.sql.SQLException;
-import java.sql.Statement;
-import java.time.ZoneOffset;
 import java.util.List;
-import java.util.Optional;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.regex.Pattern;
 
 /** Reads from the databases that the service's settings name, and says why a pull failed. */
-public final class Sources {
+public final class Sources implements SourceReader {
 
   private static final Set<Integer> MYSQL_DENIALS = Set.of(1044, 1045, 1130, 1142, 1143, 1227);
   private static final Set<Integer> MYSQL_KILLS = Set.of(1053, 1317, 1927);
@@ -39,62 +38,67 @@ public final class Sources {
     return databases.names();
   }
 
-  /** Does work on one consistent view of the pull's source. */
+  @Override
   public <T> T read(Pull pull, Reading warehouse, Progress progress, Function<SourceView, T> work) {
-    String name = pull.source().connection();
-    if (name.equals(Warehouse.OWN_CONNECTION)
-        && !names().contains(name)
-        && warehouse.servesAsSource()) {
-      return work.apply(new WarehousePull(pull, warehouse.session()));
+    try (SharedView own = new SharedView(this, this::begin, false)) {
+      return own.read(pull, warehouse, progress, work);
     }
-    return read(pull, warehouse.local(), progress, work);
   }
 
   /** The same, of a source that is a database. */
   public <T> T read(
       Pull pull, LocalSession local, Progress progress, Function<SourceView, T> work) {
-    return connected(
-        pull,
-        progress.cancellation(),
-        (statement, vendor) ->
-            work.apply(new DatabasePull(statement, pull, vendor, local, progress)));
+    try (SharedView own = new SharedView(this, this::begin, false)) {
+      return own.read(pull, local, progress, work);
+    }
   }
 
-  /** The columns of a database's table or query, as they are now. */
+  /** A view for several pulls. */
+  public SharedView share() {
+    return new SharedView(this, this::begin, true);
+  }
+
+  boolean isWarehouse(Pull pull, Reading warehouse) {
+    return Warehouse.OWN_CONNECTION.equals(pull.source().connection())
+        && !names().contains(Warehouse.OWN_CONNECTION)
+        && warehouse.servesAsSource();
+  }
+
+  private DatabaseView begin(String name) {
+    return new DatabaseView(
+        connect(name), databases.vendor(name), failure -> explain(name, failure, true));
+  }
+
+  /** The columns of a database's table, its first shard or its query, as they are now. */
   public List<RawColumn> describe(Pull pull, Cancellation cancellation) {
-    return connected(
-        pull,
-        cancellation,
-        (statement, vendor) -> SourceTable.open(statement, vendor, pull, ZoneOffset.UTC).columns());
+    try (SharedView own = new SharedView(this, this::begin, false)) {
+      return own.opened(pull, cancellation, tables -> tables.getFirst().table().columns());
+    }
   }
 
-  private interface Work<T> {
-    T on(Statement statement, Vendor vendor) throws SQLException;
+  /** Whether its schemas are parts of one database, and not each a database. */
+  public boolean hasSchemas(String name) {
+    return databases.isPostgres(name);
   }
 
-  private <T> T connected(Pull pull, Cancellation cancellation, Work<T> work) {
-    String name = pull.source().connection();
-    Vendor vendor = databases.vendor(name);
-    Optional.ofNullable(pull.source().query()).ifPresent(vendor::checkQuery);
-    Connection connection = connect(name);
-    try {
-      return cancellation.during(
-          () -> connection.abort(Runnable::run),
-          () -> {
-            // Closed with the connection: closing it first would read a cancelled result to its
-            // end.
-            Statement statement = connection.createStatement();
-            statement.setEscapeProcessing(false);
-            try {
-              return work.on(statement, vendor);
-            } catch (DatabasePull.Failure e) {
-              throw e.reason();
-            }
-          });
+  public Inventory inventory(String name) {
+    return ask(name, (connection, vendor) -> vendor.inventory(connection));
+  }
+
+  /** Those of all tables in these schemas. */
+  public Map<SourceName, Outline> outlines(String name, Set<String> schemas) {
+    return ask(name, (connection, vendor) -> vendor.outlines(connection, schemas));
+  }
+
+  private interface Question<T> {
+    T to(Connection connection, Vendor vendor) throws SQLException;
+  }
+
+  private <T> T ask(String name, Question<T> question) {
+    try (Connection connection = connect(name)) {
+      return question.to(connection, databases.vendor(name));
     } catch (SQLException e) {
       throw explain(name, e, true);
-    } finally {
-      Databases.hangUp(connection);
     }
   }
 

@@ -7,6 +7,7 @@ import io.zipper.sql.Field;
 import io.zipper.stage.RawColumn;
 import io.zipper.table.ColumnType;
 import io.zipper.table.SourceColumn;
+import io.zipper.table.SourceName;
 import java.math.BigDecimal;
 import java.sql.Connection;
 import java.sql.ResultSet;
@@ -19,6 +20,7 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** What differs between the databases that Zipper pulls from. */
@@ -100,12 +102,23 @@ interface Vendor {
   /** Driver settings that apply unless the URL has its own. */
   Map<String, String> defaultSettings();
 
+  /** Starts one read-only, consistent view. */
+  void begin(Connection connection) throws SQLException;
+
   /**
-   * Starts one read-only, consistent view, whose instants show at that offset.
+   * Readies the view for a pull whose instants show at that offset.
    *
    * @param everyRow a read fails if the account could see only some of a table's rows
    */
-  void begin(Connection connection, ZoneOffset offset, boolean everyRow) throws SQLException;
+  void startPull(Statement statement, ZoneOffset offset, boolean everyRow) throws SQLException;
+
+  /** Leaves the view fit for another pull, after one has failed. */
+  void abandonPull(Statement statement) throws SQLException;
+
+  Inventory inventory(Connection connection) throws SQLException;
+
+  /** Those of all tables in these schemas. */
+  Map<SourceName, Outline> outlines(Connection connection, Set<String> schemas) throws SQLException;
 
   /** Whether the view shows the tables that it has touched as they were when it began. */
   default boolean isViewWhole(Statement statement) throws SQLException {

@@ -60,7 +60,7 @@ public interface SourceLog extends AutoCloseable {
   }
 
   /** Changes with any DDL on followed tables that the log does not hold. It is cheap to ask for. */
-  default String catalogVersion() {
+  default String catalogVersion(boolean withNewTables) {
     return "";
   }
 

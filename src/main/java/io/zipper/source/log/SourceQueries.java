@@ -1,11 +1,14 @@
 package io.zipper.source.log;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import io.zipper.problem.Code;
 import io.zipper.problem.Problem;
 import io.zipper.source.jdbc.Databases;
 import io.zipper.source.jdbc.Sources;
+import io.zipper.table.Definition;
+import io.zipper.table.Shard;
 import io.zipper.table.SourceName;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
@@ -57,6 +60,18 @@ public final class SourceQueries implements AutoCloseable {
   /** The same source on a connection of its own, for statements that may wait. */
   public SourceQueries another() {
     return new SourceQueries(name, databases, sources);
+  }
+
+  /** The patterns of a definition's shards in this source. */
+  public List<Shard> patternsOf(Definition definition) {
+    return requireNonNull(definition.source()).tables().stream()
+        .filter(shard -> shard.connection().equals(name))
+        .toList();
+  }
+
+  /** The tables that these match now. */
+  public List<SourceName> shardsOf(Definition definition) {
+    return sources.inventory(name).matching(patternsOf(definition));
   }
 
   /** A connection that the caller closes. */

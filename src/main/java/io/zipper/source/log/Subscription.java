@@ -23,6 +23,9 @@ public interface Subscription {
 
   void truncate(SourceName table);
 
+  /** Hears of a table that may be new, and so may be a new shard. */
+  void noteCreated(SourceName table);
+
   /** Notes that the transaction may have changed rows without saying so. */
   void lacks(Unlogged.Cause cause);
 }

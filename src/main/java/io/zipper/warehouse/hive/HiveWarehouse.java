@@ -203,7 +203,7 @@ public final class HiveWarehouse implements Warehouse {
 
   private static boolean readsCluster(Manifest manifest) {
     Definition.Source source = manifest.table().definition().source();
-    return source != null && source.connection().equals(OWN_CONNECTION);
+    return source != null && OWN_CONNECTION.equals(source.connection());
   }
 
   /** What takes over the session and a local one, which are closed if that fails. */

@@ -30,6 +30,7 @@ public record EventStamp(
     String delivery) {
   public static final String NO_IMAGE = "----------------";
 
+  private static final String SHARD = " in ";
   private static final int MILLIS_LENGTH = 15;
   private static final int IMAGE_LENGTH = NO_IMAGE.length();
 
@@ -76,6 +77,23 @@ public record EventStamp(
         half == Kind.DELETE ? NO_IMAGE : after,
         server,
         delivery);
+  }
+
+  /** The stamp of an event in one of its table's shards. */
+  public EventStamp in(String shard) {
+    return new EventStamp(millis, position, kind, before, after, server, delivery + SHARD + shard);
+  }
+
+  /** NULL if the mark names none. */
+  static Expr shardOf(Expr mark) {
+    Expr shard =
+        function("split_part", ColumnType.STRING, List.of(mark, string(SHARD), integer(2)));
+    return function("nullif", ColumnType.STRING, List.of(shard, string("")));
+  }
+
+  static Expr isInsert(Expr mark) {
+    return function("substr", ColumnType.STRING, List.of(mark, integer(1), integer(1)))
+        .eq(string("I"));
   }
 
   public String sequence() {

@@ -1,6 +1,5 @@
 package io.zipper.source.log.mysql;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toMap;
 
 import io.zipper.local.Scratch;
@@ -72,14 +71,20 @@ public final class Binlog implements SourceLog {
   @Override
   public List<LoggedTable> describe(Definition definition) {
     requirements.checkSettings();
-    SourceName name = catalog.resolve(requireNonNull(requireNonNull(definition.source()).table()));
-    return List.of(
-        SourceQueries.granted(
-            () -> {
-              catalogQueries.rows("SELECT * FROM " + queries.quote(name) + " LIMIT 0");
-              return catalog.describe(name);
-            },
-            () -> requirements.lacksGrant("SELECT", queries.quote(name))));
+    List<SourceName> names =
+        definition.hasShards()
+            ? queries.shardsOf(definition).stream().map(catalog::fold).toList()
+            : List.of(catalog.resolve(queries.patternsOf(definition).getFirst().table()));
+    return names.stream().map(this::describe).toList();
+  }
+
+  private LoggedTable describe(SourceName name) {
+    return SourceQueries.granted(
+        () -> {
+          catalogQueries.rows("SELECT * FROM " + queries.quote(name) + " LIMIT 0");
+          return catalog.describe(name);
+        },
+        () -> requirements.lacksGrant("SELECT", queries.quote(name)));
   }
 
   @Override

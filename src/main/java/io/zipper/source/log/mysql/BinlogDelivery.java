@@ -110,6 +110,12 @@ final class BinlogDelivery implements BinlogTransactions.Receiver {
   }
 
   private static void deliver(LoggedStatement statement, Subscription subscription) {
+    switch (statement) {
+      case LoggedStatement.Swap(List<SourceName> tables) ->
+          tables.forEach(subscription::noteCreated);
+      case LoggedStatement.CreateIfAbsent(SourceName table) -> subscription.noteCreated(table);
+      default -> {}
+    }
     for (LoggedTable table : List.copyOf(subscription.tables())) {
       List<SourceName> parents =
           table.cascades().stream().map(LoggedTable.Cascade::parent).toList();

@@ -36,6 +36,11 @@ public sealed interface LoggedStatement {
   /** After it, these names may stand for other tables, or for none. */
   record Swap(List<SourceName> tables) implements LoggedStatement {}
 
+  /**
+   * It makes the table, unless that is there. If it does, a drop of any earlier one came before it.
+   */
+  record CreateIfAbsent(SourceName table) implements LoggedStatement {}
+
   /** It drops every table of a database. */
   record DropDatabase(String database) implements LoggedStatement {}
 
@@ -48,7 +53,7 @@ public sealed interface LoggedStatement {
       case Alter alter -> alter.table().equals(table);
       case Swap swap -> swap.tables().contains(table);
       case DropDatabase drop -> drop.database().equals(table.schema());
-      case Truncate _, Write _ -> false;
+      case Truncate _, Write _, CreateIfAbsent _ -> false;
     };
   }
 
@@ -98,10 +103,10 @@ public sealed interface LoggedStatement {
                   .toList()));
     }
     if (statement.take("CREATE", "TABLE") || statement.take("CREATE", "OR", "REPLACE", "TABLE")) {
-      // With IF NOT EXISTS it is logged even if it does nothing. If it does, a drop came before it.
-      return statement.take("IF", "NOT", "EXISTS")
-          ? List.of()
-          : List.of(new Swap(List.of(name.apply(statement))));
+      return List.of(
+          statement.take("IF", "NOT", "EXISTS")
+              ? new CreateIfAbsent(name.apply(statement))
+              : new Swap(List.of(name.apply(statement))));
     }
     return statement.at("INSERT", "UPDATE", "DELETE", "REPLACE", "LOAD", "WITH")
         ? List.of(new Write(statement::mentions))

@@ -1,6 +1,5 @@
 package io.zipper.source.log.postgres;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toMap;
 
@@ -70,7 +69,8 @@ final class PostgresCatalog {
       SELECT sum(CAST(CAST(version AS text) AS bigint)) AS version FROM (
         SELECT c.xmin FROM pg_class c JOIN tree USING (oid)
         UNION ALL SELECT a.xmin FROM pg_attribute a JOIN tree ON attrelid = oid AND attnum > 0
-        UNION ALL SELECT i.xmin FROM pg_index i JOIN tree ON indrelid = oid) versions(version)\
+        UNION ALL SELECT i.xmin FROM pg_index i JOIN tree ON indrelid = oid
+        UNION ALL SELECT xmin FROM pg_class WHERE relkind IN ('r', 'p') AND relpersistence = 'p' AND ?) versions(version)\
       """;
 
   private final SourceQueries queries;
@@ -82,27 +82,30 @@ final class PostgresCatalog {
     this.publication = publication;
   }
 
-  static String version(SourceQueries queries, String publication) {
-    return queries.one(VERSION, publication).text("version");
+  static String version(SourceQueries queries, String publication, boolean withNewTables) {
+    return queries.one(VERSION, publication, withNewTables).text("version");
   }
 
-  /** The definition's table as a statement names it. */
-  String quotedTable(Definition definition) {
-    return Stream.of(requireNonNull(requireNonNull(definition.source()).table()).split("\\.", -1))
-        .map(queries::quote)
-        .collect(joining("."));
+  /** The definition's tables as a statement names them. */
+  List<String> quotedTables(Definition definition) {
+    return definition.hasShards()
+        ? queries.shardsOf(definition).stream().map(queries::quote).toList()
+        : List.of(
+            Stream.of(queries.patternsOf(definition).getFirst().table().split("\\.", -1))
+                .map(queries::quote)
+                .collect(joining(".")));
   }
 
-  boolean isPublished(Definition definition) {
-    return !queries.one(TABLE, publication, quotedTable(definition)).text("published").isEmpty();
+  boolean isPublished(String quotedTable) {
+    return !queries.one(TABLE, publication, quotedTable).text("published").isEmpty();
   }
 
   /**
    * The table as it is now. It refuses one whose changes the log would not tell, or that publishing
    * would harm.
    */
-  LoggedTable describe(Definition definition) {
-    Answer table = queries.one(TABLE, publication, quotedTable(definition));
+  LoggedTable describe(String quotedTable, Definition definition) {
+    Answer table = queries.one(TABLE, publication, quotedTable);
     SourceName name = new SourceName(table.text("nspname"), table.text("relname"));
     checkKind(table, name);
     List<Answer> parts = queries.rows(PARTS, table.text("oid"));

@@ -105,7 +105,9 @@ public final class PostgresLog implements SourceLog {
 
   @Override
   public List<LoggedTable> describe(Definition definition) {
-    return List.of(catalog.describe(definition));
+    return catalog.quotedTables(definition).stream()
+        .map(table -> catalog.describe(table, definition))
+        .toList();
   }
 
   /**
@@ -267,8 +269,8 @@ public final class PostgresLog implements SourceLog {
   }
 
   @Override
-  public String catalogVersion() {
-    return PostgresCatalog.version(queries, name);
+  public String catalogVersion(boolean withNewTables) {
+    return PostgresCatalog.version(queries, name, withNewTables);
   }
 
   @Override

@@ -68,14 +68,18 @@ final class Slot implements SourceLog.Retention {
   }
 
   private void publish(Definition definition, String ending) {
-    if (catalog.isPublished(definition)) {
+    List<String> tables =
+        catalog.quotedTables(definition).stream()
+            .filter(table -> !catalog.isPublished(table))
+            .toList();
+    if (tables.isEmpty()) {
       return;
     }
     String statement =
         (hasPublication()
                 ? "ALTER PUBLICATION %s ADD TABLE %s"
                 : "CREATE PUBLICATION %s FOR TABLE %s WITH (publish_via_partition_root = true)")
-            .formatted(name, catalog.quotedTable(definition));
+            .formatted(name, String.join(", ", tables));
     try (SourceQueries own = queries.another()) {
       SourceQueries.granted(
           () -> own.rows("BEGIN; " + statement + "; " + ending),
@@ -128,7 +132,7 @@ final class Slot implements SourceLog.Retention {
             """,
             name,
             StoredJson.MAPPER.writeValueAsString(
-                definitions.stream().map(catalog::quotedTable).toList()));
+                definitions.stream().map(catalog::quotedTables).flatMap(List::stream).toList()));
     if (!others.isEmpty()) {
       queries.rows(
           "ALTER PUBLICATION %s DROP TABLE %s"

@@ -1,4 +1,4 @@
-CREATE TABLE follow_note (
+CREATE TABLE zipper_note (
   kind VARCHAR(16)  NOT NULL,
   name VARCHAR(160) NOT NULL,
   body MEDIUMTEXT   NOT NULL,

@@ -1,4 +1,4 @@
-CREATE TABLE follow_note (
+CREATE TABLE zipper_note (
   kind TEXT NOT NULL,
   name TEXT NOT NULL,
   body TEXT NOT NULL,

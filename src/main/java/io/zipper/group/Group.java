@@ -1,0 +1,16 @@
+package io.zipper.group;
+
+import io.swagger.v3.oas.annotations.media.Schema;
+import io.zipper.table.TableName;
+import java.util.List;
+
+/**
+ * A group as it is stored.
+ *
+ * @param tables those whose source tables were there when it was last looked at
+ */
+@Schema(description = "A group's definition, and the tables that it has now.")
+public record Group(
+    @Schema(type = "string") TableName name,
+    GroupDefinition definition,
+    @Schema(type = "array") List<TableName> tables) {}
