@@ -106,7 +106,7 @@ class GroupTest {
     table("x_d_taken").define("").is(201);
     String group =
         "{'connection': 'shop', 'include': 'd_*', 'except': ['*_tmp'], 'prefix': 'x_', 'defaults':"
-            + " {'exclude': ['secret']}, 'tables': {'%s': {'exclude': ['pin']}}}";
+            + " {'zone': 'UTC', 'exclude': ['secret']}, 'tables': {'%s': {'exclude': ['pin']}}}";
     api.put("/groups/d", group.formatted("d_usres")).refused(400, "bad-definition", "d_usres");
     Reply plan = api.put("/groups/d?dryRun=true", group.formatted("d_users")).ok();
     api.get("/groups/d").refused(404, "no-such-group");

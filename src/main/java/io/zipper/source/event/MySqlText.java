@@ -49,7 +49,7 @@ public final class MySqlText {
   }
 
   /** A JSON column is printed with shorter names first, and a space after each comma and colon. */
-  public static String ofJson(String json) {
+  static String ofJson(String json) {
     try (JsonParser parser = JsonFile.MAPPER.createParser(json)) {
       // An empty text is how the log has the JSON null that fills a new NOT NULL column.
       return parser.nextToken() == null ? "null" : ofJson(parser);
@@ -62,7 +62,7 @@ public final class MySqlText {
         Map<String, String> members = new TreeMap<>(MEMBER_ORDER);
         for (String name = json.nextName(); name != null; name = json.nextName()) {
           json.nextToken();
-          members.put(name, TEXTS.writeValueAsString(name) + ": " + ofJson(json));
+          members.put(name, ofJsonText(name) + ": " + ofJson(json));
         }
         yield "{" + String.join(", ", members.values()) + "}";
       }
@@ -73,7 +73,7 @@ public final class MySqlText {
         }
         yield elements.toString();
       }
-      case VALUE_STRING -> TEXTS.writeValueAsString(json.getString());
+      case VALUE_STRING -> ofJsonText(json.getString());
       case VALUE_NUMBER_INT, VALUE_NUMBER_FLOAT -> ofJsonNumber(json.getString());
       default -> json.getString();
     };
@@ -91,9 +91,14 @@ public final class MySqlText {
             ? exact.toBigInteger().bitLength() > Long.SIZE
             : text.matches(".*[eE].*")
                 || (!text.endsWith("0") && exact.compareTo(new BigDecimal(number)) == 0);
-    if (!isDouble) {
-      return text;
-    }
+    return isDouble ? ofJsonDouble(number) : text;
+  }
+
+  public static String ofJsonText(String text) {
+    return TEXTS.writeValueAsString(text);
+  }
+
+  public static String ofJsonDouble(double number) {
     BigDecimal shortest = Floats.ofDouble(number);
     int point = shortest.precision() - shortest.scale();
     if (point > -PLAIN_PLACES && (point <= PLAIN_PLACES || shortest.scale() > 0)) {

@@ -213,6 +213,7 @@ final class MySql implements Vendor {
       case "float" ->
           Vendor.direct(
               name, field, type, text -> Floats.ofFloat(new String(text, UTF_8)).getBytes(UTF_8));
+      case "json" -> Vendor.direct(name, field, type, MySql::withUnitSeparatorEscaped);
       case "date", "datetime", "timestamp" ->
           Vendor.direct(name, field, type, MySql::unlessZeroDate).asInstant(type.is("timestamp"));
       default ->
@@ -239,6 +240,16 @@ final class MySql implements Vendor {
           scale > 0 && scale <= 30 ? "float(" + length + "," + scale + ")" : "float";
       default -> name;
     };
+  }
+
+  /** MySQL 5.7 alone leaves this one control character bare, which is not JSON. */
+  private static byte[] withUnitSeparatorEscaped(byte[] json) {
+    for (byte b : json) {
+      if (b == 0x1F) {
+        return new String(json, UTF_8).replace("\u001f", "\\u001f").getBytes(UTF_8);
+      }
+    }
+    return json;
   }
 
   private static byte @Nullable [] unlessZeroDate(byte[] text) {
