@@ -129,21 +129,33 @@ final class FollowedLogs {
                         (one, other) -> one.log().covers(one.from(), other.from()) ? other : one));
           });
     }
-    // A slot that nobody reads would keep all that its source writes.
-    logs.forEach((connection, log) -> {
-      LogPosition end = requireNonNull(ends.get(connection)).position();
-      if (!starts.containsKey(connection)
-          && log.retention().isPresent()
-          && log.whyExpired(end).isEmpty()) {
-        starts.put(connection, new Capture.Start(log, end));
+    for (String connection : connections()) {
+      if (!starts.containsKey(connection) && keeps(connection, ends)) {
+        starts.put(
+            connection,
+            new Capture.Start(of(connection), requireNonNull(ends.get(connection)).position()));
       }
-    });
+    }
     return new Streaming(
         new Capture(starts, List.copyOf(readers.values()), scratches, clock),
         readers,
         idle,
         commits,
         halt);
+  }
+
+  /**
+   * Whether a source has a slot that the capture does not read, and which would keep all that the
+   * source writes.
+   */
+  boolean keepUnread(Capture capture, Map<String, SourceLog.End> ends) {
+    return connections().stream()
+        .anyMatch(connection -> capture.position(connection).isEmpty() && keeps(connection, ends));
+  }
+
+  private boolean keeps(String connection, Map<String, SourceLog.End> ends) {
+    return of(connection).retention().isPresent()
+        && of(connection).whyExpired(requireNonNull(ends.get(connection)).position()).isEmpty();
   }
 
   /**

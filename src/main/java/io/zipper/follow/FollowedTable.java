@@ -28,7 +28,12 @@ import org.jspecify.annotations.Nullable;
 final class FollowedTable {
   /** What is mended in the source, where Zipper does not hear of it. */
   private static final Set<Code> MENDED_IN_SOURCE =
-      Set.of(Code.CANNOT_FOLLOW, Code.SHARD_MISSING, Code.SOURCE_QUERY_FAILED, Code.SOURCE_DENIED);
+      Set.of(
+          Code.CANNOT_FOLLOW,
+          Code.DUPLICATE_KEY,
+          Code.SHARD_MISSING,
+          Code.SOURCE_QUERY_FAILED,
+          Code.SOURCE_DENIED);
 
   // The source is then read for changes that its log lacks for a fiftieth of the time at most.
   private static final int PAUSE_PER_READ = 50;
@@ -46,6 +51,7 @@ final class FollowedTable {
   private volatile Table table;
   private volatile @Nullable Problem error;
   private volatile boolean isHalted;
+  private volatile boolean isAbandoned;
   private volatile boolean isStreaming;
   private volatile boolean awaitsCheck;
   private volatile Set<Code> lifted = Set.of();
@@ -137,6 +143,9 @@ final class FollowedTable {
     try {
       Progress progress = new Progress();
       snapshot = progress;
+      if (isAbandoned) {
+        cancelSnapshot();
+      }
       return work.apply(progress);
     } finally {
       snapshot = null;
@@ -159,6 +168,16 @@ final class FollowedTable {
    */
   boolean isStarting() {
     return snapshot != null && readable().isEmpty();
+  }
+
+  /** Ends its snapshot, and any that waits behind it. */
+  void abandon() {
+    isAbandoned = true;
+    cancelSnapshot();
+  }
+
+  boolean isAbandoned() {
+    return isAbandoned;
   }
 
   void cancelSnapshot() {

@@ -128,10 +128,9 @@ final class Follower implements AutoCloseable {
   }
 
   private boolean commitIfServing(Streaming running, Map<String, SourceLog.End> ends) {
-    if (!running.equals(streaming) || !running.serves(readable())) {
+    if (!running.equals(streaming) || !running.serves(readable()) || !running.commit(ends, false)) {
       return false;
     }
-    running.commit(ends, false);
     confirm(running);
     failure = null;
     retry.succeeded();
@@ -165,7 +164,7 @@ final class Follower implements AutoCloseable {
    */
   private Streaming running(Map<String, SourceLog.End> ends) {
     Streaming last = streaming;
-    if (last != null && last.serves(readable())) {
+    if (last != null && last.serves(readable()) && !logs.keepUnread(last.capture(), ends)) {
       failure = null;
       retry.succeeded();
       return last;
@@ -249,7 +248,7 @@ final class Follower implements AutoCloseable {
   @Override
   public void close() {
     isClosed = true;
-    tables.values().forEach(FollowedTable::cancelSnapshot);
+    tables.values().forEach(FollowedTable::abandon);
     turn.lock();
     try {
       stopReading();

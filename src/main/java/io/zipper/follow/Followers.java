@@ -115,7 +115,7 @@ class Followers {
     Set<TableName> names = tables.stream().map(Table::name).collect(toSet());
     List<FollowedTable> gone =
         follower.tables().values().stream().filter(table -> !names.contains(table.name())).toList();
-    gone.forEach(table -> requireNonNull(follower.tables().remove(table.name())).cancelSnapshot());
+    gone.forEach(table -> requireNonNull(follower.tables().remove(table.name())).abandon());
     tables.forEach(table ->
         follower.tables().computeIfAbsent(table.name(), _ -> new FollowedTable(table, clock)));
     if (!gone.isEmpty()) {

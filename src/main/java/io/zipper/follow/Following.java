@@ -49,6 +49,7 @@ public class Following implements SmartLifecycle {
   private static final Duration ROUND = Duration.ofSeconds(1);
   private static final Duration BETWEEN_SEARCHES = Duration.ofMinutes(1);
   private static final Duration POLL = Duration.ofMillis(100);
+  private static final int POLLS_PER_ROUND = 50;
 
   private final Followers followers;
   private final SourceLogs logs;
@@ -123,7 +124,13 @@ public class Following implements SmartLifecycle {
       return Problem.await(syncHere(tables, lifted));
     }
     String request = others.send(new OtherInstances.Request(tables, true, lifted));
-    while (isRunning) {
+    for (int polls = 1; isRunning; polls++) {
+      if (polls % POLLS_PER_ROUND == 0
+          && !reread(tables)
+          && tables.stream().noneMatch(followed::containsKey)) {
+        // Then no instance may be following anything, or looking for requests.
+        return tables.stream().collect(toMap(table -> table, _ -> unconnected()));
+      }
       Optional<OtherInstances.Answer> answer = others.takeAnswer(request);
       if (answer.isPresent()) {
         return answer.get().problems();

@@ -1,5 +1,6 @@
 package io.zipper.follow;
 
+import io.zipper.history.pull.Reconciliation;
 import io.zipper.progress.Progress;
 import io.zipper.stage.BatchSpec;
 import io.zipper.stage.RawRows;
@@ -38,11 +39,16 @@ record Snapshot(
   }
 
   Staged staged(Reading warehouse, Table table, BusinessDate date, Progress progress) {
-    return Staged.rows(
-        warehouse,
-        table,
-        rows.in(warehouse.local()),
-        new BatchSpec(BatchSpec.Kind.SNAPSHOT, DateRange.of(date), true, false, null),
-        progress);
+    Staged staged =
+        Staged.rows(
+            warehouse,
+            table,
+            rows.in(warehouse.local()),
+            new BatchSpec(BatchSpec.Kind.SNAPSHOT, DateRange.of(date), true, false, null),
+            progress);
+    return new Staged(
+        staged.table(),
+        new Reconciliation(warehouse, staged.table()).withoutErased(staged.batch()),
+        0);
   }
 }

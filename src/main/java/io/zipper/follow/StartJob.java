@@ -56,6 +56,13 @@ record StartJob(Snapshot snapshot, Set<Code> lifted) implements RunRequest.Job {
     BusinessDate date = date(table);
     table.checkWritable(DateRange.of(date), Instant.now());
     table.followState().ifPresent(state -> context.progress().warn(gapAfter(state, table)));
+    if (table.followState().isEmpty() && !table.batches().stream().followed().isEmpty()) {
+      context
+          .progress()
+          .warn(
+              "There is a gap: the table was not followed after %s. This new snapshot has the result of the changes since, and not each of them."
+                  .formatted(table.show(table.batches().stream().followed().getLast().to())));
+    }
     Staged staged = snapshot.staged(warehouse, table, date, context.progress());
     context.progress().enter(Progress.Phase.COMPARING);
     StagedBatch batch =

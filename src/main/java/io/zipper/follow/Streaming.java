@@ -99,13 +99,15 @@ final class Streaming implements AutoCloseable {
   }
 
   /**
-   * Commits what has gathered. If that throws, it is lost to this capture, which must be replaced.
+   * Commits what has gathered, and says whether it could. If that throws, it is lost to this
+   * capture, which must be replaced.
    *
    * @param onlyIdle it only notes how far the tables without changes have got
    */
-  void commit(Map<String, SourceLog.End> ends, boolean onlyIdle) {
+  boolean commit(Map<String, SourceLog.End> ends, boolean onlyIdle) {
     try (Capture.Cut cut = capture.cut(ends, onlyIdle)) {
       Map<FollowedTable, Capture.Gathered> changed = new LinkedHashMap<>();
+      boolean isWhole = !cut.isTorn();
       for (Capture.Gathered gathered : cut.tables()) {
         Basis basis = bases.get(gathered.table());
         if (basis == null) {
@@ -113,6 +115,11 @@ final class Streaming implements AutoCloseable {
         }
         if (gathered.refusal() != null) {
           giveUp(basis.followed(), gathered.refusal());
+        } else if (!basis.holdsFor(basis.followed().table())) {
+          // A transaction is committed for all of its tables or for none, and one that seems idle
+          // may have a new shard.
+          isOutdated = true;
+          isWhole &= gathered.changes() == null;
         } else if (gathered.changes() == null) {
           gathered
               .logs()
@@ -127,19 +134,17 @@ final class Streaming implements AutoCloseable {
           changed.put(basis.followed(), gathered);
         }
       }
-      write(changed, cut.through());
+      if (isWhole) {
+        write(changed, cut.through());
+      } else {
+        isOutdated = true;
+        bases.clear();
+      }
+      return !isOutdated;
     }
   }
 
   private void write(Map<FollowedTable, Capture.Gathered> changed, Instant through) {
-    // A transaction is committed for all of its tables or for none.
-    isOutdated |=
-        changed.keySet().stream()
-            .anyMatch(table -> !requireNonNull(bases.get(table.name())).holdsFor(table.table()));
-    if (isOutdated) {
-      bases.clear();
-      return;
-    }
     commits
         .commit(
             changed.keySet(),

@@ -95,10 +95,16 @@ final class Sync {
     Instant reached = follower.catchUp();
     compareCatalogs(going(tables), reached);
     Set<FollowedTable> unsettled = ConcurrentHashMap.newKeySet();
-    eachAtOnce(
+    List<FollowedTable> lacking =
         going(tables).stream()
             .filter(table -> table.readable().map(FollowState::unlogged).isPresent())
-            .toList(),
+            .toList();
+    if (!lacking.isEmpty()) {
+      // A row that was logged just before the DDL must not count as newer than the snapshot.
+      follower.catchUp();
+    }
+    eachAtOnce(
+        lacking,
         table -> {
           unsettled.add(table);
           if (reconcile(table, reached)) {
@@ -189,11 +195,14 @@ final class Sync {
     return table.following(next).withShards(Snapshots.shardsAmong(table, catalogs));
   }
 
-  /** Says whether the table now has all that its log lacked up to that time. */
+  /**
+   * Says whether the table now has all that its log lacked up to that time. A snapshot that another
+   * sync took meanwhile may be too old for that.
+   */
   private boolean reconcile(FollowedTable table, Instant reached) {
     return table.snapshotting(progress ->
-        table.readable().map(FollowState::unlogged).isEmpty()
-            || snapshots.take(
+        table.readable().map(FollowState::unlogged).isPresent()
+            && snapshots.take(
                 table,
                 progress,
                 snapshot -> {
@@ -231,7 +240,7 @@ final class Sync {
     for (FollowedTable table : tables) {
       if (table.isHalted()) {
         table.error().ifPresent(problem -> failures.putIfAbsent(table.name(), problem));
-      } else if (!table.equals(follower.tables().get(table.name()))) {
+      } else if (table.isAbandoned()) {
         failures.putIfAbsent(
             table.name(),
             Code.INTERRUPTED.because("The table was dropped, or no longer follows that source."));

@@ -1,5 +1,6 @@
 package io.zipper.group;
 
+import io.zipper.group.Group.Skipped;
 import io.zipper.problem.Problem;
 import io.zipper.source.jdbc.Inventory;
 import io.zipper.source.jdbc.Outline;
@@ -30,6 +31,9 @@ final class Discovery {
   private static final Pattern OWN_TABLES =
       Pattern.compile("zipper_(copies|note|schema_history|(new|old)_\\p{XDigit}{16})");
 
+  /** What gh-ost and pt-online-schema-change make while they alter a table. */
+  private static final Pattern SHADOW_TABLES = Pattern.compile("_+.+_(gho|ghc|del|new|old)");
+
   private final GroupDefinition group;
   private final Sources sources;
   private final Inventory inventory;
@@ -38,12 +42,19 @@ final class Discovery {
   private final List<String> unmatched = new ArrayList<>();
   private final Map<String, Map<SourceName, Outline>> outlines = new HashMap<>();
 
-  /** A table to define. */
+  /**
+   * A table to define.
+   *
+   * @param columns the source's; none if it is a query
+   * @param named the columns that its entry excludes or makes the key
+   */
   record Found(
-      String sourceTable, TableName name, ObjectNode definition, List<String> suggestions) {}
-
-  /** A table of the source that is not kept, and why. */
-  record Skipped(String table, String reason) {}
+      String sourceTable,
+      TableName name,
+      ObjectNode definition,
+      List<String> suggestions,
+      List<String> columns,
+      List<String> named) {}
 
   Discovery(GroupDefinition group, Sources sources) {
     this.group = group;
@@ -79,6 +90,12 @@ final class Discovery {
 
   List<Skipped> skipped() {
     return skipped;
+  }
+
+  /** Whether the source still has that table, if only as one that is skipped. */
+  boolean has(TableName name) {
+    return found.containsKey(name)
+        || skipped.stream().anyMatch(table -> nameFor(table.table()).equals(Optional.of(name)));
   }
 
   /** The entries under {@code tables} that name no table of the source. */
@@ -148,9 +165,19 @@ final class Discovery {
   private void addOwn(Inventory.Entry table, @Nullable ObjectNode entry) {
     String spelled = spelled(table.name());
     Outline outline = outlineOf(group.connection(), table.name());
-    if (OWN_TABLES.matcher(table.name().table()).matches()
-        || outline.columns().containsAll(List.of(Publish.VERSION_ID, Publish.IS_CURRENT))) {
+    boolean isCopy =
+        outline.columns().containsAll(List.of(Publish.VERSION_ID, Publish.IS_CURRENT))
+            && entry == null;
+    if (isCopy || OWN_TABLES.matcher(table.name().table()).matches()) {
       skipped.add(new Skipped(spelled, "Zipper itself writes it."));
+    } else if (entry == null
+        && (SHADOW_TABLES.matcher(table.name().table()).matches()
+            || copiesExcluded(table.name(), outline))) {
+      skipped.add(
+          new Skipped(
+              spelled,
+              "It looks like a working copy of another table. To keep it, give it an entry under"
+                  + " 'tables'."));
     } else if ((table.name().schema() + table.name().table()).matches(".*[.*].*")) {
       skipped.add(
           new Skipped(
@@ -166,6 +193,20 @@ final class Discovery {
               ? "It is a view, which has no key."
               : "It has no primary key, and no unique index on NOT NULL columns.");
     }
+  }
+
+  /** As users_old may have what the entry for users excludes. */
+  private boolean copiesExcluded(SourceName table, Outline outline) {
+    return group.tables().entrySet().stream()
+        .filter(entry -> Shard.matches("*" + entry.getKey() + "*", table.table()))
+        .flatMap(entry -> names(entry.getValue().path("exclude")))
+        .anyMatch(excluded -> outline.columns().stream().anyMatch(excluded::equalsIgnoreCase));
+  }
+
+  private static Stream<String> names(JsonNode list) {
+    return (list.isArray() ? list.valueStream() : Stream.of(list))
+        .filter(JsonNode::isString)
+        .map(JsonNode::asString);
   }
 
   private void add(String table, Outline outline, @Nullable ObjectNode entry, String whyKeyless) {
@@ -199,7 +240,24 @@ final class Discovery {
                       .formatted(Problem.quote(column)))
               .stream()
               .toList();
-      found.put(name.get(), new Found(table, name.get(), definition, suggestions));
+      if (definition.hasNonNull("publish")) {
+        // A copy has columns of its own by these names.
+        outline.columns().stream()
+            .filter(column ->
+                Stream.of(Publish.IS_CURRENT, Publish.VERSION_ID)
+                    .anyMatch(column::equalsIgnoreCase))
+            .forEach(column ->
+                definition
+                    .withObject("renamed")
+                    .putIfAbsent(column, definition.stringNode("source_" + column)));
+      }
+      List<String> named =
+          entry == null
+              ? List.of()
+              : Stream.of("exclude", "key").flatMap(field -> names(entry.path(field))).toList();
+      found.put(
+          name.get(),
+          new Found(table, name.get(), definition, suggestions, outline.columns(), named));
     }
   }
 

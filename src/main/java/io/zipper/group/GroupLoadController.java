@@ -55,13 +55,13 @@ class GroupLoadController {
   private final LocalEngine localEngine;
 
   /** The run of each table. */
-  record Runs(List<Run> runs) {}
+  record Runs(List<Run> runs, List<Group.Skipped> skipped) {}
 
   record FailedRuns(@JsonUnwrapped Object problem, List<Run> runs) {}
 
   record Loaded(String date, int tables) {}
 
-  record SyncedTables(List<Syncs.Synced> tables) {}
+  record SyncedTables(List<Syncs.Synced> tables, List<Group.Skipped> skipped) {}
 
   GroupLoadController(
       Groups groups,
@@ -96,13 +96,13 @@ class GroupLoadController {
         groups.refresh(group).stream()
             .map(table -> new JointLoads.Part(table, table.timeline().parse(date), null))
             .toList();
-    return answer(jointLoads.run(parts, options, caller.getName()));
+    return answer(group, jointLoads.run(parts, options, caller.getName()));
   }
 
-  private static ResponseEntity<Object> answer(List<Run> runs) {
+  private ResponseEntity<Object> answer(TableName group, List<Run> runs) {
     List<Run> failed = runs.stream().filter(run -> run.error() != null).toList();
     if (failed.isEmpty()) {
-      return ResponseEntity.ok(new Runs(runs));
+      return ResponseEntity.ok(new Runs(runs, groups.get(group).skipped()));
     }
     Problem problem =
         Code.GROUP_LOAD_FAILED.because(
@@ -173,7 +173,8 @@ class GroupLoadController {
           String @Nullable [] force) {
     List<Table> tables = groups.refresh(group);
     List<Table> followed = tables.stream().filter(table -> table.definition().follows()).toList();
-    return new SyncedTables(syncs.await(followed.isEmpty() ? tables : followed, force));
+    return new SyncedTables(
+        syncs.await(followed.isEmpty() ? tables : followed, force), groups.get(group).skipped());
   }
 
   @PostMapping("/changes")
@@ -199,6 +200,7 @@ class GroupLoadController {
     EventFormat events = EventFormat.parse(format);
     try (Scratch scratch = localEngine.newScratch()) {
       return answer(
+          group,
           loads.changes(
               tables,
               uploads.receive(request, file, scratch, FileFormat.NDJSON).orElseThrow(),

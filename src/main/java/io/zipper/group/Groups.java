@@ -1,7 +1,6 @@
 package io.zipper.group;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.toSet;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
 import io.swagger.v3.oas.annotations.media.Schema;
@@ -56,7 +55,7 @@ public class Groups implements SmartInitializingSingleton {
 
   /** What a definition gives. */
   @Schema(name = "GroupTables")
-  record Plan(List<Member> tables, List<Discovery.Skipped> skipped) {}
+  record Plan(List<Member> tables, List<Group.Skipped> skipped) {}
 
   record Member(
       @Schema(type = "string") TableName name,
@@ -106,7 +105,7 @@ public class Groups implements SmartInitializingSingleton {
               LOG.warn(
                   "The tables of the group {} could not be looked for: {}", name, e.code().slug());
               // With no tables, each is defined anew when it is found.
-              store(new Group(name, definition, List.of()));
+              store(new Group(name, definition, List.of(), List.of()));
             }
           });
     }
@@ -151,10 +150,11 @@ public class Groups implements SmartInitializingSingleton {
                     .formatted(Problem.quote(entry)));
           });
       List<TableName> members = before.map(Group::tables).orElse(List.of());
-      List<Discovery.Skipped> skipped = new ArrayList<>(discovery.skipped());
+      List<Group.Skipped> skipped = new ArrayList<>(discovery.skipped());
       List<Member> defined = defineEach(discovery.found(), members, dryRun, skipped);
       if (!dryRun) {
-        Group group = new Group(name, definition, membersAmong(discovery, members, defined));
+        Group group =
+            new Group(name, definition, membersAmong(discovery, members, defined), skipped);
         store(group);
         before.ifPresent(old -> stopFollowing(old, group.tables()));
       }
@@ -164,16 +164,18 @@ public class Groups implements SmartInitializingSingleton {
 
   private static List<TableName> membersAmong(
       Discovery discovery, List<TableName> earlier, List<Member> defined) {
-    Set<TableName> names =
-        Stream.concat(earlier.stream(), defined.stream().map(Member::name)).collect(toSet());
-    return discovery.found().stream().map(Discovery.Found::name).filter(names::contains).toList();
+    return Stream.concat(
+            earlier.stream().filter(discovery::has), defined.stream().map(Member::name))
+        .distinct()
+        .sorted()
+        .toList();
   }
 
   private List<Member> defineEach(
       Collection<Discovery.Found> found,
       List<TableName> members,
       boolean dryRun,
-      List<Discovery.Skipped> skipped) {
+      List<Group.Skipped> skipped) {
     Map<Discovery.Found, Definition> definitions = new LinkedHashMap<>();
     found.forEach(table -> definitions.put(table, read(table)));
     Set<TableName> existing = Set.copyOf(warehouse.names());
@@ -184,6 +186,7 @@ public class Groups implements SmartInitializingSingleton {
         if (existing.contains(table.name()) && !members.contains(table.name())) {
           checkAdoptable(warehouse.get(table.name()), definition);
         }
+        checkNamed(table, definition);
         if (dryRun) {
           following.check(definition);
         }
@@ -202,7 +205,7 @@ public class Groups implements SmartInitializingSingleton {
           throw e;
         }
         unfollowable.addAll(e.code() == Code.CANNOT_FOLLOW ? List.of(e) : List.of());
-        skipped.add(new Discovery.Skipped(table.sourceTable(), e.detail()));
+        skipped.add(new Group.Skipped(table.sourceTable(), e.detail()));
       }
     });
     if (defined.isEmpty() && members.isEmpty() && !unfollowable.isEmpty()) {
@@ -218,6 +221,21 @@ public class Groups implements SmartInitializingSingleton {
       throw e.code()
           .because(
               "For the table %s: %s".formatted(Problem.quote(table.sourceTable()), e.detail()));
+    }
+  }
+
+  /** A mistyped exclusion would have the column stored, and that cannot be undone. */
+  private static void checkNamed(Discovery.Found table, Definition definition) {
+    List<String> known =
+        Stream.of(table.columns(), definition.retired(), definition.shardColumn().stream().toList())
+            .flatMap(List::stream)
+            .toList();
+    for (String name : table.columns().isEmpty() ? List.<String>of() : table.named()) {
+      if (!definition.lists(known, name)) {
+        throw Code.MISSING_COLUMN.because(
+            "It has no column %s, which its entry names. Correct the name or, if the column is gone, list it under 'retired' too."
+                .formatted(Problem.quote(name)));
+      }
     }
   }
 
@@ -239,13 +257,15 @@ public class Groups implements SmartInitializingSingleton {
       Discovery discovery = new Discovery(group.definition(), sources);
       Set<TableName> existing = Set.copyOf(warehouse.names());
       List<TableName> members = group.tables().stream().filter(existing::contains).toList();
+      List<Group.Skipped> skipped = new ArrayList<>(discovery.skipped());
       List<Member> added =
           defineEach(
               discovery.found().stream().filter(table -> !members.contains(table.name())).toList(),
               members,
               false,
-              new ArrayList<>());
-      Group next = new Group(name, group.definition(), membersAmong(discovery, members, added));
+              skipped);
+      Group next =
+          new Group(name, group.definition(), membersAmong(discovery, members, added), skipped);
       if (!next.equals(group)) {
         store(next);
         stopFollowing(group, next.tables());
@@ -275,16 +295,23 @@ public class Groups implements SmartInitializingSingleton {
 
   /** A table that leaves a group keeps its history, and the source keeps no more log for it. */
   private void stopFollowing(Group group, List<TableName> except) {
-    for (TableName name : group.tables()) {
-      Optional.of(name)
-          .filter(_ -> !except.contains(name))
-          .flatMap(warehouse::find)
-          .filter(table -> table.definition().follows())
-          .ifPresent(table -> {
-            ObjectNode definition = StoredJson.MAPPER.valueToTree(table.definition());
-            definition.withObject("source").remove("follow");
-            tables.define(name, definition, Tables.Sources.MAY_BE_AWAY);
-          });
+    List<Table> leaving =
+        group.tables().stream()
+            .filter(name -> !except.contains(name))
+            .flatMap(name -> warehouse.find(name).stream())
+            .filter(table -> table.definition().follows())
+            .toList();
+    List<TableName> streaming =
+        leaving.stream().filter(table -> table.followState().isPresent()).map(Table::name).toList();
+    if (!streaming.isEmpty()) {
+      // For their last changes. One that was dropped then stops, which no longer matters.
+      following.sync(streaming, Set.of());
+    }
+    for (Table table : leaving) {
+      ObjectNode definition =
+          StoredJson.MAPPER.valueToTree(warehouse.get(table.name()).definition());
+      definition.withObject("source").remove("follow");
+      tables.define(table.name(), definition, Tables.Sources.MAY_BE_AWAY);
     }
   }
 }

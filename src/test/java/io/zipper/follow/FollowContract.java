@@ -364,6 +364,18 @@ abstract class FollowContract {
   }
 
   @Test
+  void whatWasErasedComesBackOnlyWithAChangeOfItsRow() {
+    TestTable table = twoRows(", 'grain': 'second'");
+    table.post("erase?filter=id:1").ok();
+    table.post("erase?filter=id:2&redact=v").ok();
+    run(table, byKind("DO sleep(1)", "SELECT pg_sleep(1)") + "; ALTER TABLE @ ADD w int DEFAULT 1");
+    table.sync().ok();
+    assertThat(table.lines("versions", "id", "v", "w")).containsExactly("2 NULL NULL", "2 NULL 1");
+    run(table, "UPDATE @ SET v = 'new'; ALTER TABLE @ ADD x int DEFAULT 2");
+    table.agreesWith(source, "id", "v", "x");
+  }
+
+  @Test
   void aKeyThatTheSourceLetsRepeatIsNotTakenOnTrust() {
     TestTable table =
         followed(

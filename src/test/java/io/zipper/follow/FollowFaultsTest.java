@@ -18,6 +18,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Random;
 import java.util.function.UnaryOperator;
@@ -125,7 +126,13 @@ class FollowFaultsTest {
       List<String> settings =
           new ArrayList<>(settings(server.database(), "--zipper.runs.takeover-after=3s"));
       settings.addAll(Servers.mySqlLedger());
-      settings.add("--zipper.warehouse.url=" + Servers.cluster("hive").url());
+      settings.add(
+          "--zipper.warehouse.url=" + Servers.cluster(System.getProperty("cluster", "hive")).url());
+      // So that the cluster itself runs the SQL, however small the table.
+      Collections.addAll(
+          settings,
+          "--zipper.warehouse.fetch-below=0",
+          "--zipper.warehouse.staging=" + Processes.folder("staging").toUri());
       server
           .database()
           .run(

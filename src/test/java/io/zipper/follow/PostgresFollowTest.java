@@ -108,12 +108,27 @@ class PostgresFollowTest extends FollowContract {
   }
 
   @Test
-  void theSourceKeepsNothingThatIsNotNeeded() {
-    TestTable table = twoRows("");
+  void aTableThatNeverStartsHoldsNoLog() {
+    TestTable table =
+        created(
+            "CREATE TABLE @ AS SELECT 1 AS id, generate_series(1, 2) AS v; ALTER TABLE @ REPLICA"
+                + " IDENTITY FULL");
+    table.follow("shop", "").is(201);
+    await().until(() -> table.following("state").asString().equals("stopped"));
+    awaitAllConfirmed();
+  }
+
+  private void awaitAllConfirmed() {
     created("CREATE TABLE @ AS SELECT generate_series(1, 10000) AS n");
     String written = source.lines("SELECT pg_current_wal_lsn()").getFirst();
     String confirmed = "SELECT confirmed_flush_lsn >= '" + written + "' FROM pg_replication_slots";
     await().until(() -> source.lines(confirmed).equals(List.of("t")));
+  }
+
+  @Test
+  void theSourceKeepsNothingThatIsNotNeeded() {
+    TestTable table = twoRows("");
+    awaitAllConfirmed();
     TestTable resumed = runUnseen(table, () -> run(table, "UPDATE @ SET v = 'C'"));
     resumed.agreesWith(source, "id", "v");
     assertThat(runsOf(resumed)).hasSize(1);

@@ -103,6 +103,21 @@ class GroupTest {
         CREATE TABLE d_log (line text); CREATE VIEW d_view AS SELECT 1 AS id; CREATE TABLE d_订单 (id int PRIMARY KEY); \
         CREATE TABLE `d_a.b` (id int PRIMARY KEY); CREATE TABLE d_tmp (id int PRIMARY KEY); CREATE TABLE d_taken (id int PRIMARY KEY)\
         """);
+    run(
+        "shop",
+        "CREATE TABLE d_users_old LIKE d_users; CREATE TABLE d_typo (id int PRIMARY KEY, pass_word"
+            + " int)");
+    assertThat(
+            group(
+                    "typo",
+                    "shop",
+                    "'include': 'none', 'tables': {'d_typo': {'exclude': 'password'}}")
+                .is(201)
+                .json()
+                .at("/skipped/0/reason")
+                .asString())
+        .contains("'password'");
+    run("shop", "DROP TABLE d_typo");
     table("x_d_taken").define("").is(201);
     String group =
         "{'connection': 'shop', 'include': 'd_*', 'except': ['*_tmp'], 'prefix': 'x_', 'defaults':"
@@ -121,7 +136,7 @@ class GroupTest {
             "[\"id\"] [\"seen\"] [\"secret\",\"pin\"] start_date");
     assertThat(plan.json().at("/tables/0/suggestions/0").asString()).contains("updated_at");
     assertThat(lines(plan, "skipped", "table"))
-        .containsExactlyInAnyOrder("d_log", "d_view", "d_订单", "d_a.b", "d_taken");
+        .containsExactlyInAnyOrder("d_log", "d_view", "d_订单", "d_a.b", "d_taken", "d_users_old");
     assertThat(api.put("/groups/d", group.formatted("d_users")).is(201).json())
         .isEqualTo(plan.json());
     assertThat(lines(load("d", 1).ok(), "runs", "kind")).containsExactly("full", "full");
@@ -341,7 +356,11 @@ class GroupTest {
             + " (7)");
     api.call("POST", "/groups/g/sync").refused(409, "follow-stopped", "'g_a'", "mass-change");
     assertThat(table("g_b").lines("snapshot", "id")).containsExactly("7");
-    api.call("POST", "/groups/g/sync?force=mass-change").ok();
+    assertThat(lines(api.call("POST", "/groups/g/sync?force=mass-change").ok(), "skipped", "table"))
+        .containsExactly("g_log");
+    run("pg", "INSERT INTO g_b VALUES (8); DROP TABLE g_b");
+    api.call("POST", "/groups/g/sync").ok();
+    assertThat(table("g_b").lines("snapshot", "id")).containsExactly("7", "8");
     assertThat(table("g_a").lines("snapshot", "v")).containsOnly("NULL");
 
     api.call("DELETE", "/groups/g").ok();

@@ -76,6 +76,7 @@ public final class DebeziumEngine implements AutoCloseable {
     io.debezium.engine.DebeziumEngine.Builder<?> builder =
         listener == null
             ? io.debezium.engine.DebeziumEngine.create(Json.class)
+                .using(all)
                 .notifying((ChangeEvent<String, String> event) ->
                     messages.add(String.valueOf(event.value())))
             : io.debezium.engine.DebeziumEngine.create(Connect.class)
@@ -86,7 +87,6 @@ public final class DebeziumEngine implements AutoCloseable {
                 });
     engine =
         builder
-            .using(all)
             .using((boolean success, String message, Throwable error) -> failure = error)
             .build();
     Thread thread = new Thread(engine);

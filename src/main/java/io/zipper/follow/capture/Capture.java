@@ -150,8 +150,10 @@ public final class Capture implements AutoCloseable {
    * What the logs have given, cut between two transactions.
    *
    * @param through all that was committed before this time is in it, or came earlier
+   * @param isTorn a transaction failed while it was delivered, so nothing could be taken
    */
-  public record Cut(List<Gathered> tables, Instant through) implements AutoCloseable {
+  public record Cut(List<Gathered> tables, Instant through, boolean isTorn)
+      implements AutoCloseable {
     @Override
     public void close() {
       tables.stream().map(Gathered::changes).filter(Objects::nonNull).forEach(Changes::close);
@@ -180,7 +182,8 @@ public final class Capture implements AutoCloseable {
           feeds.values().stream()
               .map(Feed::readThrough)
               .min(Comparator.naturalOrder())
-              .orElse(Instant.EPOCH));
+              .orElse(Instant.EPOCH),
+          isTorn);
     } finally {
       lock.unlock();
     }

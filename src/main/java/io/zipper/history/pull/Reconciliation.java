@@ -5,6 +5,7 @@ import static io.zipper.history.Layout.ORIGIN;
 import static io.zipper.sql.Sql.bigint;
 import static io.zipper.sql.Sql.max;
 
+import io.zipper.history.Keys;
 import io.zipper.history.Layout;
 import io.zipper.history.Op;
 import io.zipper.history.Origin;
@@ -18,7 +19,9 @@ import io.zipper.sql.Field;
 import io.zipper.sql.Relation;
 import io.zipper.table.BusinessDate;
 import io.zipper.table.DateRange;
+import io.zipper.table.Erasure;
 import io.zipper.table.Table;
+import java.util.List;
 
 /**
  * What a snapshot of a followed source shows that its log has not told. A logged change holds the
@@ -29,17 +32,41 @@ public final class Reconciliation {
   private final StoredHistory history;
   private final Layout layout;
 
-  /** The stored table must have read its log past the snapshot. */
   public Reconciliation(StoredTable stored, Table table) {
     this.history = new StoredHistory(stored, table);
     this.layout = history.layout();
+  }
+
+  /** A snapshot without what was erased, which only a logged change of its row brings back. */
+  public StagedBatch withoutErased(StagedBatch snapshot) {
+    List<Erasure> erasures = layout.table().erasures();
+    if (erasures.isEmpty()) {
+      return snapshot;
+    }
+    Field dt = layout.dt();
+    Alias logged = new Alias("logged");
+    Relation changes =
+        history
+            .rows(
+                Part.LOG,
+                DateRange.onwards(
+                    erasures.stream()
+                        .map(Erasure::through)
+                        .reduce(BusinessDate.OPEN, BusinessDate::min)))
+            .where(ORIGIN.eq(Origin.FOLLOWED))
+            .groupBy(layout.keys(), max(dt).as(dt));
+    Relation rows = snapshot.rows().leftJoin(changes.as(logged), logged.matches(layout.keys()));
+    return snapshot.becoming(
+        Keys.notErased(
+            layout, erasures, rows, logged.of(dt).orElse(layout.date(BusinessDate.DAWN))));
   }
 
   /**
    * The puts and deletes that make the history agree with the snapshot. Each takes effect on the
    * date, or on that of its key's last entry if that is later.
    *
-   * @param revision the table's, when the snapshot began
+   * @param revision the table's, when the snapshot began. It must since have read its log past the
+   *     snapshot.
    */
   public StagedBatch of(StagedBatch snapshot, long revision, BusinessDate date) {
     DateRange since = DateRange.onwards(date);

@@ -43,7 +43,7 @@ public final class Binlog implements SourceLog {
   private final Supplier<Scratch> scratches;
 
   /** A server's log as it is now. */
-  private record Status(End end, boolean isMariaDb, Answer answer) {}
+  private record Status(End end, boolean isMariaDb, boolean isMySql5, Answer answer) {}
 
   public Binlog(SourceQueries queries, Supplier<Scratch> scratches) {
     this.queries = queries;
@@ -79,6 +79,7 @@ public final class Binlog implements SourceLog {
   }
 
   private LoggedTable describe(SourceName name) {
+    catalog.checkIsNoView(name);
     return SourceQueries.granted(
         () -> {
           catalogQueries.rows("SELECT * FROM " + queries.quote(name) + " LIMIT 0");
@@ -123,6 +124,7 @@ public final class Binlog implements SourceLog {
                 server.text("id"), log.text("File"), log.number("Position"), 0, gtids, null),
             Instant.EPOCH.plus(server.number("micros"), ChronoUnit.MICROS)),
         isMariaDb,
+        !isMariaDb && connection.getMetaData().getDatabaseMajorVersion() == 5,
         log);
   }
 
@@ -226,12 +228,13 @@ public final class Binlog implements SourceLog {
 
   @Override
   public void read(LogPosition from, Subscribers subscribers, Cancellation cancellation) {
+    Request request = new Request();
     BinlogDelivery delivery =
         new BinlogDelivery(
             subscribers,
+            request.status.isMySql5(),
             catalog::fold,
             (table, position) -> tableAt(table, position, cancellation));
-    Request request = new Request();
     try (BinlogTransactions transactions = request.gathering(from, delivery)) {
       request.read(
           from,

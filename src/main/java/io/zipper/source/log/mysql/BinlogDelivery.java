@@ -23,6 +23,7 @@ import org.jspecify.annotations.Nullable;
 /** Tells the subscribers what each transaction of a binlog did to their tables. */
 final class BinlogDelivery implements BinlogTransactions.Receiver {
   private final Subscribers subscribers;
+  private final boolean isMySql5;
   private final UnaryOperator<SourceName> fold;
   private final BiFunction<SourceName, LogPosition, Optional<LoggedTable>> tableAt;
   private final Map<SourceName, MappedTable> byName = new HashMap<>();
@@ -31,9 +32,11 @@ final class BinlogDelivery implements BinlogTransactions.Receiver {
   /** The function gives a table as it was at a position, if the catalog can still tell. */
   BinlogDelivery(
       Subscribers subscribers,
+      boolean isMySql5,
       UnaryOperator<SourceName> fold,
       BiFunction<SourceName, LogPosition, Optional<LoggedTable>> tableAt) {
     this.subscribers = subscribers;
+    this.isMySql5 = isMySql5;
     this.fold = fold;
     this.tableAt = tableAt;
   }
@@ -74,7 +77,9 @@ final class BinlogDelivery implements BinlogTransactions.Receiver {
           byName.compute(
               fold.apply(event.table()),
               (name, known) ->
-                  known != null && known.isMappedBy(event) ? known : new MappedTable(name, event)));
+                  known != null && known.isMappedBy(event)
+                      ? known
+                      : new MappedTable(name, event, isMySql5)));
     } else {
       MappedTable mapped = requireNonNull(byId.get(event.tableId()));
       subscribers.each(mapped.name(), subscription -> deliver(event, mapped, subscription, end));

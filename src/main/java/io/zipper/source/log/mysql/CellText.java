@@ -72,7 +72,7 @@ interface CellText {
   }
 
   /** For a column that {@link #fits}. A TIMESTAMP is spelled at the offset. */
-  static CellText of(LoggedColumn column, CellLayout layout, ZoneOffset offset) {
+  static CellText of(LoggedColumn column, CellLayout layout, ZoneOffset offset, boolean isMySql5) {
     SourceType type = SourceType.parse(column.type());
     return switch (layout.type()) {
       case TINY, SHORT, INT24, LONG, LONGLONG ->
@@ -95,7 +95,7 @@ interface CellText {
           TimeCells.of(type, layout, offset);
       case ENUM -> ofEnum(type.labels());
       case SET -> ofSet(type.labels());
-      case JSON -> JsonCells::text;
+      case JSON -> (bytes, start, length) -> JsonCells.text(bytes, start, length, isMySql5);
       case STRING ->
           column.charset().isEmpty()
               ? ofFixedBytes(type, layout.size())

@@ -23,10 +23,14 @@ final class JsonCells implements JsonFormatter {
 
   private final StringBuilder text = new StringBuilder();
 
-  private JsonCells() {}
+  private final boolean isMySql5;
 
-  static byte[] text(byte[] bytes, int start, int length) {
-    JsonCells json = new JsonCells();
+  private JsonCells(boolean isMySql5) {
+    this.isMySql5 = isMySql5;
+  }
+
+  static byte[] text(byte[] bytes, int start, int length, boolean isMySql5) {
+    JsonCells json = new JsonCells(isMySql5);
     try {
       // No bytes are the JSON null that fills a new NOT NULL column.
       if (length == 0) {
@@ -87,7 +91,8 @@ final class JsonCells implements JsonFormatter {
 
   @Override
   public void value(double value) {
-    text.append(MySqlText.ofJsonDouble(value));
+    String number = MySqlText.ofJsonDouble(value);
+    text.append(isMySql5 ? number.replaceFirst("\\.0$", "") : number);
   }
 
   @Override

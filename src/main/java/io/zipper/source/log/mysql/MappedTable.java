@@ -24,11 +24,13 @@ import org.jspecify.annotations.Nullable;
 /** A table as a table map lays it out. It reads the row events that follow the map. */
 final class MappedTable {
   private final SourceName name;
+  private final boolean isMySql5;
   private final byte[] map;
   private final CellLayout[] layout;
   private final Map<Subscription, Reader> readers = new HashMap<>();
 
-  MappedTable(SourceName name, BinlogEvent event) {
+  MappedTable(SourceName name, BinlogEvent event, boolean isMySql5) {
+    this.isMySql5 = isMySql5;
     this.name = name;
     this.map = event.bytes();
     this.layout = layoutOf(event);
@@ -120,7 +122,7 @@ final class MappedTable {
       this.table = table;
       this.texts =
           IntStream.range(0, table.columns().size())
-              .mapToObj(i -> CellText.of(table.columns().get(i), layout[i], offset))
+              .mapToObj(i -> CellText.of(table.columns().get(i), layout[i], offset, isMySql5))
               .toArray(CellText[]::new);
       this.before = new byte[texts.length][];
       this.after = new byte[texts.length][];

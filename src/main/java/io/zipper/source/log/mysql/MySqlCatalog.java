@@ -66,6 +66,21 @@ final class MySqlCatalog {
             : new SourceName(naming().text("db"), table));
   }
 
+  /** Showing a view takes a grant of its own, whose lack must not be taken for the cause. */
+  void checkIsNoView(SourceName name) {
+    String view =
+        "SELECT 1 FROM information_schema.tables WHERE table_schema = ? AND table_name = ? AND"
+            + " table_type = 'VIEW'";
+    if (!queries.rows(view, name.schema(), name.table()).isEmpty()) {
+      throw isView(name);
+    }
+  }
+
+  private Problem isView(SourceName name) {
+    return queries.cannotFollow(
+        name + " is a view, which has no log", "Follow its tables, or pull it instead.");
+  }
+
   /** The table as it is now. It refuses one whose changes the binlog does not tell. */
   LoggedTable describe(SourceName name) {
     Created table = read(name);
@@ -120,8 +135,7 @@ final class MySqlCatalog {
             .text("Create Table");
     Tokens statement = Tokens.of(sql);
     if (!statement.take("CREATE", "TABLE")) {
-      throw queries.cannotFollow(
-          name + " is a view, which has no log", "Follow its tables, or pull it instead.");
+      throw isView(name);
     }
     try {
       return parse(statement, statement.table(name.schema()).schema());
