@@ -19,7 +19,7 @@ final class Charsets {
           Map.entry("gbk", "x-mswin-936"),
           Map.entry("gb2312", "GB2312"),
           Map.entry("gb18030", "GB18030"),
-          Map.entry("big5", "Big5"),
+          Map.entry("big5", "x-Big5-Solaris"),
           Map.entry("cp932", "windows-31j"),
           Map.entry("euckr", "x-windows-949"),
           Map.entry("latin2", "ISO-8859-2"),
