@@ -8,7 +8,6 @@ import io.zipper.run.Publisher;
 import io.zipper.run.Run;
 import io.zipper.run.RunRequest;
 import io.zipper.run.Runner;
-import io.zipper.sql.Cancellation;
 import io.zipper.table.Counts;
 import io.zipper.table.DateRange;
 import io.zipper.table.FollowState;
@@ -67,9 +66,8 @@ class FollowCommits {
     }
     List<TableName> names = tables.stream().map(FollowedTable::name).toList();
     Map<FollowedTable, Planned> committed =
-        runner.exclusively(
+        runner.writing(
             names,
-            new Cancellation(),
             cancellation -> {
               try (Transaction transaction = warehouse.begin(names, cancellation)) {
                 Map<FollowedTable, Planned> parts = new LinkedHashMap<>();

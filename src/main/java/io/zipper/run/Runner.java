@@ -105,12 +105,16 @@ public class Runner {
   /** Does work that is no run, such as a new definition, in the table's turn. */
   public <T> T exclusively(TableName table, Function<Cancellation, T> work) {
     checkRoom();
-    return exclusively(List.of(table), new Cancellation(), work);
+    return inTurn(List.of(table), work, false);
   }
 
-  /** Does such work in the turn of all these tables, and answers before they are tidied. */
-  public <T> T exclusively(
-      List<TableName> tables, Cancellation cancellation, Function<Cancellation, T> work) {
+  /** Writes rows in the turn of all these tables, and answers before they are tidied. */
+  public <T> T writing(List<TableName> tables, Function<Cancellation, T> work) {
+    return inTurn(tables, work, true);
+  }
+
+  private <T> T inTurn(List<TableName> tables, Function<Cancellation, T> work, boolean tidies) {
+    Cancellation cancellation = new Cancellation();
     CompletableFuture<T> result = new CompletableFuture<>();
     Runnable answering =
         () -> result.complete(admission.withMemory(cancellation, () -> work.apply(cancellation)));
@@ -119,24 +123,40 @@ public class Runner {
       tables.forEach(waiting::remove);
       var _ =
           queues
-              .add(tables, () -> holdingAndTidying(tables, cancellation, answering))
+              .add(
+                  tables,
+                  () ->
+                      holding(
+                          tables,
+                          cancellation,
+                          tidies ? andTidying(tables, cancellation, answering) : answering))
               .exceptionally(failure ->
                   result.completeExceptionally(requireNonNullElse(failure.getCause(), failure)));
     }
     return Problem.await(result);
   }
 
-  /** Does the work in the tables' turn, and then tidies them. */
-  private void holdingAndTidying(List<TableName> tables, Cancellation cancellation, Runnable work) {
-    try {
-      leases.acquire(tables, cancellation);
-      // Receipts are only kept for a few commits, so earlier runs are settled before the next.
-      recovery.settleAbandoned(tables::contains, activeRuns::has);
+  /** Does the work in the table's turn, and then tidies the table. */
+  private void holdingAndTidying(TableName table, Cancellation cancellation, Runnable work) {
+    holding(List.of(table), cancellation, andTidying(List.of(table), cancellation, work));
+  }
+
+  private Runnable andTidying(List<TableName> tables, Cancellation cancellation, Runnable work) {
+    return () -> {
       work.run();
       if (!stopping) {
         tables.forEach(
             table -> quietly("tidy the table", () -> warehouse.tidy(table, cancellation)));
       }
+    };
+  }
+
+  private void holding(List<TableName> tables, Cancellation cancellation, Runnable work) {
+    try {
+      leases.acquire(tables, cancellation);
+      // Receipts are only kept for a few commits, so earlier runs are settled before the next.
+      recovery.settleAbandoned(tables::contains, activeRuns::has);
+      work.run();
     } finally {
       leases.release(tables);
     }
@@ -147,7 +167,7 @@ public class Runner {
       try (MDC.MDCCloseable _ = MDC.putCloseable("run", active.run().id())) {
         try {
           holdingAndTidying(
-              List.of(active.run().table()),
+              active.run().table(),
               active.progress().cancellation(),
               () -> executor.write(active, false));
         } catch (RuntimeException | Error e) {
@@ -169,8 +189,7 @@ public class Runner {
           table,
           () ->
               quietly(
-                  "take the table",
-                  () -> holdingAndTidying(List.of(table), new Cancellation(), () -> {})));
+                  "take the table", () -> holdingAndTidying(table, new Cancellation(), () -> {})));
     }
   }
 

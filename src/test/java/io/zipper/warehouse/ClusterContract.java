@@ -391,6 +391,8 @@ abstract class ClusterContract implements WarehouseContract, TransactionContract
         .on(urlOnly.api())
         .csv("loads/incremental?from=2024-01-01&to=2024-01-31", "id,at\n" + days)
         .ok();
+    // The two services share no ledger, so this waits for the first one's tidying.
+    table.on(urlOnly.api()).revert("2000-01-01").is(404);
     table.csv("loads/incremental?date=2024-06-01", "id,at\n1,2024-06-01\n").ok();
     table.post("verify").ok();
     assertThat(
