@@ -195,13 +195,16 @@ final class FollowedTable {
     Instant now = clock.instant();
     Problem failure = error;
     if (failure != null) {
-      return retry.isDue(now)
-          && (failure.code().isPassing() || MENDED_IN_SOURCE.contains(failure.code()));
+      return retry.isDue(now) && (failure.code().isPassing() || mayMendInSource());
     }
     return readable()
         .map(state ->
             awaitsCheck || hasDateToMark(state, now) || needsSnapshot(state.unlogged(), now))
         .orElse(true);
+  }
+
+  boolean mayMendInSource() {
+    return error().filter(failure -> MENDED_IN_SOURCE.contains(failure.code())).isPresent();
   }
 
   private boolean hasDateToMark(FollowState state, Instant now) {

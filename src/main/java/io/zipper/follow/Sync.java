@@ -39,6 +39,8 @@ final class Sync {
   private final Executor threads;
   private final Map<TableName, Problem> failures = new ConcurrentHashMap<>();
 
+  private final Set<FollowedTable> failedHere = ConcurrentHashMap.newKeySet();
+
   Sync(Follower follower, Snapshots snapshots, FollowCommits commits, Executor threads) {
     this.follower = follower;
     this.snapshots = snapshots;
@@ -53,18 +55,30 @@ final class Sync {
   Map<TableName, Problem> run(List<FollowedTable> tables, Set<Code> lifted) {
     follower.logs().ends(false);
     try {
-      tables.forEach(table -> attempt(table, () -> resume(table, lifted)));
-      List<FollowedTable> open = going(tables);
-      for (int round = 0; !open.isEmpty(); round++) {
-        if (round == MOST_ROUNDS) {
-          throw Code.BUSY.because(
-              "The source's tables keep being altered. Retry when that has ended.");
-        }
-        open = round(open);
-      }
+      level(tables, lifted);
+      // Another sync may have stopped a table meanwhile, for what its source no longer has.
+      List<FollowedTable> overtaken =
+          tables.stream()
+              .filter(table ->
+                  table.isHalted() && table.mayMendInSource() && !failedHere.contains(table))
+              .toList();
+      overtaken.forEach(table -> failures.remove(table.name()));
+      level(overtaken, lifted);
       return failures;
     } finally {
       tables.stream().filter(_ -> !lifted.isEmpty()).forEach(table -> table.lift(Set.of()));
+    }
+  }
+
+  private void level(List<FollowedTable> tables, Set<Code> lifted) {
+    tables.forEach(table -> attempt(table, () -> resume(table, lifted)));
+    List<FollowedTable> open = going(tables);
+    for (int round = 0; !open.isEmpty(); round++) {
+      if (round == MOST_ROUNDS) {
+        throw Code.BUSY.because(
+            "The source's tables keep being altered. Retry when that has ended.");
+      }
+      open = round(open);
     }
   }
 
@@ -267,6 +281,7 @@ final class Sync {
         return;
       }
       failures.put(table.name(), problem);
+      failedHere.add(table);
       if (problem.code().isPassing()) {
         table.fail(problem, false);
       } else {
